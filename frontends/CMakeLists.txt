@@ -1,0 +1,1 @@
+warpsim_layer(frontends FOLDERS api ptx launch compiler fatbin USES warpsim_traces)

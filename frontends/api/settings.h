@@ -1,0 +1,23 @@
+// The options that shape a simulation, once resolved. The command line, launch files, warpsim_open and a
+// whole program's CUDA library all arrive at these.
+#pragma once
+
+#include "models/cost.h"
+#include "models/machine.h"
+
+typedef enum { BARRIERS_HARDWARE, BARRIERS_RELAXED } BarrierRule;
+
+// Holds no pointers, so that it can be copied to another process as bytes.
+typedef struct {
+    Machine machine;
+    CostTable cost;
+    char lines_file[256];           // empty for any file
+    uint32_t first_line, last_line; // last_line is 0 for all lines
+    BarrierRule barriers;
+    uint32_t registers;     // 0: estimate
+    uint32_t jobs;          // 0: all cores
+    double timeout_seconds; // for the whole run; 0: none
+} Settings;
+
+// `json` is what warpsim_open takes.
+bool settings_from_json(Settings *settings, const char *json, Error *error);

@@ -1,0 +1,15 @@
+// Reads PTX text into a Module.
+#pragma once
+
+#include "isa/module.h"
+
+Module *ptx_module_create(void);
+
+// Adds one translation unit, and links it with the others by its .visible, .weak and .extern names.
+// It copies `name` and `text`. Bodies are only skipped here: module_lower reads each when it is needed.
+bool ptx_add_unit(Module *module, const char *name, const char *text, size_t length, Error *error);
+
+// By mangled name, or by source name if only one kernel has it. A failure lists or suggests names.
+Function *ptx_find_kernel(const Module *module, const char *name, Error *error);
+// By mangled or source name. NULL if there is none.
+const Variable *ptx_find_variable(const Module *module, const char *name);

@@ -1,0 +1,1 @@
+warpsim_layer(isa USES warpsim_support)

@@ -1,0 +1,54 @@
+// Lane operations one lane at a time, for atomics, reductions and constant folding.
+#include "isa/lanes/all.h"
+#include "isa/lanes/modifiers.h"
+#include "isa/operation.h"
+
+typedef uint64_t Evaluator(const uint64_t *sources);
+
+// Little-endian: a narrower lane is the low bytes of its 64-bit word.
+#define SOURCE(type, i) ((Value_##type) * (const Lane_##type *)&sources[i])
+#define EVALUATOR(name, type, ...)                             \
+    static uint64_t evaluate_##name(const uint64_t *sources) { \
+        uint64_t result = 0;                                   \
+        *(Lane_##type *)&result = lane_##name(__VA_ARGS__);    \
+        return TYPE_##type == TYPE_PRED ? result & 1 : result; \
+    }
+#define LANE1(name, ptx, work, allows, r, a) EVALUATOR(name, r, SOURCE(a, 0))
+#define LANE2(name, ptx, work, allows, r, a, b) EVALUATOR(name, r, SOURCE(a, 0), SOURCE(b, 1))
+#define LANE3(name, ptx, work, allows, r, a, b, c) \
+    EVALUATOR(name, r, SOURCE(a, 0), SOURCE(b, 1), SOURCE(c, 2))
+#define LANE4(name, ptx, work, allows, r, a, b, c, d) \
+    EVALUATOR(name, r, SOURCE(a, 0), SOURCE(b, 1), SOURCE(c, 2), SOURCE(d, 3))
+#include "isa/operations.def"
+#undef LANE1
+#undef LANE2
+#undef LANE3
+#undef LANE4
+
+#define LANE1(name, ...) evaluate_##name,
+#define LANE2 LANE1
+#define LANE3 LANE1
+#define LANE4 LANE1
+static Evaluator *const EVALUATORS[LANE_OP_COUNT] = {
+#include "isa/operations.def"
+};
+
+static uint64_t flushed(ValueType type, uint64_t bits) {
+    return type_width(type) == WIDTH_32 ? flush_subnormals(type, (uint32_t)bits) : bits;
+}
+
+uint64_t evaluate_lane(Opcode opcode, unsigned modifiers, const uint64_t sources[MAX_LANE_SOURCES]) {
+    const Operation *operation = &OPERATIONS[opcode];
+    modifiers &= operation->allowed_modifiers;
+    if (!modifiers) return EVALUATORS[opcode](sources);
+
+    uint64_t inputs[MAX_LANE_SOURCES] = {0};
+    for (unsigned i = 0; i < operation->source_count; i++)
+        inputs[i] = modifiers & MOD_FLUSH ? flushed(operation->sources[i], sources[i]) : sources[i];
+    if (modifiers & MOD_ROUNDING) fesetround(host_rounding_mode(modifiers));
+    uint64_t result = EVALUATORS[opcode](inputs);
+    if (modifiers & MOD_ROUNDING) fesetround(FE_TONEAREST);
+    if (modifiers & MOD_FLUSH) result = flushed(operation->result, result);
+    if (modifiers & MOD_SATURATE) result = saturate(operation->result, (uint32_t)result);
+    return modifiers & MOD_NEGATE ? !result : result;
+}

@@ -1,0 +1,191 @@
+// A decoded module: what the PTX frontend builds and everything else reads.
+//
+// A statement is one PTX instruction as written: the unit of counts and messages. It is lowered to any
+// number of instructions, which work on the function's own numbered registers. An operand's width always
+// matches what its operation takes. Everything a module points to lives in its arena.
+#pragma once
+
+#include "isa/address.h"
+#include "isa/operation.h"
+#include "support/alloc.h"
+#include "support/error.h"
+
+typedef struct Function Function;
+typedef struct Module Module;
+
+typedef struct {
+    const char *path;
+    bool is_library; // a compiler's or system's header, whose lines are shown as their caller's
+} SourceFile;
+
+// Line 0 has been replaced by the line before. Without .loc, it is the place in the PTX itself.
+typedef struct Location {
+    const SourceFile *file;
+    uint32_t line;
+    const struct Location *inlined_at;
+} Location;
+
+// The innermost frame outside library headers, else the outermost.
+const Location *location_shown(const Location *location);
+
+typedef struct Variable Variable;
+
+// An address stored in a variable's initial value.
+typedef struct {
+    uint64_t offset;
+    const Variable *variable; // or
+    const Function *function;
+    int64_t addend;
+    bool is_generic;
+    uint8_t first_byte, bytes; // the part of the address that is stored
+} Relocation;
+
+// A global, constant or shared variable, whether declared in a function or outside.
+struct Variable {
+    const char *name, *source_name;
+    uint32_t index; // in the module
+    Space space;
+    uint64_t bytes;
+    uint32_t alignment, element_bytes;
+    bool is_defined; // false while only declared .extern; for shared memory, that means dynamic
+    bool is_managed;
+    const uint8_t *initial; // the first `initial_bytes`; the rest is zero
+    uint64_t initial_bytes;
+    const Relocation *relocations;
+    uint32_t relocation_count;
+};
+
+typedef enum {
+    OPERAND_NONE,
+    OPERAND_REGISTER,
+    OPERAND_IMMEDIATE, // a predicate is 0 or 1
+    OPERAND_VARIABLE,  // its address in its own space
+    OPERAND_FUNCTION,  // its address
+    OPERAND_LABEL,     // `index` is a statement, or the statement count for the function's end
+} OperandKind;
+
+typedef struct {
+    OperandKind kind;
+    Width width;
+    union {
+        uint32_t index;
+        uint64_t bits;
+        const Variable *variable;
+        Function *function;
+    };
+} Operand;
+
+typedef enum {
+    ORDER_WEAK,
+    ORDER_VOLATILE,
+    ORDER_RELAXED,
+    ORDER_ACQUIRE,
+    ORDER_RELEASE,
+    ORDER_ACQUIRE_RELEASE
+} Order;
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } Scope;
+typedef enum { CACHE_DEFAULT, CACHE_READ_ONLY, CACHE_SKIP_L1 } CacheHint;
+
+// Elements of up to 4 bytes use 32-bit registers, and loads extend them. An address may have either
+// width in any space but global and generic, where it has 64 bits.
+typedef struct {
+    Space space;
+    Order order;
+    Scope scope;
+    CacheHint cache;
+    uint8_t element_bytes, elements; // 1, 2, 4 or 8 each
+    bool is_signed;
+} Access;
+
+static inline unsigned access_bytes(const Access *access) {
+    return (unsigned)access->element_bytes * access->elements;
+}
+
+typedef struct {
+    Opcode opcode;
+    uint16_t modifiers;
+    uint32_t variant; // see STRUCTURAL_OPERATIONS
+    Opcode combine;   // a lane operation, which takes the instruction's modifiers
+    Access access;
+    int64_t offset; // added to the address in sources[0]
+    Operand guard;  // OPERAND_NONE, or a predicate register
+    bool guard_negated;
+    uint32_t result_count, source_count;
+    Operand *results, *sources; // results are registers, and may also be sources
+    uint32_t statement;
+} Instruction;
+
+typedef struct {
+    const char *text; // in the module's copy of the PTX, with no final semicolon
+    uint32_t text_length, ptx_line;
+    const Location *location;
+    InstructionClass class;
+    uint32_t first_instruction; // its instructions end where the next statement's begin
+    uint16_t since_sm;          // the first architecture to have it: 10 for the G80, 90 for Hopper
+    const char *refusal;        // for OP_unsupported: a sentence naming what is lacking
+} Statement;
+
+typedef struct {
+    const char *name; // NULL for one that the frontend made up
+    Width width;
+} Register;
+
+typedef struct {
+    const char *name;
+    uint32_t offset, bytes, alignment;
+    const char *type; // as declared: "u64", "f32", or "b8" for a structure
+} Parameter;
+
+typedef struct {
+    const char *name;
+    uint32_t offset, bytes;
+} LocalVariable;
+
+// A device function's parameters and results are registers. A .param of up to 4 bytes is one 32-bit
+// register, and a larger one is a 64-bit register for every 8 bytes, in the caller and the callee alike.
+typedef struct {
+    Register *registers;
+    Statement *statements;
+    Instruction *instructions; // those before the first statement's are a prologue, and belong to it
+    Operand *arguments, *returns;
+    LocalVariable *locals;
+    uint32_t register_count, statement_count, instruction_count, argument_count, return_count, local_count;
+    uint32_t local_bytes, local_alignment;
+} Body;
+
+struct Function {
+    const char *name;
+    const char *source_name; // demangled, with template arguments but no parameters or return type
+    uint32_t index;          // in the module
+    bool is_kernel, is_defined;
+    bool is_address_taken; // complete only once every body in the module is lowered
+    const SourceFile *ptx_file;
+    const Location *location;
+    Parameter *parameters; // a kernel's, read with loads from SPACE_PARAMETER
+    uint32_t parameter_count, parameter_bytes;
+    uint32_t max_threads, required_block[3], min_blocks_per_sm, max_registers; // directives; 0 if absent
+    const char *refusal;     // why this kernel cannot be launched at all, such as a cluster shape
+    const Body *body;        // NULL until module_lower
+    const struct Flow *flow; // NULL until function_flow
+    void *syntax;            // the frontend's, for lowering the body when it is first needed
+};
+
+struct Module {
+    Arena arena;
+    ARRAY(Function *) functions;
+    ARRAY(Variable *) variables; // lowering a body may add to these
+    bool is_debug_build;         // some part was compiled with -G
+    // The frontend's state and its two entry points.
+    void *frontend;
+    bool (*lower)(Module *module, Function *function, Error *error);
+    void (*release_frontend)(void *frontend);
+};
+
+// Gives a defined function its body, if it has none yet.
+bool module_lower(Module *module, Function *function, Error *error);
+bool module_lower_all(Module *module, Error *error);
+void module_free(Module *module);
+
+static inline uint64_t function_address(const Function *function) {
+    return CODE_WINDOW + 16 * (uint64_t)function->index;
+}

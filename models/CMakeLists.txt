@@ -1,0 +1,1 @@
+warpsim_layer(models USES warpsim_isa)

@@ -1,0 +1,1 @@
+warpsim_layer(sim FOLDERS . engine observers USES warpsim_models Threads::Threads)

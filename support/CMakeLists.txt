@@ -1,0 +1,1 @@
+warpsim_layer(support USES PkgConfig::CJSON m)

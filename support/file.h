@@ -1,0 +1,12 @@
+// Whole files in and out.
+#pragma once
+
+#include "support/error.h"
+
+// Each appends to `contents`, which the caller releases whether or not the read succeeds.
+bool read_file(const char *path, Text *contents, Error *error);
+// Gives UTF-8 with LF line ends, whether the file has a byte-order mark, CRLF or is UTF-16.
+bool read_text_file(const char *path, Text *contents, Error *error);
+
+// Readers see the old file or the whole new one, never a part.
+bool write_file(const char *path, const void *bytes, size_t length, Error *error);

@@ -1,0 +1,99 @@
+#include "support/text.h"
+
+#include "support/alloc.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+static void make_room(Text *text, size_t more) {
+    if (text->bytes && text->length + more < text->capacity) return;
+    text->capacity = 2 * (text->length + more) + 64;
+    text->bytes = reallocate(text->bytes, text->capacity, 1);
+}
+
+void text_append(Text *text, const void *bytes, size_t length) {
+    make_room(text, length);
+    if (length) memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_vprintf(Text *text, const char *format, va_list arguments) {
+    char *formatted = NULL;
+    int length = vasprintf(&formatted, format, arguments);
+    if (length < 0) return;
+    text_append(text, formatted, (size_t)length);
+    free(formatted);
+}
+
+void text_printf(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+char *text_take(Text *text) {
+    char *string = text->bytes ? text->bytes : copy_string("");
+    *text = (Text){0};
+    return string;
+}
+
+void text_release(Text *text) {
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+char *format_string(const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text_take(&text);
+}
+
+bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+
+bool ends_with(const char *text, const char *suffix) {
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+enum { LONGEST_WORD = 64 };
+
+static bool same_letter(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
+
+// Edits that turn one word into the other; swapping two neighbours is one edit.
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t edits[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            size_t best = edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            best = MIN(best, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                best = MIN(best, edits[i - 2][j - 2] + 1);
+            edits[i][j] = best;
+        }
+    }
+    return edits[a_length][b_length];
+}
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate) {
+    size_t typed = strnlen(suggestion->typed, LONGEST_WORD), offered = strnlen(candidate, LONGEST_WORD);
+    size_t distance = edit_distance(suggestion->typed, typed, candidate, offered);
+    bool is_close = distance <= (typed + 2) / 3 || (typed >= 3 && starts_with(candidate, suggestion->typed));
+    if (!is_close || (suggestion->best && distance >= suggestion->distance)) return;
+    suggestion->best = candidate;
+    suggestion->distance = distance;
+}

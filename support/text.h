@@ -1,0 +1,37 @@
+// Building and comparing strings.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+// A growable run of bytes, always followed by a NUL once it holds any. Zero is empty.
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+void text_append(Text *text, const void *bytes, size_t length);
+PRINTF_LIKE(2) void text_printf(Text *text, const char *format, ...);
+void text_vprintf(Text *text, const char *format, va_list arguments);
+// Hands the string to the caller, who frees it, and leaves the Text empty.
+__attribute__((returns_nonnull)) char *text_take(Text *text);
+void text_release(Text *text);
+static inline const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
+
+PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *format_string(const char *format, ...);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+const char *base_name(const char *path);
+static inline const char *plural(unsigned long long count) { return count == 1 ? "" : "s"; }
+
+// Finds what a mistyped word was meant to be: set `typed`, offer each candidate, then read `best`,
+// which stays NULL if none is close.
+typedef struct {
+    const char *typed, *best;
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate);

@@ -1,0 +1,21 @@
+# Every tests/FOLDER/test_NAME.c is one program; what they share is in harness/.
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
+add_library(test_harness STATIC ${harness_sources})
+target_include_directories(test_harness PUBLIC .)
+target_link_libraries(test_harness PUBLIC warpsim_tools PkgConfig::CHECK)
+target_compile_definitions(test_harness PUBLIC
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
+add_custom_target(tests)
+foreach(source ${test_sources})
+  string(REGEX REPLACE "/test_(.*)\\.c$" "/\\1" name "${source}")
+  string(REPLACE "/" "_" target "test_${name}")
+  add_executable(${target} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(${target} PRIVATE test_harness)
+  add_dependencies(tests ${target})
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+set_target_properties(test_harness PROPERTIES EXCLUDE_FROM_ALL ON)

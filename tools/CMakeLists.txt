@@ -1,0 +1,1 @@
+warpsim_layer(tools FOLDERS cli USES warpsim_frontends)

@@ -1,0 +1,1 @@
+warpsim_layer(traces USES warpsim_sim ZLIB::ZLIB)

@@ -1,0 +1,19 @@
+// What is known about one launch once it has ended: the only input of every report.
+#pragma once
+
+#include "models/occupancy.h"
+#include "sim/observers/counts.h"
+
+typedef enum { REGISTERS_ESTIMATED, REGISTERS_GIVEN } RegisterSource;
+
+// Strings and arrays are borrowed from whoever hands the record over, for the length of that call.
+typedef struct {
+    const char *kernel, *mangled_name;
+    uint32_t grid[3], block[3];
+    uint32_t registers_per_thread, shared_bytes;
+    RegisterSource register_source;
+    Occupancy occupancy;
+    bool completed; // false if it was refused, faulted or was interrupted
+    double host_seconds;
+    LaunchCounts counts;
+} LaunchRecord;
