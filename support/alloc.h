@@ -30,9 +30,9 @@ __attribute__((returns_nonnull)) void *array_make_room(void *items, size_t count
     ((array).items =                                                                              \
          array_make_room((array).items, (array).count, &(array).capacity, sizeof *(array).items), \
      (array).items[(array).count++] = (__VA_ARGS__))
-#define FOR_EACH(item, array)                                                                               \
-    for (__typeof__((array).items)(item) = (array).items; (item) && (item) < (array).items + (array).count; \
-         (item)++)
+#define FOR_EACH(item, array)                                \
+    for (__typeof__ (&*(array).items)(item) = (array).items; \
+         (item) && (item) < (array).items + (array).count; (item)++)
 
 // Many small objects that are released together. Zero is empty.
 typedef struct {
