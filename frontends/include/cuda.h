@@ -1,0 +1,240 @@
+// The functions of the CUDA driver API, binary compatible with CUDA 13.
+#ifndef WARPSIM_CUDA_H
+#define WARPSIM_CUDA_H
+
+#include "host/cuda_types.h"
+
+#define CUDA_VERSION 13000
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+// A function that has changed over the years is exported with its revision: cuMemAlloc as cuMemAlloc_v2.
+#define REVISED(revision, name, ...) CUresult name(__VA_ARGS__) __asm__(#name "_" #revision)
+
+CUresult cuInit(unsigned flags);
+CUresult cuDriverGetVersion(int *version);
+CUresult cuGetErrorName(CUresult error, const char **name);
+CUresult cuGetErrorString(CUresult error, const char **text);
+CUresult cuGetExportTable(const void **table, const CUuuid *id);
+REVISED(v2, cuGetProcAddress, const char *name, void **function, int version, cuuint64_t flags,
+        CUdriverProcAddressQueryResult *outcome);
+CUresult cuProfilerStart(void);
+CUresult cuProfilerStop(void);
+
+// Devices
+
+CUresult cuDeviceGetCount(int *count);
+CUresult cuDeviceGet(CUdevice *device, int ordinal);
+CUresult cuDeviceGetName(char *name, int room, CUdevice device);
+CUresult cuDeviceGetPCIBusId(char *text, int room, CUdevice device);
+REVISED(v2, cuDeviceGetUuid, CUuuid *id, CUdevice device);
+REVISED(v2, cuDeviceTotalMem, size_t *bytes, CUdevice device);
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer);
+
+// Contexts
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device);
+REVISED(v2, cuDevicePrimaryCtxRelease, CUdevice device);
+REVISED(v2, cuDevicePrimaryCtxReset, CUdevice device);
+REVISED(v2, cuDevicePrimaryCtxSetFlags, CUdevice device, unsigned flags);
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active);
+REVISED(v4, cuCtxCreate, CUcontext *context, CUctxCreateParams *parameters, unsigned flags, CUdevice device);
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
+REVISED(v2, cuCtxDestroy, CUcontext context);
+REVISED(v2, cuCtxPushCurrent, CUcontext context);
+REVISED(v2, cuCtxPopCurrent, CUcontext *context);
+CUresult cuCtxGetCurrent(CUcontext *context);
+CUresult cuCtxSetCurrent(CUcontext context);
+CUresult cuCtxGetDevice(CUdevice *device);
+CUresult cuCtxGetFlags(unsigned *flags);
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version);
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit);
+CUresult cuCtxSetLimit(CUlimit limit, size_t value);
+CUresult cuCtxGetCacheConfig(CUfunc_cache *preference);
+CUresult cuCtxSetCacheConfig(CUfunc_cache preference);
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest);
+CUresult cuCtxResetPersistingL2Cache(void);
+CUresult cuCtxSynchronize(void);
+
+// Modules. An image is PTX text or a fat binary that holds some.
+
+#define JIT_OPTIONS unsigned option_count, CUjit_option *options, void **values
+CUresult cuModuleLoad(CUmodule *module, const char *path);
+CUresult cuModuleLoadData(CUmodule *module, const void *image);
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, JIT_OPTIONS);
+CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image);
+CUresult cuModuleUnload(CUmodule module);
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name);
+REVISED(v2, cuModuleGetGlobal, CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name);
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode);
+
+#define LIBRARY_OPTIONS                                                                            \
+    CUjit_option *options, void **values, unsigned option_count, CUlibraryOption *library_options, \
+        void **library_values, unsigned library_option_count
+CUresult cuLibraryLoadData(CUlibrary *library, const void *image, LIBRARY_OPTIONS);
+CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, LIBRARY_OPTIONS);
+CUresult cuLibraryUnload(CUlibrary library);
+CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library);
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name);
+CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *bytes, CUlibrary library, const char *name);
+CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *bytes, CUlibrary library, const char *name);
+CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel);
+
+REVISED(v2, cuLinkCreate, JIT_OPTIONS, CUlinkState *link);
+REVISED(v2, cuLinkAddData, CUlinkState link, CUjitInputType type, void *data, size_t bytes, const char *name,
+        JIT_OPTIONS);
+REVISED(v2, cuLinkAddFile, CUlinkState link, CUjitInputType type, const char *path, JIT_OPTIONS);
+CUresult cuLinkComplete(CUlinkState link, void **image, size_t *bytes);
+CUresult cuLinkDestroy(CUlinkState link);
+#undef JIT_OPTIONS
+#undef LIBRARY_OPTIONS
+
+// Kernels
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void **arguments, void **extra);
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                   unsigned block_x, unsigned block_y, unsigned block_z,
+                                   unsigned shared_bytes, CUstream stream, void **arguments);
+CUresult cuLaunchKernelEx(const CUlaunchConfig *launch, CUfunction function, void **arguments, void **extra);
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function);
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference);
+CUresult cuFuncGetName(const char **name, CUfunction function);
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *bytes);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
+                                                     size_t shared_bytes);
+CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, CUfunction function, int blocks,
+                                                 int threads);
+CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, CUfunction function,
+                                          CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes,
+                                          int thread_limit);
+
+// Allocation
+
+REVISED(v2, cuMemAlloc, CUdeviceptr *address, size_t bytes);
+REVISED(v2, cuMemAllocPitch, CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
+        unsigned element_bytes);
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags);
+REVISED(v2, cuMemAllocHost, void **pointer, size_t bytes);
+CUresult cuMemHostAlloc(void **pointer, size_t bytes, unsigned flags);
+REVISED(v2, cuMemFree, CUdeviceptr address);
+CUresult cuMemFreeHost(void *pointer);
+REVISED(v2, cuMemHostRegister, void *pointer, size_t bytes, unsigned flags);
+CUresult cuMemHostUnregister(void *pointer);
+REVISED(v2, cuMemHostGetDevicePointer, CUdeviceptr *address, void *pointer, unsigned flags);
+CUresult cuMemHostGetFlags(unsigned *flags, void *pointer);
+REVISED(v2, cuMemGetInfo, size_t *free_bytes, size_t *total_bytes);
+REVISED(v2, cuMemGetAddressRange, CUdeviceptr *start, size_t *bytes, CUdeviceptr address);
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address);
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address);
+REVISED(v2, cuMemPrefetchAsync, CUdeviceptr address, size_t bytes, CUmemLocation where, unsigned flags,
+        CUstream stream);
+REVISED(v2, cuMemAdvise, CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation where);
+CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes, unsigned flags);
+
+CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream);
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream stream);
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream);
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device);
+CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device);
+CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool);
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties);
+CUresult cuMemPoolDestroy(CUmemoryPool pool);
+CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes);
+
+// Copying and filling
+
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes);
+REVISED(v2, cuMemcpyHtoD, CUdeviceptr to, const void *from, size_t bytes);
+REVISED(v2, cuMemcpyDtoH, void *to, CUdeviceptr from, size_t bytes);
+REVISED(v2, cuMemcpyDtoD, CUdeviceptr to, CUdeviceptr from, size_t bytes);
+REVISED(v2, cuMemcpy2D, const CUDA_MEMCPY2D *copy);
+REVISED(v2, cuMemcpy3D, const CUDA_MEMCPY3D *copy);
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream);
+REVISED(v2, cuMemcpyHtoDAsync, CUdeviceptr to, const void *from, size_t bytes, CUstream stream);
+REVISED(v2, cuMemcpyDtoHAsync, void *to, CUdeviceptr from, size_t bytes, CUstream stream);
+REVISED(v2, cuMemcpyDtoDAsync, CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream);
+REVISED(v2, cuMemcpy2DAsync, const CUDA_MEMCPY2D *copy, CUstream stream);
+REVISED(v2, cuMemcpy3DAsync, const CUDA_MEMCPY3D *copy, CUstream stream);
+
+#define FILLS(bits, type)                                                                                    \
+    REVISED(v2, cuMemsetD##bits, CUdeviceptr to, type value, size_t count);                                  \
+    REVISED(v2, cuMemsetD2D##bits, CUdeviceptr to, size_t pitch, type value, size_t width, size_t height);   \
+    CUresult cuMemsetD##bits##Async(CUdeviceptr to, type value, size_t count, CUstream stream);              \
+    CUresult cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, type value, size_t width, size_t height, \
+                                      CUstream stream)
+FILLS(8, unsigned char);
+FILLS(16, unsigned short);
+FILLS(32, unsigned);
+#undef FILLS
+
+// Streams and events
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags);
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority);
+REVISED(v2, cuStreamDestroy, CUstream stream);
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags);
+CUresult cuStreamGetPriority(CUstream stream, int *priority);
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id);
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device);
+CUresult cuStreamSetAttribute(CUstream stream, CUlaunchAttributeID id, const CUlaunchAttributeValue *value);
+CUresult cuStreamQuery(CUstream stream);
+CUresult cuStreamSynchronize(CUstream stream);
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags);
+CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags);
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data);
+
+CUresult cuEventCreate(CUevent *event, unsigned flags);
+REVISED(v2, cuEventDestroy, CUevent event);
+CUresult cuEventRecord(CUevent event, CUstream stream);
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags);
+CUresult cuEventQuery(CUevent event);
+CUresult cuEventSynchronize(CUevent event);
+REVISED(v2, cuEventElapsedTime, float *milliseconds, CUevent start, CUevent end);
+
+// Graphs
+
+REVISED(v2, cuStreamBeginCapture, CUstream stream, CUstreamCaptureMode mode);
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph);
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status);
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode);
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags);
+CUresult cuGraphClone(CUgraph *clone, CUgraph graph);
+CUresult cuGraphDestroy(CUgraph graph);
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count);
+// Each new node runs after the `count` nodes of `after`.
+#define WARPSIM_NEW_CU_NODE CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count
+CUresult cuGraphAddEmptyNode(WARPSIM_NEW_CU_NODE);
+REVISED(v2, cuGraphAddKernelNode, WARPSIM_NEW_CU_NODE, const CUDA_KERNEL_NODE_PARAMS *launch);
+CUresult cuGraphAddMemcpyNode(WARPSIM_NEW_CU_NODE, const CUDA_MEMCPY3D *copy, CUcontext context);
+CUresult cuGraphAddMemsetNode(WARPSIM_NEW_CU_NODE, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context);
+CUresult cuGraphAddHostNode(WARPSIM_NEW_CU_NODE, const CUDA_HOST_NODE_PARAMS *call);
+CUresult cuGraphAddChildGraphNode(WARPSIM_NEW_CU_NODE, CUgraph child);
+REVISED(v2, cuGraphAddDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+        const CUgraphEdgeData *edges, size_t count);
+REVISED(v2, cuGraphKernelNodeSetParams, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch);
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *ready, CUgraph graph, unsigned long long flags);
+#define cuGraphInstantiate cuGraphInstantiateWithFlags
+REVISED(v2, cuGraphExecKernelNodeSetParams, CUgraphExec ready, CUgraphNode node,
+        const CUDA_KERNEL_NODE_PARAMS *launch);
+REVISED(v2, cuGraphExecUpdate, CUgraphExec ready, CUgraph graph, CUgraphExecUpdateResultInfo *outcome);
+CUresult cuGraphUpload(CUgraphExec ready, CUstream stream);
+CUresult cuGraphLaunch(CUgraphExec ready, CUstream stream);
+CUresult cuGraphExecDestroy(CUgraphExec ready);
+
+#undef REVISED
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
