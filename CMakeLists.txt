@@ -7,6 +7,7 @@ endif()
 option(WARPSIM_WERROR "Treat compiler warnings as errors" OFF)
 set(WARPSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 
 find_package(PkgConfig REQUIRED)

@@ -46,5 +46,5 @@ bool machine_load(Machine *machine, const char *name, Error *error);
 // Applies "KEY=VALUE". Call machine_validate after the last.
 bool machine_set(Machine *machine, const char *assignment, Error *error);
 bool machine_validate(const Machine *machine, Error *error);
-// A numeric or true-or-false field by its key.
+// A numeric or true-or-false field by its key, such as "sm.count" or "limits.block[2]".
 bool machine_get(const Machine *machine, const char *key, double *value);

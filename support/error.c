@@ -28,6 +28,13 @@ void error_append(Error *error, const char *format, ...) {
     va_end(arguments);
 }
 
+bool error_is_located(const Error *error) { return strstr(error->message, ": error: ") != NULL; }
+
+void error_set_unknown(Error *error, const char *what, const Suggestion *suggestion) {
+    error_set(error, "unknown %s \"%s\"", what, suggestion->typed);
+    if (suggestion->best) error_append(error, "; did you mean \"%s\"?", suggestion->best);
+}
+
 static bool starts_character(char byte) { return ((unsigned char)byte & 0xc0) != 0x80; }
 
 static int characters_between(const char *from, const char *to) {

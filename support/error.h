@@ -15,6 +15,12 @@ PRINTF_LIKE(2) void error_append(Error *error, const char *format, ...);
 __attribute__((format(printf, 5, 6))) void error_set_at(Error *error, const char *name, const char *source,
                                                         const char *at, const char *format, ...);
 
-// Both are false, so that a function can `return fail(...)`.
+// Whether the message already starts with its place, as those of error_set_at and of compilers do.
+bool error_is_located(const Error *error);
+// `unknown WHAT "TYPED"`, with the suggestion if there is one.
+void error_set_unknown(Error *error, const char *what, const Suggestion *suggestion);
+
+// All are false, so that a function can `return fail(...)`.
 #define fail(...) (error_set(__VA_ARGS__), false)
 #define fail_at(...) (error_set_at(__VA_ARGS__), false)
+#define fail_unknown(...) (error_set_unknown(__VA_ARGS__), false)

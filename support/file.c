@@ -81,6 +81,11 @@ bool read_text_file(const char *path, Text *contents, Error *error) {
     return ok;
 }
 
+char *path_beside(const char *origin, const char *path) {
+    int folder_length = *path == '/' ? 0 : (int)(base_name(origin) - origin);
+    return format_string("%.*s%s", folder_length, origin, path);
+}
+
 // Returns 0, or the errno that stopped it.
 static int write_to(const char *path, int flags, const char *bytes, size_t length) {
     int file = open(path, O_WRONLY | O_CLOEXEC | flags, 0666), cause = 0;

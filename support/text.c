@@ -3,6 +3,8 @@
 #include "support/alloc.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,6 +34,26 @@ void text_printf(Text *text, const char *format, ...) {
     va_start(arguments, format);
     text_vprintf(text, format, arguments);
     va_end(arguments);
+}
+
+void text_append_whole(Text *text, unsigned long long value) {
+    char digits[20], *first = digits + sizeof digits;
+    do *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    text_append(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+void text_append_real(Text *text, double value) {
+    if (!signbit(value) && value < 0x1p53 && value == floor(value)) {
+        text_append_whole(text, (unsigned long long)value);
+        return;
+    }
+    char digits[32];
+    for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (strtod(digits, NULL) == value) break;
+    }
+    text_append(text, digits, strlen(digits));
 }
 
 char *text_take(Text *text) {
@@ -64,6 +86,20 @@ bool ends_with(const char *text, const char *suffix) {
 const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+size_t printable_length(const char *text) {
+    const unsigned char *byte = (const unsigned char *)text;
+    if (byte[0] < 0x80) return byte[0] >= ' ' && byte[0] != 0x7f;
+    size_t length = byte[0] >= 0xf0 ? 4 : byte[0] >= 0xe0 ? 3 : 2;
+    unsigned code = byte[0] & (0xffU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((byte[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (byte[i] & 0x3fU);
+    }
+    static const unsigned LEAST[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000}; // 0x80 to 0x9f are controls
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    return byte[0] >= 0xc0 && code >= LEAST[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
 enum { LONGEST_WORD = 64 };

@@ -16,6 +16,9 @@ typedef struct {
 void text_append(Text *text, const void *bytes, size_t length);
 PRINTF_LIKE(2) void text_printf(Text *text, const char *format, ...);
 void text_vprintf(Text *text, const char *format, va_list arguments);
+// Whole numbers in full; others with the fewest digits that read back the same.
+void text_append_real(Text *text, double value);
+void text_append_whole(Text *text, unsigned long long value);
 // Hands the string to the caller, who frees it, and leaves the Text empty.
 __attribute__((returns_nonnull)) char *text_take(Text *text);
 void text_release(Text *text);
@@ -25,6 +28,8 @@ PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *format_string(const char *
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 const char *base_name(const char *path);
+// The bytes in the first character, or 0 if it is a control character or is not UTF-8.
+size_t printable_length(const char *text);
 static inline const char *plural(unsigned long long count) { return count == 1 ? "" : "s"; }
 
 // Finds what a mistyped word was meant to be: set `typed`, offer each candidate, then read `best`,

@@ -2,6 +2,7 @@
 // whole program's CUDA library all arrive at these.
 #pragma once
 
+#include "frontends/api/options.h"
 #include "models/cost.h"
 #include "models/machine.h"
 
@@ -19,5 +20,7 @@ typedef struct {
     double timeout_seconds; // for the whole run; 0: none
 } Settings;
 
-// `json` is what warpsim_open takes.
+// The machine is that of the options, else $WARPSIM_GPU, else `default_gpu`.
+bool settings_from_options(Settings *settings, const Options *options, const char *default_gpu, Error *error);
+// `json` is what warpsim_open takes. The default machine is g80.
 bool settings_from_json(Settings *settings, const char *json, Error *error);

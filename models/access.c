@@ -1,0 +1,128 @@
+// The engine calls these for every scattered access, so they neither sort nor compare all pairs of lanes.
+#include "models/access.h"
+
+#include "support/alloc.h"
+
+enum { HALF_WARP = 16, WORD_BYTES = 4, LINE_BYTES = 128, MOST_BANKS = 64, HASH_BITS = 11 };
+
+static unsigned log2_of(unsigned power_of_two) { return (unsigned)__builtin_ctz(power_of_two); }
+static LaneMask lane_group(unsigned first, unsigned count) {
+    return ALL_LANES >> (WARP_SIZE - count) << first;
+}
+static unsigned slot_of(uint32_t key) { return key * 0x9e3779b1U >> (32 - HASH_BITS); }
+
+// One lane for each different value of address >> shift. Every lane claims its key's slot and the last
+// claim stands; the few lanes that lose to another key go round again. Nothing needs clearing.
+static inline LaneMask distinct_lanes(const uint32_t *addresses, LaneMask lanes, unsigned shift) {
+    uint8_t owners[1 << HASH_BITS];
+    LaneMask distinct = 0;
+    while (lanes) {
+        FOR_EACH_LANE (lane, lanes) owners[slot_of(addresses[lane] >> shift)] = (uint8_t)lane;
+        LaneMask displaced = 0;
+        FOR_EACH_LANE (lane, lanes) {
+            uint32_t key = addresses[lane] >> shift;
+            unsigned owner = owners[slot_of(key)];
+            distinct |= lane_bit(owner);
+            if (addresses[owner] >> shift != key) displaced |= lane_bit(lane);
+        }
+        lanes = displaced;
+    }
+    return distinct;
+}
+
+// Whether lane k touches word k of one aligned segment.
+static bool is_in_order(WarpAccess access, LaneMask half) {
+    if (access.bytes < WORD_BYTES) return false;
+    uint32_t start = access.addresses[first_lane(half)] - first_lane(half) % HALF_WARP * access.bytes;
+    if (start & (MIN(HALF_WARP * access.bytes, (unsigned)LINE_BYTES) - 1)) return false;
+    FOR_EACH_LANE (lane, half)
+        if (access.addresses[lane] != start + lane % HALF_WARP * access.bytes) return false;
+    return true;
+}
+
+static GlobalCost half_warp_cost(WarpAccess access) {
+    unsigned transactions = 0, sectors = 0, segment_bytes = HALF_WARP * access.bytes;
+    for (unsigned first = 0; first < WARP_SIZE; first += HALF_WARP) {
+        LaneMask half = access.lanes & lane_group(first, HALF_WARP);
+        if (!half) continue;
+        bool coalesces = is_in_order(access, half);
+        transactions += coalesces ? (unsigned)divide_up(segment_bytes, LINE_BYTES) : HALF_WARP;
+        sectors += coalesces ? segment_bytes / SECTOR_BYTES : HALF_WARP;
+    }
+    return (GlobalCost){(uint16_t)transactions, (uint16_t)sectors};
+}
+
+GlobalCost global_access_cost(const Machine *machine, WarpAccess access) {
+    if (machine->memory.coalescing == COALESCE_HALF_WARP_IN_ORDER) return half_warp_cost(access);
+    LaneMask sectors = distinct_lanes(access.addresses, access.lanes, log2_of(SECTOR_BYTES));
+    LaneMask lines = distinct_lanes(access.addresses, sectors, log2_of(LINE_BYTES));
+    return (GlobalCost){(uint16_t)lane_count(lines), (uint16_t)lane_count(sectors)};
+}
+
+// Each pass broadcasts the first waiting lane's word, and serves one lane from every other bank.
+static unsigned one_word_passes(const uint32_t *addresses, LaneMask waiting, unsigned banks) {
+    unsigned passes = 0;
+    for (; waiting; passes++) {
+        uint32_t broadcast = addresses[first_lane(waiting)] / WORD_BYTES;
+        uint64_t busy = 0;
+        FOR_EACH_LANE (lane, waiting) {
+            uint32_t word = addresses[lane] / WORD_BYTES;
+            uint64_t bank = UINT64_C(1) << (word & (banks - 1));
+            waiting &= ~((LaneMask)(word == broadcast || !(busy & bank)) << lane);
+            busy |= bank;
+        }
+    }
+    return passes;
+}
+
+// The most different elements in one bank. An element of 1 << shift bytes fills whole banks.
+static unsigned any_word_passes(const uint32_t *addresses, LaneMask lanes, unsigned banks, unsigned shift) {
+    unsigned places = banks * WORD_BYTES >> shift;
+    uint32_t elements[MOST_BANKS], differences = 0;
+    FOR_EACH_LANE (lane, lanes) elements[addresses[lane] >> shift & (places - 1)] = addresses[lane] >> shift;
+    FOR_EACH_LANE (lane, lanes)
+        differences |= elements[addresses[lane] >> shift & (places - 1)] ^ addresses[lane] >> shift;
+    if (!differences) return 1;
+    uint8_t depths[MOST_BANKS] = {0};
+    unsigned deepest = 0;
+    FOR_EACH_LANE (lane, distinct_lanes(addresses, lanes, shift)) {
+        unsigned depth = ++depths[addresses[lane] >> shift & (places - 1)];
+        deepest = MAX(deepest, depth);
+    }
+    return deepest;
+}
+
+static bool lanes_pair_up(WarpAccess access, unsigned distance) {
+    FOR_EACH_LANE (lane, access.lanes) {
+        unsigned partner = lane ^ distance;
+        if ((access.lanes & lane_bit(partner)) && access.addresses[partner] != access.addresses[lane])
+            return false;
+    }
+    return true;
+}
+
+// Wide elements are served as many lanes at a time as fill the banks, or twice as many when every lane
+// shares its element with its neighbour, or every lane with the one two away.
+static unsigned lanes_served_together(const Machine *machine, WarpAccess access) {
+    unsigned most = machine->shared.lanes_per_pass;
+    if (access.bytes <= WORD_BYTES || machine->shared.broadcast == BROADCAST_ONE_WORD) return most;
+    unsigned lanes = machine->shared.banks * WORD_BYTES >> log2_of(access.bytes);
+    if (lanes_pair_up(access, 1) || lanes_pair_up(access, 2)) lanes *= 2;
+    return MIN(lanes, most);
+}
+
+SharedCost shared_access_cost(const Machine *machine, WarpAccess access) {
+    unsigned banks = machine->shared.banks, group_size = lanes_served_together(machine, access);
+    unsigned element_bytes = MAX(access.bytes, (unsigned)WORD_BYTES), passes = 0, fewest = 0;
+    // The older design splits a wide access into one request for each word; all conflict alike.
+    bool splits = machine->shared.broadcast == BROADCAST_ONE_WORD;
+    unsigned requests = splits ? element_bytes / WORD_BYTES : 1;
+    for (unsigned first = 0; first < WARP_SIZE; first += group_size) {
+        LaneMask group = access.lanes & lane_group(first, group_size);
+        if (!group) continue;
+        fewest += requests;
+        passes += splits ? requests * one_word_passes(access.addresses, group, banks)
+                         : any_word_passes(access.addresses, group, banks, log2_of(element_bytes));
+    }
+    return (SharedCost){(uint16_t)passes, (uint16_t)(passes - fewest)};
+}

@@ -1,0 +1,39 @@
+// Reads JSON with cJSON, and says where in the text a mistake is, whether of syntax or of meaning.
+#pragma once
+
+#include "support/error.h"
+
+#include <cJSON.h>
+
+// Zero is empty. Release it whether or not reading succeeds.
+typedef struct {
+    char *name, *text;
+    cJSON *root; // always an object
+} JsonFile;
+
+bool json_parse(JsonFile *file, const char *name, const char *text, Error *error);
+bool json_read(JsonFile *file, const char *path, Error *error);
+void json_release(JsonFile *file);
+
+// These put "NAME:LINE:COLUMN: error: " before the message in `error`, and the line and a caret after.
+// Both return false, so that a function can `return json_blame(...)`.
+bool json_blame(const JsonFile *file, const cJSON *value, Error *error);
+bool json_blame_key(const JsonFile *file, const cJSON *member, Error *error);
+#define json_fail(error, file, value, ...) \
+    (error_set(error, __VA_ARGS__), json_blame(file, value, error), false)
+
+static inline const cJSON *json_member(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+#define FOR_EACH_JSON(item, parent) \
+    for (const cJSON *(item) = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
+
+// Refuses a key that is given twice, and, unless `known` is NULL, one that is not in that NULL-ended list.
+bool json_check_keys(const JsonFile *file, const cJSON *object, const char *const *known, Error *error);
+// Refuses a "schema" other than 1 to `newest`. A file without one is taken to be of version 1.
+bool json_check_schema(const JsonFile *file, int newest, Error *error);
+// A string, number, true or false, as it would be typed on a command line. NULL for anything else.
+char *json_scalar_text(const JsonFile *file, const cJSON *value);
+
+// Appends a quoted string. Bytes that are not UTF-8 become U+FFFD.
+void json_append_string(Text *out, const char *string);
