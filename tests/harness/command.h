@@ -1,0 +1,23 @@
+// Runs warpsim as a user would. Everything returned lasts as long as the test.
+#pragma once
+
+#include "harness/scratch.h"
+#include "support/json.h"
+
+typedef struct {
+    int status; // as the shell gives it: 128 + N after signal N
+    const char *out, *err;
+} Outcome;
+
+// A shell command, run in the test's scratch folder with no input, the built `warpsim` first on PATH,
+// and $SOURCE naming the project's root: shell("warpsim run $SOURCE/examples/flat.json").
+PRINTF_LIKE(1) Outcome shell(const char *format, ...);
+// Fails the test, showing what the command wrote, unless it ended with this status.
+Outcome expect_status(int status, Outcome outcome);
+
+// A JSON file in the scratch folder.
+const cJSON *scratch_json(const char *name);
+// These follow a path such as "launches.0.warp_ops". The last two fail the test if it leads nowhere.
+const cJSON *json_at(const cJSON *root, const char *path);
+double number_at(const cJSON *root, const char *path);
+const char *string_at(const cJSON *root, const char *path);

@@ -1,0 +1,85 @@
+#include "harness/machines.h"
+#include "models/occupancy.h"
+#include "support/alloc.h"
+
+START_TEST(blocks_per_sm_match_sums_done_on_paper) {
+    static const struct {
+        const char *gpu;
+        BlockDemand demand;
+        uint32_t blocks;
+        OccupancyLimit limit;
+    } CASES[] = {
+        {"g80", {256, 10, 0, 0}, 3, LIMITED_BY_THREADS},
+        {"g80", {256, 11, 0, 0}, 2, LIMITED_BY_REGISTERS},
+        {"g80", {32, 4, 0, 0}, 8, LIMITED_BY_BLOCKS},
+        {"g80", {96, 16, 0, 0}, 4, LIMITED_BY_REGISTERS}, // 3 warps take the registers of 4
+        {"g80", {64, 4, 8192, 0}, 2, LIMITED_BY_SHARED},
+        {"g80", {64, 4, 8192, 8}, 1, LIMITED_BY_SHARED}, // parameters live in shared memory
+        {"g80", {512, 17, 0, 0}, 0, LIMITED_BY_REGISTERS},
+        {"g80", {513, 1, 0, 0}, 0, LIMITED_BY_THREADS},
+        {"h100", {256, 32, 0, 0}, 8, LIMITED_BY_THREADS},
+        {"h100", {256, 33, 0, 0}, 6, LIMITED_BY_REGISTERS},
+        {"h100", {32, 96, 0, 0}, 20, LIMITED_BY_REGISTERS},   // 5 warps in each quarter, not 21 in all
+        {"h100", {128, 16, 46080, 64}, 4, LIMITED_BY_SHARED}, // 5 without the reserved 1 KB
+        {"h100", {1024, 65, 0, 0}, 0, LIMITED_BY_REGISTERS},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Machine machine = machine_named(CASES[i].gpu);
+        Occupancy occupancy = occupancy_of(&machine, CASES[i].demand);
+        ck_assert_msg(occupancy.blocks_per_sm == CASES[i].blocks && occupancy.limit == CASES[i].limit,
+                      "case %zu: %u blocks, by %s", i, occupancy.blocks_per_sm,
+                      occupancy_limit_name(occupancy.limit));
+    }
+}
+END_TEST
+
+START_TEST(the_register_budget_is_the_last_that_fits) {
+    Machine g80 = machine_named("g80");
+    ck_assert_uint_eq(most_registers_for(&g80, (BlockDemand){.threads = 256}, 3), 10);
+    ck_assert_uint_eq(most_registers_for(&g80, (BlockDemand){.threads = 256}, 4), 0);
+    ck_assert_uint_eq(most_registers_for(&g80, (BlockDemand){.threads = 32}, 1), 124);
+}
+END_TEST
+
+START_TEST(a_refusal_names_the_limit_the_request_and_the_cure) {
+    static const struct {
+        uint32_t grid[3], block[3];
+        BlockDemand demand;
+        const char *message;
+    } CASES[] = {
+        {{1, 1, 1},
+         {32, 32, 1},
+         {1024, 4, 0, 0},
+         "a block has 1024 threads, but g80 allows 512; use smaller blocks, or run with --gpu h100"},
+        {{1, 1, 1},
+         {65536, 65536, 1},
+         {0, 4, 0, 0},
+         "a block has 4294967296 threads, but g80 allows 512; use smaller blocks"},
+        {{1, 0, 1}, {32, 1, 1}, {32, 4, 0, 0}, "the grid's y size is 0; make it at least 1"},
+        {{1, 1, 2},
+         {32, 1, 1},
+         {32, 4, 0, 0},
+         "the grid's z size is 2, but g80 allows 1; reshape the grid, or run with --gpu h100"},
+        {{1, 1, 1},
+         {32, 1, 1},
+         {32, 4, 1 << 20, 0},
+         "a block needs 1048576 bytes of shared memory, but g80 allows 16384; use less"},
+        {{1, 1, 1},
+         {512, 1, 1},
+         {512, 17, 0, 0},
+         "a block of 512 threads with 17 registers each needs 8704 registers, but g80 allows 8192; use at "
+         "most 16 registers a thread, or run with --gpu h100"},
+    };
+    Machine g80 = machine_named("g80");
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        ck_assert(!launch_fits(&g80, CASES[i].grid, CASES[i].block, CASES[i].demand, &error));
+        ck_assert_str_eq(error.message, CASES[i].message);
+    }
+    ck_assert(launch_fits(&g80, (uint32_t[]){65535, 65535, 1}, (uint32_t[]){8, 1, 64},
+                          (BlockDemand){512, 16, 16128, 256}, &error));
+}
+END_TEST
+
+TEST_MAIN(blocks_per_sm_match_sums_done_on_paper, the_register_budget_is_the_last_that_fits,
+          a_refusal_names_the_limit_the_request_and_the_cure)
