@@ -20,8 +20,8 @@ if(WARPSIM_SANITIZE)
 endif()
 
 # warpsim_layer(NAME [FOLDERS folder...] [USES target...])
-# Builds the C files of the current folder, or of FOLDERS, as warpsim_NAME. A layer's headers are
-# reached through a link that only its users are given, so an include against the order fails.
+# Builds the C files of the current folder, or of FOLDERS, as warpsim_NAME, leaving out any main.c. A layer's
+# headers are reached through a link that only its users are given, so an include against the order fails.
 function(warpsim_layer name)
   cmake_parse_arguments(LAYER "" "" "FOLDERS;USES" ${ARGN})
   if(NOT LAYER_FOLDERS)
@@ -29,6 +29,7 @@ function(warpsim_layer name)
   endif()
   list(TRANSFORM LAYER_FOLDERS APPEND /*.c)
   file(GLOB sources CONFIGURE_DEPENDS ${LAYER_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   set(headers "${PROJECT_BINARY_DIR}/layers/${name}")
   file(MAKE_DIRECTORY "${headers}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${headers}/${name}" SYMBOLIC)

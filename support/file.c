@@ -61,7 +61,7 @@ static void append_with_plain_line_ends(Text *contents, const char *text) {
     }
 }
 
-static bool decode_text(const char *path, Text *raw, Text *contents, Error *error) {
+static bool decode_in_place(const char *path, Text *raw, Text *contents, Error *error) {
     const char *encoding = wide_encoding(raw);
     if (encoding && !convert_to_utf8(raw, encoding))
         return fail(error, "cannot read %s: it is neither UTF-8 nor valid UTF-16 text", path);
@@ -74,9 +74,17 @@ static bool decode_text(const char *path, Text *raw, Text *contents, Error *erro
     return true;
 }
 
+bool decode_text(const char *path, const Text *raw, Text *contents, Error *error) {
+    Text copy = {0};
+    text_append(&copy, raw->bytes, raw->length);
+    bool ok = decode_in_place(path, &copy, contents, error);
+    text_release(&copy);
+    return ok;
+}
+
 bool read_text_file(const char *path, Text *contents, Error *error) {
     Text raw = {0};
-    bool ok = read_file(path, &raw, error) && decode_text(path, &raw, contents, error);
+    bool ok = read_file(path, &raw, error) && decode_in_place(path, &raw, contents, error);
     text_release(&raw);
     return ok;
 }

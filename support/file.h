@@ -7,6 +7,8 @@
 bool read_file(const char *path, Text *contents, Error *error);
 // Gives UTF-8 with LF line ends, whether the file has a byte-order mark, CRLF or is UTF-16.
 bool read_text_file(const char *path, Text *contents, Error *error);
+// The same for bytes that were already read from `path`.
+bool decode_text(const char *path, const Text *raw, Text *contents, Error *error);
 
 // Where `path` leads when it is written in the file at `origin`. The caller frees it.
 char *path_beside(const char *origin, const char *path);

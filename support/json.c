@@ -108,6 +108,12 @@ static const char *position_of(const JsonFile *file, const cJSON *node, bool wan
     return walk.at;
 }
 
+uint32_t json_line_of(const JsonFile *file, const cJSON *value) {
+    uint32_t line = 1;
+    for (const char *c = file->text, *at = position_of(file, value, false); c < at; c++) line += *c == '\n';
+    return line;
+}
+
 static bool blame(const JsonFile *file, const char *at, Error *error) {
     return fail_at(error, file->name, file->text, at, "%s", error->message);
 }

@@ -22,6 +22,8 @@ bool json_blame_key(const JsonFile *file, const cJSON *member, Error *error);
 #define json_fail(error, file, value, ...) \
     (error_set(error, __VA_ARGS__), json_blame(file, value, error), false)
 
+uint32_t json_line_of(const JsonFile *file, const cJSON *value);
+
 static inline const cJSON *json_member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }

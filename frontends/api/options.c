@@ -92,6 +92,11 @@ const Option *options_find(const Options *options, OptionId id) {
     return last;
 }
 
+bool options_switch(const Options *options, OptionId id) {
+    const Option *option = options_find(options, id);
+    return option && strcmp(option->value, "true") == 0;
+}
+
 char *option_path(const Option *option, const char *path) {
     return path_beside(option->file ? option->file->name : "", path);
 }

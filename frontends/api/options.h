@@ -19,7 +19,8 @@ typedef enum {
     FOR_SIMULATION = 1 << 3,
     FOR_COMPILER = 1 << 4,
     FOR_BUILD = 1 << 5,
-    FOR_OUTPUT = 1 << 6,
+    FOR_DISPLAY = 1 << 6,
+    FOR_OUTPUT = 1 << 7,
 } OptionGroup;
 
 typedef enum {
@@ -56,6 +57,7 @@ void options_release(Options *options);
 
 // The last use, or NULL.
 const Option *options_find(const Options *options, OptionId id);
+bool options_switch(const Options *options, OptionId id);
 #define FOR_EACH_OPTION(option, options, wanted) \
     FOR_EACH (option, *(options))                \
         if ((option)->id == (wanted))

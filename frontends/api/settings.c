@@ -40,6 +40,8 @@ static bool apply_barriers(Settings *settings, const Option *option, Error *erro
 }
 
 static bool apply_lines(Settings *settings, const Option *option, Error *error) {
+    settings->first_line = settings->last_line = 0;
+    if (strcmp(option->value, "all") == 0) return true;
     const char *colon = strrchr(option->value, ':');
     int file_length = colon ? (int)(colon - option->value) : 0;
     if (file_length >= (int)sizeof settings->lines_file)

@@ -1,0 +1,72 @@
+#include "traces/report.h"
+
+#include <string.h>
+
+// A program that launches one kernel a million times mostly repeats the same counts.
+static void *keep_bytes(Report *report, const void *bytes, size_t length) {
+    if (!length) return NULL;
+    void *copy = names_find(&report->kept, bytes, length);
+    if (copy) return copy;
+    copy = arena_copy(&report->arena, bytes, length, 1);
+    names_set(&report->kept, copy, length, copy);
+    return copy;
+}
+
+const char *report_keep(Report *report, const char *string) {
+    return string ? keep_bytes(report, string, strlen(string) + 1) : report_keep(report, "");
+}
+
+void report_init(Report *report) {
+    *report = (Report){0};
+#define X(name) report->name = "";
+    REPORT_LABELS(X)
+#undef X
+}
+
+void report_release(Report *report) {
+    free(report->launches.items);
+    free(report->buffers.items);
+    findings_release(&report->findings);
+    names_release(&report->kept);
+    arena_release(&report->arena);
+    *report = (Report){0};
+}
+
+static LineCounts *keep_lines(Report *report, const LineCounts *lines, size_t count) {
+    LineCounts *tidy = allocate(count, sizeof *tidy); // with zeros for padding, so that bytes compare
+    for (size_t i = 0; i < count; i++) {
+        bool is_same_file = i > 0 && lines[i].file == lines[i - 1].file;
+        tidy[i].file = is_same_file ? tidy[i - 1].file : report_keep(report, lines[i].file);
+        tidy[i].line = lines[i].line;
+        tidy[i].counts = lines[i].counts;
+    }
+    LineCounts *kept = keep_bytes(report, tidy, count * sizeof *tidy);
+    free(tidy);
+    return kept;
+}
+
+void report_add_launch(Report *report, const LaunchRecord *record) {
+    LaunchRecord copy = *record;
+    LaunchCounts *counts = &copy.counts;
+    copy.kernel = report_keep(report, record->kernel);
+    copy.mangled_name = report_keep(report, record->mangled_name);
+    counts->warps.items = keep_bytes(report, counts->warps.items, counts->warps.count * sizeof(WarpCounts));
+    counts->lines.items = keep_lines(report, counts->lines.items, counts->lines.count);
+    ARRAY_PUSH(report->launches, copy);
+}
+
+void report_add_finding(Report *report, const Finding *finding) {
+    findings_add(&report->findings, finding_copy(finding));
+}
+
+void report_add_buffer(Report *report, PrintedBuffer buffer) {
+    buffer.type = report_keep(report, buffer.type);
+    buffer.values = report_keep(report, buffer.values);
+    ARRAY_PUSH(report->buffers, buffer);
+}
+
+bool report_has_fatal(const Report *report) {
+    FOR_EACH (finding, report->findings)
+        if (finding->is_fatal) return true;
+    return false;
+}

@@ -1,0 +1,47 @@
+// Everything that a run has to tell. Text and JSON are both rendered from this.
+#pragma once
+
+#include "sim/finding.h"
+#include "support/names.h"
+#include "traces/record.h"
+
+// What was run, and how. The members' names are the JSON's keys. Each is empty if it does not apply.
+#define REPORT_LABELS(X) \
+    X(target)            \
+    X(source)            \
+    X(gpu)               \
+    X(gpu_description)   \
+    X(barriers)          \
+    X(cost)              \
+    X(line_range)
+
+// A buffer argument that was asked for with --print.
+typedef struct {
+    uint32_t argument;
+    const char *type;   // "f32"
+    const char *values; // separated by single spaces
+} PrintedBuffer;
+
+// Everything but the findings points into the arena, where equal strings and arrays are kept once.
+typedef struct {
+#define X(name) const char *name;
+    REPORT_LABELS(X)
+#undef X
+    ARRAY(LaunchRecord) launches;
+    ARRAY(PrintedBuffer) buffers;
+    Findings findings;
+    Arena arena;
+    NameMap kept;
+} Report;
+
+void report_init(Report *report);
+void report_release(Report *report);
+
+// A copy that lasts as long as the report. Equal strings give the same pointer, and NULL gives "".
+const char *report_keep(Report *report, const char *string);
+// Each copies what it is given.
+void report_add_launch(Report *report, const LaunchRecord *record);
+void report_add_finding(Report *report, const Finding *finding);
+void report_add_buffer(Report *report, PrintedBuffer buffer);
+
+bool report_has_fatal(const Report *report);

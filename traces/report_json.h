@@ -1,0 +1,15 @@
+// The report as JSON, which docs/reports.md describes.
+#pragma once
+
+#include "support/json.h"
+#include "traces/report.h"
+
+enum { REPORT_SCHEMA = 1 };
+
+void report_to_json(const Report *report, Text *out);
+
+static inline bool is_report_json(const JsonFile *file) {
+    return json_member(file->root, "launches") != NULL;
+}
+// Fills an initialised report, but for its buffers. Unknown keys are ignored, so that fields can be added.
+bool report_from_json(Report *report, const JsonFile *file, Error *error);

@@ -1,0 +1,158 @@
+// Writes the JSON directly: a tree of cJSON nodes for 10,000 launches would cost more than running them.
+#include "traces/report_json.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+static void put(Text *out, const char *text) { text_append(out, text, strlen(text)); }
+
+static bool has_just_opened(const Text *out) { return strchr("[{", out->bytes[out->length - 1]) != NULL; }
+
+// Starts an item or a member, on a new line if `indent` is not NULL.
+static void put_next(Text *out, const char *indent) {
+    if (!has_just_opened(out)) put(out, indent ? "," : ", ");
+    if (indent) put(out, indent);
+}
+
+static void put_key(Text *out, const char *key) {
+    put(out, has_just_opened(out) ? "\"" : ", \"");
+    put(out, key);
+    put(out, "\": ");
+}
+
+static void put_whole(Text *out, const char *key, uint64_t value) {
+    put_key(out, key);
+    text_append_whole(out, value);
+}
+
+static void put_real(Text *out, const char *key, double value) {
+    put_key(out, key);
+    text_append_real(out, value);
+}
+
+static void put_string(Text *out, const char *key, const char *value) {
+    put_key(out, key);
+    json_append_string(out, value ? value : "");
+}
+
+static void put_flag(Text *out, const char *key, bool value) {
+    put_key(out, key);
+    put(out, value ? "true" : "false");
+}
+
+static void put_extent(Text *out, const char *key, const uint32_t extent[3]) {
+    put_key(out, key);
+    text_printf(out, "[%u, %u, %u]", extent[0], extent[1], extent[2]);
+}
+
+static void put_counts(Text *out, const Counts *counts, bool with_zeros) {
+#define X(name)                                                                    \
+    if (with_zeros || counts->name || &counts->name == &counts->warp_instructions) \
+        put_whole(out, #name, counts->name);
+    COUNTERS(X)
+#undef X
+    put_real(out, "warp_ops", counts->warp_ops);
+}
+
+static void put_occupancy(Text *out, const Occupancy *occupancy) {
+    put(out, ",\n   \"occupancy\": {");
+    put_whole(out, "blocks_per_sm", occupancy->blocks_per_sm);
+    put_whole(out, "warps_per_sm", occupancy->warps_per_sm);
+    put_whole(out, "max_warps_per_sm", occupancy->max_warps_per_sm);
+    put_string(out, "limited_by", occupancy_limit_name(occupancy->limit));
+    put(out, "}");
+}
+
+static void put_breakdowns(Text *out, const LaunchCounts *counts) {
+    put(out, ",\n   \"mix\": {");
+    for (InstructionClass i = 0; i < CLASS_COUNT; i++)
+        if (counts->mix[i]) put_whole(out, class_name(i), counts->mix[i]);
+    put(out, "},\n   \"warps\": [");
+    FOR_EACH (warp, counts->warps) {
+        put_next(out, "\n    {");
+        put_whole(out, "warp", (uint64_t)(warp - counts->warps.items));
+        put_real(out, "warp_ops", warp->warp_ops);
+        put_whole(out, "barrier_arrivals", warp->barrier_arrivals);
+        put(out, "}");
+    }
+    put(out, "],\n   \"lines\": [");
+    FOR_EACH (line, counts->lines) {
+        put_next(out, "\n    {");
+        put_string(out, "file", line->file);
+        put_whole(out, "line", line->line);
+        put_counts(out, &line->counts, false);
+        put(out, "}");
+    }
+    put(out, "]");
+}
+
+static void put_launch(Text *out, const LaunchRecord *launch) {
+    put_next(out, "\n  {");
+    put_string(out, "kernel", launch->kernel);
+    put_string(out, "mangled_name", launch->mangled_name);
+    put_extent(out, "grid", launch->grid);
+    put_extent(out, "block", launch->block);
+    put_whole(out, "registers_per_thread", launch->registers_per_thread);
+    put_flag(out, "registers_estimated", launch->register_source == REGISTERS_ESTIMATED);
+    put_whole(out, "shared_bytes", launch->shared_bytes);
+    put_flag(out, "completed", launch->completed);
+    put_real(out, "host_seconds", round(launch->host_seconds * 1e9) / 1e9);
+    put_counts(out, &launch->counts.total, true);
+    put_occupancy(out, &launch->occupancy);
+    put_breakdowns(out, &launch->counts);
+    put(out, "}");
+}
+
+static void put_finding(Text *out, const Finding *finding) {
+    put_next(out, "\n  {");
+    put_string(out, "kind", finding_kind_name(finding->kind));
+    put_string(out, "severity", severity_name(finding->severity));
+    put_flag(out, "fatal", finding->is_fatal);
+    put_string(out, "file", finding->file);
+    put_whole(out, "line", finding->line);
+    put_string(out, "message", finding->message);
+    if (finding->explanation) put_string(out, "explanation", finding->explanation);
+    if (finding->cure) put_string(out, "cure", finding->cure);
+    if (finding->kernel) put_string(out, "kernel", finding->kernel);
+    if (finding->other_file) put_string(out, "other_file", finding->other_file);
+    if (finding->other_line) put_whole(out, "other_line", finding->other_line);
+    if (finding->blocks) put_whole(out, "first_block", finding->first_block);
+    if (finding->blocks) put_whole(out, "blocks", finding->blocks);
+    put(out, "}");
+}
+
+// What a JSON number cannot hold exactly, 64-bit integers, infinities and NaN, is written as a string.
+static void put_buffer(Text *out, const PrintedBuffer *buffer) {
+    bool is_wide_integer = buffer->type[0] != 'f' && ends_with(buffer->type, "64");
+    put_next(out, "\n  {");
+    put_whole(out, "argument", buffer->argument);
+    put_string(out, "type", buffer->type);
+    put(out, ", \"values\": [");
+    for (const char *value = buffer->values; *value;) {
+        size_t length = strcspn(value, " ");
+        const char *quote = is_wide_integer || !isdigit((unsigned char)value[length - 1]) ? "\"" : "";
+        put_next(out, NULL);
+        put(out, quote);
+        text_append(out, value, length);
+        put(out, quote);
+        value += length + (value[length] == ' ');
+    }
+    put(out, "]}");
+}
+
+void report_to_json(const Report *report, Text *out) {
+    put(out, "{");
+    put_whole(out, "schema", REPORT_SCHEMA);
+#define X(name) \
+    if (*report->name) put_string(out, #name, report->name);
+    REPORT_LABELS(X)
+#undef X
+    put(out, ",\n \"launches\": [");
+    FOR_EACH (launch, report->launches) put_launch(out, launch);
+    put(out, "],\n \"buffers\": [");
+    FOR_EACH (buffer, report->buffers) put_buffer(out, buffer);
+    put(out, "],\n \"findings\": [");
+    FOR_EACH (finding, report->findings) put_finding(out, finding);
+    put(out, "]}\n");
+}

@@ -1,0 +1,80 @@
+#include "traces/summary.h"
+
+#include <string.h>
+
+static int compare_places(const LineCounts *a, const LineCounts *b) {
+    return a->file != b->file ? strcmp(a->file, b->file) : (a->line > b->line) - (a->line < b->line);
+}
+
+// Both lists are in order, so one pass finds each line's place.
+static void add_lines(LaunchCounts *sum, const LaunchCounts *more) {
+    size_t at = 0;
+    FOR_EACH (line, more->lines) {
+        while (at < sum->lines.count && compare_places(&sum->lines.items[at], line) < 0) at++;
+        if (at < sum->lines.count && compare_places(&sum->lines.items[at], line) == 0) {
+            counts_add(&sum->lines.items[at].counts, &line->counts);
+            continue;
+        }
+        ARRAY_PUSH(sum->lines, *line);
+        memmove(sum->lines.items + at + 1, sum->lines.items + at, (sum->lines.count - 1 - at) * sizeof *line);
+        sum->lines.items[at] = *line;
+    }
+}
+
+static void add_counts(LaunchCounts *sum, const LaunchCounts *more) {
+    counts_add(&sum->total, &more->total);
+    for (size_t i = 0; i < CLASS_COUNT; i++) sum->mix[i] += more->mix[i];
+    for (size_t i = 0; i < more->warps.count; i++) {
+        if (i >= sum->warps.count) ARRAY_PUSH(sum->warps, (WarpCounts){0});
+        sum->warps.items[i].warp_ops += more->warps.items[i].warp_ops;
+        sum->warps.items[i].barrier_arrivals += more->warps.items[i].barrier_arrivals;
+    }
+    add_lines(sum, more);
+}
+
+static bool is_same_kernel(const LaunchRecord *a, const LaunchRecord *b) {
+    return a->mangled_name == b->mangled_name && a->kernel == b->kernel;
+}
+
+static void add_launch(Summary *summary, const LaunchRecord *launch) {
+    if (!summary->first) summary->first = launch;
+    summary->launches++;
+    summary->unfinished += !launch->completed;
+    summary->kernels_vary |= !is_same_kernel(launch, summary->first);
+    summary->shapes_vary |= memcmp(launch->grid, summary->first->grid, sizeof launch->grid) != 0 ||
+                            memcmp(launch->block, summary->first->block, sizeof launch->block) != 0;
+    summary->host_seconds += launch->host_seconds;
+    add_counts(&summary->counts, &launch->counts);
+}
+
+Summary summarise_all(const Report *report) {
+    Summary summary = {0};
+    FOR_EACH (launch, report->launches) add_launch(&summary, launch);
+    return summary;
+}
+
+Summaries summarise_by_kernel(const Report *report) {
+    Summaries summaries = {0};
+    FOR_EACH (launch, report->launches) {
+        size_t i = 0;
+        while (i < summaries.count && !is_same_kernel(summaries.items[i].first, launch)) i++;
+        if (i == summaries.count) ARRAY_PUSH(summaries, (Summary){0});
+        add_launch(&summaries.items[i], launch);
+    }
+    return summaries;
+}
+
+void summary_release(Summary *summary) {
+    free(summary->counts.warps.items);
+    free(summary->counts.lines.items);
+}
+
+void summaries_release(Summaries *summaries) {
+    FOR_EACH (summary, *summaries) summary_release(summary);
+    free(summaries->items);
+}
+
+double simd_efficiency(const Counts *counts) {
+    if (!counts->warp_instructions) return 1;
+    return (double)counts->thread_instructions / ((double)counts->warp_instructions * WARP_SIZE);
+}

@@ -1,0 +1,23 @@
+// A report's launches added together, for views that cannot show each one.
+#pragma once
+
+#include "traces/report.h"
+
+// Borrows strings and `first` from the report.
+typedef struct {
+    const LaunchRecord *first; // NULL if there were no launches
+    size_t launches, unfinished;
+    bool shapes_vary, kernels_vary;
+    double host_seconds;
+    LaunchCounts counts;
+} Summary;
+
+typedef ARRAY(Summary) Summaries;
+
+Summary summarise_all(const Report *report);
+Summaries summarise_by_kernel(const Report *report); // in order of first launch
+void summary_release(Summary *summary);
+void summaries_release(Summaries *summaries);
+
+// The share of lanes that were active, from 0 to 1. It is 1 if nothing ran.
+double simd_efficiency(const Counts *counts);
