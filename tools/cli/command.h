@@ -1,0 +1,35 @@
+// The commands of the warpsim program. A new one is a function here and a row in main.c.
+#pragma once
+
+#include "frontends/api/options.h"
+#include "support/process.h"
+
+enum { EXIT_BAD_INPUT = 2, EXIT_KERNEL_FAILED = 3 };
+
+typedef struct {
+    Options options;
+    Words operands;
+    Words program_arguments; // after --
+    bool wants_help;
+} Invocation;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    size_t least_operands, most_operands;
+    unsigned option_groups;
+    bool takes_program_arguments;
+    // On success it may set `status`, which starts as 0. A failure is shown, and the status is
+    // EXIT_BAD_INPUT.
+    bool (*perform)(const Invocation *invocation, int *status, Error *error);
+} Command;
+
+bool command_run(const Invocation *invocation, int *status, Error *error);
+bool command_compare(const Invocation *invocation, int *status, Error *error);
+bool command_occupancy(const Invocation *invocation, int *status, Error *error);
+
+// `words` is what follows the command's name, and ends with NULL.
+bool invocation_parse(Invocation *invocation, const Command *command, char **words, Error *error);
+void invocation_release(Invocation *invocation);
+
+void append_overview(Text *out, const Command *commands, size_t count);
+void append_command_help(Text *out, const Command *command);

@@ -1,0 +1,132 @@
+// `warpsim run`.
+#include "tools/cli/run.h"
+
+#include "frontends/launch/launch.h"
+#include "tools/text/text_report.h"
+#include "traces/report_json.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// The first that accepts a target runs it.
+static const Runner RUNNERS[] = {
+    {is_kernel_target, run_kernel, "g80", false},
+};
+
+static void on_launch(void *context, const LaunchRecord *record) {
+    Run *run = context;
+    progress_clear(&run->progress);
+    report_add_launch(&run->report, record);
+}
+
+static void on_finding(void *context, const Finding *finding) {
+    report_add_finding(&((Run *)context)->report, finding);
+}
+
+static void on_progress(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
+    progress_show(&((Run *)context)->progress, kernel, blocks_done, blocks);
+}
+
+bool run_describes_launch(const Run *run) {
+    FOR_EACH (option, run->options)
+        if (OPTION_SPECS[option->id].groups & FOR_LAUNCH) return true;
+    return false;
+}
+
+static bool read_target(Run *run, const char *target, Error *error) {
+    if (!ends_with(target, ".json")) {
+        run->source = copy_string(target);
+        return true;
+    }
+    if (!json_read(&run->launch_file, target, error)) return false;
+    if (is_report_json(&run->launch_file))
+        return fail(error, "%s is a saved report, not a launch file; warpsim compare reads those", target);
+    return launch_file_read(&run->launch_file, &run->source, &run->options, error);
+}
+
+static bool pick_runner(Run *run, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(RUNNERS) && !run->runner; i++)
+        if (RUNNERS[i].accepts(run)) run->runner = &RUNNERS[i];
+    if (run->runner) return true;
+    if (access(run->source, R_OK) != 0)
+        return fail(error, "cannot read %s: %s", run->source, strerror(errno));
+    return fail(error, "cannot tell how to run %s; see warpsim run --help for the kinds of target",
+                run->source);
+}
+
+static void label_report(Run *run, const char *target) {
+    Report *report = &run->report;
+    const Settings *settings = &run->settings;
+    const Option *lines = options_find(&run->options, OPTION_LINES);
+    Text description = {0};
+    text_printf(&description, "%s", settings->machine.description);
+    FOR_EACH_OPTION (option, &run->options, OPTION_SET) text_printf(&description, ", %s", option->value);
+    report->target = report_keep(report, target);
+    report->source = report_keep(report, run->source);
+    report->gpu = report_keep(report, settings->machine.name);
+    report->gpu_description = report_keep(report, text_string(&description));
+    report->barriers = settings->barriers == BARRIERS_RELAXED ? "relaxed" : "hardware";
+    report->cost = report_keep(report, settings->cost.name);
+    report->line_range = report_keep(report, lines && settings->last_line ? lines->value : NULL);
+    text_release(&description);
+}
+
+bool run_prepare(Run *run, const char *target, const Invocation *invocation, Error *error) {
+    *run = (Run){
+        .program_arguments = &invocation->program_arguments,
+        .listener = {.context = run, .launch = on_launch, .finding = on_finding, .progress = on_progress}};
+    report_init(&run->report);
+    if (!read_target(run, target, error)) return false;
+    options_override(&run->options, &invocation->options);
+    if (!pick_runner(run, error) ||
+        !settings_from_options(&run->settings, &run->options, run->runner->default_gpu, error))
+        return false;
+    label_report(run, target);
+    return true;
+}
+
+bool run_perform(Run *run, Error *error) {
+    bool ok = run->runner->perform(run, error);
+    progress_clear(&run->progress);
+    return ok;
+}
+
+void run_release(Run *run) {
+    report_release(&run->report);
+    options_release(&run->options);
+    json_release(&run->launch_file);
+    free(run->source);
+}
+
+FILE *run_text_stream(const Run *run) {
+    return run->runner->owns_standard_output || is_standard_output(options_find(&run->options, OPTION_JSON))
+               ? stderr
+               : stdout;
+}
+
+// Each form is written even if another cannot be.
+static bool write_reports(const Run *run, Error *error) {
+    const Option *json = options_find(&run->options, OPTION_JSON);
+    Text text = {0};
+    bool is_saved = true;
+    if (json) {
+        report_to_json(&run->report, &text);
+        is_saved = save_and_release(json, &text, error);
+    }
+    if (run->runner->owns_standard_output) text_printf(&text, "\n");
+    report_to_text(&run->report, options_switch(&run->options, OPTION_FULL), &text);
+    return print_and_release(run_text_stream(run), &text, error) && is_saved;
+}
+
+bool command_run(const Invocation *invocation, int *status, Error *error) {
+    const char *target = invocation->operands.items[0];
+    Run run;
+    bool ok = run_prepare(&run, target, invocation, error) &&
+              check_output(options_find(&run.options, OPTION_JSON),
+                           (const char *[]){target, run.source, NULL}, error) &&
+              run_perform(&run, error) && write_reports(&run, error);
+    *status = report_has_fatal(&run.report) ? EXIT_KERNEL_FAILED : run.program_status;
+    run_release(&run);
+    return ok;
+}

@@ -1,0 +1,44 @@
+// One run of a target: resolve its options, pick a runner by its kind, and gather what that tells a Listener.
+#pragma once
+
+#include "frontends/api/session.h"
+#include "tools/cli/command.h"
+#include "tools/cli/output.h"
+#include "traces/report.h"
+
+typedef struct Run Run;
+
+// A kind of target. A new one is a row in run.c.
+typedef struct {
+    bool (*accepts)(const Run *run);
+    // Fails for bad input. A kernel that fails is a fatal finding, not a failure here.
+    bool (*perform)(Run *run, Error *error);
+    const char *default_gpu;
+    bool owns_standard_output; // so the report goes to standard error
+} Runner;
+
+struct Run {
+    char *source;         // the target, or what a launch file names
+    JsonFile launch_file; // empty for any other target
+    Options options;      // the launch file's, then the command line's
+    const Words *program_arguments;
+    const Runner *runner;
+    Settings settings;
+    Listener listener; // feeds the report, and shows progress
+    Progress progress;
+    Report report;
+    int program_status; // a whole program's own exit status
+};
+
+// A Run may not move once prepared. Release it whether or not these succeed.
+bool run_prepare(Run *run, const char *target, const Invocation *invocation, Error *error);
+bool run_perform(Run *run, Error *error);
+void run_release(Run *run);
+
+// Whether any option describes a launch, as --kernel does.
+bool run_describes_launch(const Run *run);
+// Where text for the user goes.
+FILE *run_text_stream(const Run *run);
+
+bool is_kernel_target(const Run *run);
+bool run_kernel(Run *run, Error *error);

@@ -1,0 +1,62 @@
+// Runs one kernel in this process, as the options describe it.
+#include "frontends/launch/launch.h"
+#include "support/file.h"
+#include "tools/cli/run.h"
+
+#include <signal.h>
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
+static WarpsimDevice *_Atomic running_device; // a signal handler has no other way to find it
+
+static void interrupt_device(int signal_number) {
+    (void)signal_number;
+    warpsim_interrupt(running_device);
+}
+
+// The first Ctrl-C stops the kernel, and the report is still written. A second ends the program.
+static bool launch_interruptibly(Run *run, WarpsimDevice *device, PreparedLaunch *launch, Error *error) {
+    struct sigaction stop = {.sa_handler = interrupt_device, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction before[COUNT_OF(STOP_SIGNALS)];
+    running_device = device;
+    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) sigaction(STOP_SIGNALS[i], &stop, &before[i]);
+    bool ok = launch_perform(launch, &run->report, error);
+    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) sigaction(STOP_SIGNALS[i], &before[i], NULL);
+    running_device = NULL;
+    return ok;
+}
+
+static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, Error *error) {
+    PreparedLaunch *launch = launch_prepare(device, module, &run->options, error);
+    bool ok = launch && launch_interruptibly(run, device, launch, error);
+    launch_free(launch);
+    if (!ok) return false;
+    size_t length = 0;
+    const char *output = warpsim_output(device, &length);
+    Error repeated; // the report goes to the same stream, after its files are saved
+    print_bytes(run_text_stream(run), output, length, &repeated);
+    return true;
+}
+
+// Every body is read now, so that a mistake anywhere in the file is bad input and not a kernel's fault.
+static bool run_ptx(Run *run, const WarpsimSource *source, Error *error) {
+    WarpsimDevice *device = session_open(&run->settings, run->listener, error);
+    if (!device) return false;
+    WarpsimModule *module = NULL;
+    bool ok = (warpsim_load(device, source, 1, &module) == WARPSIM_OK ||
+               fail(error, "%s", warpsim_error(device))) &&
+              module_lower_all(session_module(module), error) && run_module(run, device, module, error);
+    warpsim_close(device);
+    return ok;
+}
+
+bool is_kernel_target(const Run *run) { return ends_with(run->source, ".ptx") || run_describes_launch(run); }
+
+bool run_kernel(Run *run, Error *error) {
+    if (run->program_arguments->count)
+        return fail(error, "a kernel takes its arguments from --arg, not after --");
+    Text ptx = {0};
+    bool ok = read_text_file(run->source, &ptx, error) &&
+              run_ptx(run, &(WarpsimSource){run->source, text_string(&ptx), ptx.length}, error);
+    text_release(&ptx);
+    return ok;
+}

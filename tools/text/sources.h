@@ -1,0 +1,20 @@
+// The lines of source files, for showing beside counts and findings. Each file is read once.
+#pragma once
+
+#include "support/alloc.h"
+#include "support/names.h"
+
+#include <stdint.h>
+
+// Set `beside` and leave the rest zero.
+typedef struct {
+    const char *beside; // a relative path that leads nowhere is tried again from this file's folder
+    NameMap files;
+    Arena arena;
+} Sources;
+
+// NULL if there is no such file or line.
+const char *source_line(Sources *sources, const char *path, uint32_t line);
+// Without the working folder in front.
+const char *short_path(const char *path);
+void sources_release(Sources *sources);
