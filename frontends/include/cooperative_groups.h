@@ -1,0 +1,271 @@
+// Cooperative groups: the grid, the block, tiles of up to a warp, and whichever lanes are active together.
+#pragma once
+
+#include "cuda_runtime.h"
+
+namespace cooperative_groups {
+namespace details {
+WARPSIM_DEVICE unsigned lane() { return __nvvm_read_ptx_sreg_laneid(); }
+WARPSIM_DEVICE unsigned lanes_below() { return __nvvm_read_ptx_sreg_lanemask_lt(); }
+WARPSIM_DEVICE unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+WARPSIM_DEVICE unsigned rank_in_block() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+WARPSIM_DEVICE unsigned tile_mask(unsigned size) {
+    return size == 32 ? ~0U : ((1U << size) - 1) << (lane() & -size);
+}
+
+enum Shuffle { FROM, UP, DOWN, XOR };
+
+// Any type, a word at a time.
+template <Shuffle Mode, class Type>
+WARPSIM_DEVICE Type shuffle(unsigned mask, Type value, int lane, int width) {
+    unsigned words[(sizeof value + 3) / 4] = {};
+    __builtin_memcpy(words, (const void *)&value, sizeof value);
+#pragma unroll
+    for (unsigned &word : words)
+        word = Mode == FROM   ? __shfl_sync(mask, word, lane, width)
+               : Mode == UP   ? __shfl_up_sync(mask, word, lane, width)
+               : Mode == DOWN ? __shfl_down_sync(mask, word, lane, width)
+                              : __shfl_xor_sync(mask, word, lane, width);
+    __builtin_memcpy((void *)&value, words, sizeof value);
+    return value;
+}
+} // namespace details
+
+// Any group within a block, known only at run time. The classes below know more, and so cost less.
+class thread_group {
+  public:
+    unsigned __mask; // its lanes, or 0 for the whole block
+
+    WARPSIM_DEVICE_METHOD explicit thread_group(unsigned mask) : __mask(mask) {}
+    WARPSIM_DEVICE_METHOD void sync() const { __mask ? __syncwarp(__mask) : __barrier_sync(0); }
+    WARPSIM_DEVICE_METHOD unsigned long long num_threads() const {
+        return __mask ? __popc(__mask) : details::block_size();
+    }
+    WARPSIM_DEVICE_METHOD unsigned long long size() const { return num_threads(); }
+    WARPSIM_DEVICE_METHOD unsigned long long thread_rank() const {
+        return __mask ? __popc(__mask & details::lanes_below()) : details::rank_in_block();
+    }
+};
+
+class thread_block : public thread_group {
+  public:
+    WARPSIM_DEVICE_METHOD thread_block() : thread_group(0) {}
+    WARPSIM_DEVICE void sync() { __barrier_sync(0); }
+    WARPSIM_DEVICE unsigned num_threads() { return details::block_size(); }
+    WARPSIM_DEVICE unsigned size() { return details::block_size(); }
+    WARPSIM_DEVICE unsigned thread_rank() { return details::rank_in_block(); }
+    WARPSIM_DEVICE dim3 group_index() { return blockIdx; }
+    WARPSIM_DEVICE dim3 thread_index() { return threadIdx; }
+    WARPSIM_DEVICE dim3 dim_threads() { return blockDim; }
+    WARPSIM_DEVICE dim3 group_dim() { return blockDim; }
+};
+
+namespace details {
+// What tiles and coalesced groups share. Group::__by_rank turns a mask of lanes into one of ranks.
+template <class Group> class lane_group : public thread_group {
+    unsigned place, places;
+    WARPSIM_DEVICE_METHOD unsigned by_rank(unsigned lanes) const {
+        return static_cast<const Group *>(this)->__by_rank(lanes);
+    }
+
+  public:
+    WARPSIM_DEVICE_METHOD lane_group(unsigned mask, unsigned place, unsigned places)
+        : thread_group(mask), place(place), places(places) {}
+    WARPSIM_DEVICE_METHOD void sync() const { __syncwarp(__mask); }
+    WARPSIM_DEVICE_METHOD unsigned meta_group_rank() const { return place; }
+    WARPSIM_DEVICE_METHOD unsigned meta_group_size() const { return places; }
+    WARPSIM_DEVICE_METHOD int any(int predicate) const { return __any_sync(__mask, predicate); }
+    WARPSIM_DEVICE_METHOD int all(int predicate) const { return __all_sync(__mask, predicate); }
+    WARPSIM_DEVICE_METHOD unsigned ballot(int predicate) const {
+        return by_rank(__ballot_sync(__mask, predicate));
+    }
+    template <class Type> WARPSIM_DEVICE_METHOD unsigned match_any(Type value) const {
+        return by_rank(__match_any_sync(__mask, value));
+    }
+    template <class Type> WARPSIM_DEVICE_METHOD unsigned match_all(Type value, int &all_match) const {
+        return by_rank(__match_all_sync(__mask, value, &all_match));
+    }
+};
+} // namespace details
+
+template <unsigned Size, class Parent = void>
+class thread_block_tile : public details::lane_group<thread_block_tile<Size, Parent>> {
+    static_assert(Size && Size <= 32 && !(Size & (Size - 1)),
+                  "with clang, a tile has 1, 2, 4, 8, 16 or 32 threads; larger ones need nvcc");
+    typedef details::lane_group<thread_block_tile> Lanes;
+
+  public:
+    WARPSIM_DEVICE_METHOD thread_block_tile(unsigned place, unsigned places)
+        : Lanes(details::tile_mask(Size), place, places) {}
+    template <class Other>
+    WARPSIM_DEVICE_METHOD thread_block_tile(const thread_block_tile<Size, Other> &tile)
+        : Lanes(tile.__mask, tile.meta_group_rank(), tile.meta_group_size()) {}
+    WARPSIM_DEVICE constexpr unsigned num_threads() { return Size; }
+    WARPSIM_DEVICE constexpr unsigned size() { return Size; }
+    WARPSIM_DEVICE unsigned thread_rank() { return details::rank_in_block() % Size; }
+    WARPSIM_DEVICE unsigned __by_rank(unsigned lanes) {
+        return Size == 32 ? lanes : (lanes & details::tile_mask(Size)) >> (details::lane() & -Size);
+    }
+
+#define WARPSIM_TILE_SHUFFLE(name, mode)                                                \
+    template <class Type> WARPSIM_DEVICE_METHOD Type name(Type value, int rank) const { \
+        return details::shuffle<details::mode>(this->__mask, value, rank, Size);        \
+    }
+    WARPSIM_TILE_SHUFFLE(shfl, FROM)
+    WARPSIM_TILE_SHUFFLE(shfl_up, UP)
+    WARPSIM_TILE_SHUFFLE(shfl_down, DOWN)
+    WARPSIM_TILE_SHUFFLE(shfl_xor, XOR)
+};
+
+class coalesced_group : public details::lane_group<coalesced_group> {
+    // A rank outside the group stands for the caller's own.
+    template <class Type> WARPSIM_DEVICE_METHOD Type from_rank(Type value, unsigned rank) const {
+        return details::shuffle<details::FROM>(
+            __mask, value, rank < size() ? __fns(__mask, 0, rank + 1) : details::lane(), 32);
+    }
+
+  public:
+    WARPSIM_DEVICE_METHOD explicit coalesced_group(unsigned mask, unsigned place = 0, unsigned places = 1)
+        : lane_group(mask, place, places) {}
+    WARPSIM_DEVICE_METHOD unsigned num_threads() const { return __popc(__mask); }
+    WARPSIM_DEVICE_METHOD unsigned size() const { return __popc(__mask); }
+    WARPSIM_DEVICE_METHOD unsigned thread_rank() const { return __popc(__mask & details::lanes_below()); }
+    WARPSIM_DEVICE_METHOD unsigned __by_rank(unsigned lanes) const {
+        if (__mask == ~0U) return lanes;
+        unsigned ranks = 0;
+        for (unsigned rest = __mask, rank = 0; rest; rest &= rest - 1, rank++)
+            ranks |= !!(lanes & rest & -rest) << rank;
+        return ranks;
+    }
+    template <class Type> WARPSIM_DEVICE_METHOD Type shfl(Type value, unsigned rank) const {
+        return from_rank(value, rank % size());
+    }
+    template <class Type> WARPSIM_DEVICE_METHOD Type shfl_up(Type value, int distance) const {
+        return from_rank(value, thread_rank() - distance);
+    }
+    template <class Type> WARPSIM_DEVICE_METHOD Type shfl_down(Type value, int distance) const {
+        return from_rank(value, thread_rank() + distance);
+    }
+};
+
+class grid_group {
+    // A cooperative launch gives the address of two words in these registers. The second counts arrivals.
+    WARPSIM_DEVICE unsigned *workspace() {
+        unsigned high, low;
+        asm("mov.u32 %0, %%envreg1;" : "=r"(high));
+        asm("mov.u32 %0, %%envreg2;" : "=r"(low));
+        return (unsigned *)((unsigned long long)high << 32 | low);
+    }
+
+    // One round's arrivals add up to the counter's top bit, which flips when the last block comes.
+    WARPSIM_DEVICE void meet_other_blocks(unsigned *counter) {
+        unsigned share = block_rank() ? 1 : 0x80000001U - (unsigned)num_blocks(), before, now;
+        asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(counter), "r"(share)
+                     : "memory");
+        do asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(counter) : "memory");
+        while ((int)(now ^ before) >= 0);
+    }
+
+  public:
+    WARPSIM_DEVICE bool is_valid() { return workspace(); }
+    WARPSIM_DEVICE void sync() {
+        if (!is_valid())
+            __assertfail("the grid can synchronise only when cudaLaunchCooperativeKernel launched it",
+                         __FILE__, __LINE__, "grid_group::sync", 1);
+        thread_block::sync();
+        if (details::rank_in_block() == 0) meet_other_blocks(workspace() + 1);
+        thread_block::sync();
+    }
+    WARPSIM_DEVICE unsigned long long num_blocks() {
+        return (unsigned long long)gridDim.x * gridDim.y * gridDim.z;
+    }
+    WARPSIM_DEVICE unsigned long long block_rank() {
+        return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    }
+    WARPSIM_DEVICE unsigned long long num_threads() { return num_blocks() * details::block_size(); }
+    WARPSIM_DEVICE unsigned long long size() { return num_threads(); }
+    WARPSIM_DEVICE unsigned long long thread_rank() {
+        return block_rank() * details::block_size() + details::rank_in_block();
+    }
+    WARPSIM_DEVICE dim3 dim_blocks() { return gridDim; }
+    WARPSIM_DEVICE dim3 group_dim() { return gridDim; }
+    WARPSIM_DEVICE dim3 block_index() { return blockIdx; }
+    WARPSIM_DEVICE dim3 dim_threads() {
+        return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+    }
+    WARPSIM_DEVICE dim3 thread_index() {
+        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z};
+    }
+};
+
+// Only tiles larger than a warp would use it.
+template <unsigned MostThreads = 1024> struct block_tile_memory {};
+
+WARPSIM_DEVICE grid_group this_grid() { return {}; }
+WARPSIM_DEVICE thread_block this_thread_block() { return {}; }
+template <unsigned MostThreads>
+WARPSIM_DEVICE thread_block this_thread_block(block_tile_memory<MostThreads> &) {
+    return {};
+}
+WARPSIM_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
+WARPSIM_DEVICE thread_block_tile<1> this_thread() {
+    return {details::rank_in_block(), details::block_size()};
+}
+
+template <unsigned Size, class Parent>
+WARPSIM_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+    return {(unsigned)parent.thread_rank() / Size, ((unsigned)parent.size() + Size - 1) / Size};
+}
+
+WARPSIM_DEVICE coalesced_group tiled_partition(const coalesced_group &parent, unsigned size) {
+    unsigned place = parent.thread_rank() / size;
+    return coalesced_group(__match_any_sync(parent.__mask, place), place, (parent.size() + size - 1) / size);
+}
+
+WARPSIM_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned size) {
+    if (!size || size > 32 || (size & (size - 1))) __trap();
+    if (parent.__mask) return tiled_partition(coalesced_group(parent.__mask), size);
+    unsigned in_warp = details::block_size() - (details::rank_in_block() & ~31U); // the last may be short
+    return thread_group(details::tile_mask(size) & (in_warp < 32 ? (1U << in_warp) - 1 : ~0U));
+}
+
+template <class Group, class Label>
+WARPSIM_DEVICE coalesced_group labeled_partition(const Group &parent, Label label) {
+    unsigned mask = __match_any_sync(parent.__mask, label);
+    unsigned leaders = __ballot_sync(parent.__mask, !(mask & details::lanes_below()));
+    return coalesced_group(mask, __popc(leaders & ((mask & -mask) - 1)), __popc(leaders));
+}
+
+template <class Group> WARPSIM_DEVICE coalesced_group binary_partition(const Group &parent, bool predicate) {
+    unsigned chosen = __ballot_sync(parent.__mask, predicate) & parent.__mask;
+    bool is_split = chosen && chosen != parent.__mask;
+    return coalesced_group(predicate ? chosen : parent.__mask & ~chosen, is_split && predicate, 1 + is_split);
+}
+
+template <class Group> WARPSIM_DEVICE void sync(const Group &group) { group.sync(); }
+template <class Group> WARPSIM_DEVICE void synchronize(const Group &group) { group.sync(); }
+template <class Group> WARPSIM_DEVICE unsigned long long thread_rank(const Group &group) {
+    return group.thread_rank();
+}
+template <class Group> WARPSIM_DEVICE unsigned long long group_size(const Group &group) {
+    return group.size();
+}
+
+template <class Group, class Function, class... Arguments>
+WARPSIM_DEVICE void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+    if (group.thread_rank() == 0) function(static_cast<Arguments &&>(arguments)...);
+}
+
+template <class Group, class Function, class... Arguments>
+WARPSIM_DEVICE auto invoke_one_broadcast(const Group &group, Function &&function, Arguments &&...arguments) ->
+    typename std::decay<decltype(function(arguments...))>::type {
+    typename std::decay<decltype(function(arguments...))>::type result{};
+    if (group.thread_rank() == 0) result = function(static_cast<Arguments &&>(arguments)...);
+    return group.shfl(result, 0);
+}
+} // namespace cooperative_groups

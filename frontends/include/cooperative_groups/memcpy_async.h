@@ -1,0 +1,35 @@
+// A copy that the threads of a group share out, and then wait for.
+#pragma once
+
+#include "../cooperative_groups.h"
+#include "../cuda_pipeline.h"
+
+namespace cooperative_groups {
+template <class Group, class Type>
+WARPSIM_DEVICE void memcpy_async(const Group &group, Type *to, const Type *from, size_t bytes) {
+    size_t offsets = (size_t)to | (size_t)from | bytes;
+    size_t unit = !__isShared(to) || !__isGlobal(from) || offsets % 4 ? 1
+                  : offsets % 8                                       ? 4
+                  : offsets % 16                                      ? 8
+                                                                      : 16;
+    for (size_t at = group.thread_rank() * unit; at < bytes; at += group.size() * unit)
+        if (unit == 1)
+            ((char *)to)[at] = ((const char *)from)[at];
+        else
+            __pipeline_memcpy_async((char *)to + at, (const char *)from + at, unit);
+    __pipeline_commit();
+}
+
+// Copies as many elements as both sides have.
+template <class Group, class Type>
+WARPSIM_DEVICE void memcpy_async(const Group &group, Type *to, size_t room, const Type *from, size_t count) {
+    memcpy_async(group, to, from, (room < count ? room : count) * sizeof(Type));
+}
+
+template <unsigned Copies, class Group> WARPSIM_DEVICE void wait_prior(const Group &group) {
+    __pipeline_wait_prior(Copies);
+    group.sync();
+}
+
+template <class Group> WARPSIM_DEVICE void wait(const Group &group) { wait_prior<0>(group); }
+} // namespace cooperative_groups

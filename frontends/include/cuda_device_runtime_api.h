@@ -1,0 +1,2 @@
+// A name that programs include out of habit.
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+// The primitives are all that cuda_pipeline.h has.
+#include "cuda_pipeline.h"

@@ -1,0 +1,41 @@
+// All that CUDA source may use without asking. warpsim includes it first when it compiles with clang.
+// Plain C and C++ files get the host's part.
+#pragma once
+#define __CUDA_RUNTIME_H__ // common helper headers test for this name
+
+#include "cuda_runtime_api.h"
+#include "device/qualifiers.h"
+#include "device/vector_makers.h"
+
+#ifdef __CUDA__
+#pragma clang system_header // only there may a device function overload a constexpr one of the C++ library
+// Device overloads of library functions must come before the library's own headers.
+#include "device/bits.h"
+#include "device/c_library.h"
+#include "device/float_intrinsics.h"
+#include "device/math.h"
+
+#include "device/atomics.h"
+#include "device/integer_intrinsics.h"
+#include "device/memory.h"
+#include "device/textures.h"
+#include "device/threads.h"
+#include "device/video.h"
+#include "device/what_if.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <utility>
+
+#include "device/host_math.h"
+#endif
+
+#ifdef __cplusplus
+#include "device/runtime_templates.h"
+#endif
