@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# What tools/start, tools/test and .ci/run share. Source it from the project's root.
+
+# A need is PACKAGE:PROBE: a Debian package, and the command or pkg-config module (NAME.pc) that shows
+# it, or an equivalent, to be there already. A package that is named as its command stands alone.
+# shellcheck disable=SC2034 # for the scripts that source this
+BUILD_NEEDS=(gcc:cc g++:c++ make cmake pkg-config libcjson-dev:libcjson.pc zlib1g-dev:zlib.pc
+    libzstd-dev:libzstd.pc liblz4-dev:liblz4.pc)
+CORES=$(getconf _NPROCESSORS_ONLN)
+
+is_present() {
+    case $1 in
+    *.pc) pkg-config --exists "${1%.pc}" 2>/dev/null ;;
+    *) command -v "$1" >/dev/null ;;
+    esac
+}
+
+# quietly COMMAND...: shows what the command wrote only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) && return
+    printf '%s\n' "$output" >&2
+    return 1
+}
+
+# install_missing NEED...
+install_missing() {
+    local need missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    for need in "$@"; do
+        is_present "${need#*:}" || missing+=("${need%:*}")
+    done
+    ((${#missing[@]})) || return 0
+    if ! is_present apt-get || { ((EUID)) && ! is_present sudo; }; then
+        echo "Install these packages (by their Debian names), then run this again: ${missing[*]}" >&2
+        return 1
+    fi
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    echo "Installing with ${apt[0]/env/apt-get}: ${missing[*]}"
+    # One unreachable source fails the update, though the others may have all that is needed.
+    quietly "${apt[@]}" update || true
+    quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE OPTION...]
+configure() {
+    local folder=$1
+    shift
+    if [[ ! -e $folder/CMakeCache.txt ]] && is_present ninja; then set -- -G Ninja "$@"; fi
+    quietly cmake -S . -B "$folder" "$@"
+}
+
+# build FOLDER TARGET...
+build() {
+    local folder=$1
+    shift
+    echo "Building in $folder/"
+    quietly cmake --build "$folder" --parallel "$CORES" --target "$@"
+}
