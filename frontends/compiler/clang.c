@@ -68,7 +68,7 @@ static void queue_device_side(const Clang *clang, size_t source, const char *ptx
     if (has_flag(clang->job->request, "-G"))
         words_add(command, "-O0", "-g");
     else
-        words_add(command, "-gline-directives-only");
+        words_add(command, "-O3", "-gline-directives-only"); // as with nvcc, -O is for the host alone
 }
 
 static void queue_host_side(const Clang *clang, size_t source, const char *ptx) {

@@ -83,12 +83,18 @@ static void drop_ptxas_versions(Text *messages) {
     }
 }
 
+static bool run_compilations(Job *job) {
+    bool ok = job_run(job);
+    drop_ptxas_versions(job->messages);
+    return ok;
+}
+
 static bool build_kernels(Job *job) {
     const Words *sources = &job->request->sources;
     for (size_t i = 0, output = 0; i < sources->count; i++)
         if (language_of(sources->items[i]) == LANGUAGE_CUDA)
             words_add(compile_command(job, i), "-ptx", "-o", job->outputs->items[output++]);
-    return job_run(job);
+    return run_compilations(job);
 }
 
 static bool build_program(Job *job) {
@@ -98,9 +104,7 @@ static bool build_program(Job *job) {
         words_add(command, "-c", "-o");
         words_printf(command, "%s/%zu.o", job->scratch, i);
     }
-    bool ok = job_run(job);
-    drop_ptxas_versions(job->messages);
-    if (!ok) return false;
+    if (!run_compilations(job)) return false;
     Words *link = nvcc_command(job);
     words_add(link, "-cudart", "shared", "-o", job->outputs->items[0]);
     if (count_cuda_sources(job->request) < 2) words_add(link, "--no-device-link");

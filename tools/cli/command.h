@@ -24,6 +24,7 @@ typedef struct {
 } Command;
 
 bool command_run(const Invocation *invocation, int *status, Error *error);
+bool command_build(const Invocation *invocation, int *status, Error *error);
 bool command_compare(const Invocation *invocation, int *status, Error *error);
 bool command_occupancy(const Invocation *invocation, int *status, Error *error);
 

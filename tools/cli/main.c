@@ -6,8 +6,11 @@
 
 static const Command COMMANDS[] = {
     {"run", "TARGET [options] [-- program arguments]",
-     "Run a kernel (.ptx), or a launch file (.json), and report on it", 1, 1,
+     "Run a CUDA program, a kernel (.ptx or .cu) or a launch file (.json), and report on it", 1, SIZE_MAX,
      FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT, true, command_run},
+    {"build", "FILE.cu... [-o PROGRAM] [options]",
+     "Compile CUDA source into a program that warpsim run takes", 1, SIZE_MAX, FOR_COMPILER | FOR_BUILD,
+     false, command_build},
     {"compare", "A B [options]", "Show two launch files or saved reports side by side", 2, 2,
      FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY, false, command_compare},
     {"occupancy", "--threads-per-block N --registers N [options]",

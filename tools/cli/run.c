@@ -86,8 +86,24 @@ bool run_prepare(Run *run, const char *target, const Invocation *invocation, Err
     return true;
 }
 
+static bool find_code(Run *run, Error *error) {
+    if (is_source_file(run->source)) {
+        if (!compile_with_options(run->source, &run->options, is_kernel_target(run), &run->compiled, error))
+            return false;
+        words_extend(&run->code, &run->compiled.paths);
+        return true;
+    }
+    FOR_EACH (option, run->options)
+        if ((OPTION_SPECS[option->id].groups & FOR_COMPILER) && option->id != OPTION_COMPILER) {
+            error_set(error, "%s is already compiled", run->source);
+            return option_blame(option, error);
+        }
+    words_add(&run->code, run->source);
+    return true;
+}
+
 bool run_perform(Run *run, Error *error) {
-    bool ok = run->runner->perform(run, error);
+    bool ok = find_code(run, error) && run->runner->perform(run, error);
     progress_clear(&run->progress);
     return ok;
 }
@@ -96,6 +112,8 @@ void run_release(Run *run) {
     report_release(&run->report);
     options_release(&run->options);
     json_release(&run->launch_file);
+    compiled_release(&run->compiled);
+    words_release(&run->code);
     free(run->source);
 }
 
@@ -123,6 +141,7 @@ bool command_run(const Invocation *invocation, int *status, Error *error) {
     const char *target = invocation->operands.items[0];
     Run run;
     bool ok = run_prepare(&run, target, invocation, error) &&
+              add_further_sources(&run.options, &invocation->operands, error) &&
               check_output(options_find(&run.options, OPTION_JSON),
                            (const char *[]){target, run.source, NULL}, error) &&
               run_perform(&run, error) && write_reports(&run, error);

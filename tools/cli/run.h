@@ -3,6 +3,7 @@
 
 #include "frontends/api/session.h"
 #include "tools/cli/command.h"
+#include "tools/cli/compile.h"
 #include "tools/cli/output.h"
 #include "traces/report.h"
 
@@ -18,7 +19,9 @@ typedef struct {
 } Runner;
 
 struct Run {
-    char *source;         // the target, or what a launch file names
+    char *source; // the target, or what a launch file names
+    Words code;   // what the runner runs: the source, or the program or PTX files compiled from it
+    Compiled compiled;
     JsonFile launch_file; // empty for any other target
     Options options;      // the launch file's, then the command line's
     const Words *program_arguments;

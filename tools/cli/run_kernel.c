@@ -38,11 +38,11 @@ static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, E
 }
 
 // Every body is read now, so that a mistake anywhere in the file is bad input and not a kernel's fault.
-static bool run_ptx(Run *run, const WarpsimSource *source, Error *error) {
+static bool run_ptx(Run *run, const WarpsimSource *sources, Error *error) {
     WarpsimDevice *device = session_open(&run->settings, run->listener, error);
     if (!device) return false;
     WarpsimModule *module = NULL;
-    bool ok = (warpsim_load(device, source, 1, &module) == WARPSIM_OK ||
+    bool ok = (warpsim_load(device, sources, run->code.count, &module) == WARPSIM_OK ||
                fail(error, "%s", warpsim_error(device))) &&
               module_lower_all(session_module(module), error) && run_module(run, device, module, error);
     warpsim_close(device);
@@ -54,9 +54,17 @@ bool is_kernel_target(const Run *run) { return ends_with(run->source, ".ptx") ||
 bool run_kernel(Run *run, Error *error) {
     if (run->program_arguments->count)
         return fail(error, "a kernel takes its arguments from --arg, not after --");
-    Text ptx = {0};
-    bool ok = read_text_file(run->source, &ptx, error) &&
-              run_ptx(run, &(WarpsimSource){run->source, text_string(&ptx), ptx.length}, error);
-    text_release(&ptx);
+    size_t count = run->code.count;
+    Text *texts = allocate(count, sizeof *texts);
+    WarpsimSource *sources = allocate(count, sizeof *sources);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = read_text_file(run->code.items[i], &texts[i], error);
+        sources[i] = (WarpsimSource){run->code.items[i], text_string(&texts[i]), texts[i].length};
+    }
+    ok = ok && run_ptx(run, sources, error);
+    for (size_t i = 0; i < count; i++) text_release(&texts[i]);
+    free(texts);
+    free(sources);
     return ok;
 }
