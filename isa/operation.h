@@ -201,6 +201,9 @@ typedef enum {
     LANE_OP_COUNT = OP_special
 } Opcode;
 
+// The second source of is_class_f32 and is_class_f64 is a set of these.
+typedef enum { IS_ZERO = 1, IS_SUBNORMAL = 2, IS_NORMAL = 4, IS_INFINITE = 8, IS_NAN = 16 } FloatClass;
+
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } ShuffleMode;
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
 typedef enum { MATCH_ANY, MATCH_ALL } MatchMode;

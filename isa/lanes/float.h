@@ -4,10 +4,15 @@
 #pragma once
 
 #include "isa/lanes/types.h"
+#include "isa/operation.h"
 
 #include <math.h>
 
 #define F32_NAN 0x7fffffffU
+#define F32_SIGN 0x80000000U
+#define F32_INFINITY 0x7f800000U
+#define F64_SIGN (UINT64_C(1) << 63)
+#define F64_INFINITY UINT64_C(0x7ff0000000000000)
 #define F64_NAN UINT64_C(0xfff8000000000000)
 #define F64_QUIET_BIT (UINT64_C(1) << 51)
 
@@ -32,4 +37,26 @@ LANE_FUNCTION double lane_sub_f64(double a, double b) { return f64_result(a - b,
 LANE_FUNCTION double lane_mul_f64(double a, double b) { return f64_result(a * b, a, b, 0); }
 LANE_FUNCTION double lane_fma_f64(double a, double b, double c) { return f64_result(fma(a, b, c), a, b, c); }
 
-LANE_FUNCTION float lane_rsqrt_f32(float a) { return f32_result(1 / sqrtf(a)); }
+LANE_FUNCTION float lane_div_f32(float a, float b) { return f32_result(a / b); }
+LANE_FUNCTION float lane_rcp_f32(float a) { return f32_result(1 / a); }
+LANE_FUNCTION float lane_sqrt_f32(float a) { return f32_result(sqrtf(a)); }
+LANE_FUNCTION double lane_div_f64(double a, double b) { return f64_result(a / b, a, b, 0); }
+LANE_FUNCTION double lane_rcp_f64(double a) { return f64_result(1 / a, a, 0, 0); }
+LANE_FUNCTION double lane_sqrt_f64(double a) { return f64_result(sqrt(a), a, 0, 0); }
+
+LANE_FUNCTION float lane_abs_f32(float a) { return f32_result(fabsf(a)); }
+LANE_FUNCTION float lane_neg_f32(float a) { return f32_result(-a); }
+LANE_FUNCTION float lane_copysign_f32(float sign, float a) { return copysignf(a, sign); }
+LANE_FUNCTION double lane_abs_f64(double a) { return f64_result(fabs(a), a, 0, 0); }
+LANE_FUNCTION double lane_neg_f64(double a) { return f64_result(-a, a, 0, 0); }
+LANE_FUNCTION double lane_copysign_f64(double sign, double a) { return copysign(a, sign); }
+
+#define CLASSIFY(name, T, U, smallest_normal, infinity)                                           \
+    LANE_FUNCTION bool lane_is_class_##name(T a, U classes) {                                     \
+        U size = name##_bits(a) << 1 >> 1;                                                        \
+        U class = size == 0 ? IS_ZERO : size < (smallest_normal) ? IS_SUBNORMAL : IS_NORMAL;      \
+        return (size > (infinity) ? IS_NAN : size == (infinity) ? IS_INFINITE : class) & classes; \
+    }
+CLASSIFY(f32, float, uint32_t, 1U << 23, F32_INFINITY)
+CLASSIFY(f64, double, uint64_t, UINT64_C(1) << 52, F64_INFINITY)
+#undef CLASSIFY

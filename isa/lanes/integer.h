@@ -3,12 +3,14 @@
 
 #include "isa/lanes/types.h"
 
-#define WRAPPING(bits, T)                                       \
-    LANE_FUNCTION T lane_add_##bits(T a, T b) { return a + b; } \
-    LANE_FUNCTION T lane_sub_##bits(T a, T b) { return a - b; } \
-    LANE_FUNCTION T lane_neg_##bits(T a) { return 0 - a; }      \
-    LANE_FUNCTION T lane_mul_##bits(T a, T b) { return a * b; } \
-    LANE_FUNCTION T lane_mad_##bits(T a, T b, T c) { return a * b + c; }
+#define WRAPPING(bits, T)                                                                 \
+    LANE_FUNCTION T lane_add_##bits(T a, T b) { return a + b; }                           \
+    LANE_FUNCTION T lane_sub_##bits(T a, T b) { return a - b; }                           \
+    LANE_FUNCTION T lane_neg_##bits(T a) { return 0 - a; }                                \
+    LANE_FUNCTION T lane_mul_##bits(T a, T b) { return a * b; }                           \
+    LANE_FUNCTION T lane_mad_##bits(T a, T b, T c) { return a * b + c; }                  \
+    LANE_FUNCTION T lane_add_carry_##bits(T a, T b, bool carry) { return a + b + carry; } \
+    LANE_FUNCTION bool lane_carry_##bits(T a, T b, bool carry) { return (a > ~b) | (carry & (a == ~b)); }
 WRAPPING(32, uint32_t)
 WRAPPING(64, uint64_t)
 #undef WRAPPING
@@ -31,7 +33,46 @@ PAIRWISE(min_u16x2, lane_min_u32, uint16_t)
 PAIRWISE(max_u16x2, lane_max_u32, uint16_t)
 PAIRWISE(min_s16x2, lane_min_s32, int16_t)
 PAIRWISE(max_s16x2, lane_max_s32, int16_t)
+LANE_FUNCTION int32_t lane_min_relu_s32(int32_t a, int32_t b) { return lane_max_s32(lane_min_s32(a, b), 0); }
+LANE_FUNCTION int32_t lane_max_relu_s32(int32_t a, int32_t b) { return lane_max_s32(lane_max_s32(a, b), 0); }
+PAIRWISE(min_relu_s16x2, lane_min_relu_s32, int16_t)
+PAIRWISE(max_relu_s16x2, lane_max_relu_s32, int16_t)
 #undef PAIRWISE
+
+#define DISTANCE(name, T, U) \
+    LANE_FUNCTION U lane_sad_##name(T a, T b, U c) { return c + (a < b ? (U)b - (U)a : (U)a - (U)b); }
+DISTANCE(u16, uint16_t, uint32_t)
+DISTANCE(s16, int16_t, uint32_t)
+DISTANCE(u32, uint32_t, uint32_t)
+DISTANCE(s32, int32_t, uint32_t)
+DISTANCE(u64, uint64_t, uint64_t)
+DISTANCE(s64, int64_t, uint64_t)
+#undef DISTANCE
+
+// Part `index` of a word that is cut into parts of `bits` bits.
+LANE_FUNCTION uint32_t part_u(uint32_t a, unsigned bits, unsigned index) {
+    return a << (32 - bits - index * bits) >> (32 - bits);
+}
+LANE_FUNCTION uint32_t part_s(uint32_t a, unsigned bits, unsigned index) {
+    return (uint32_t)((int32_t)(a << (32 - bits - index * bits)) >> (32 - bits));
+}
+
+#define DOT_PRODUCTS(x, y)                                                                          \
+    LANE_FUNCTION uint32_t lane_dot4_##x##y(uint32_t a, uint32_t b, uint32_t c) {                   \
+        for (unsigned i = 0; i < 4; i++) c += part_##x(a, 8, i) * part_##y(b, 8, i);                \
+        return c;                                                                                   \
+    }                                                                                               \
+    LANE_FUNCTION uint32_t lane_dot2_lo_##x##y(uint32_t a, uint32_t b, uint32_t c) {                \
+        return c + part_##x(a, 16, 0) * part_##y(b, 8, 0) + part_##x(a, 16, 1) * part_##y(b, 8, 1); \
+    }                                                                                               \
+    LANE_FUNCTION uint32_t lane_dot2_hi_##x##y(uint32_t a, uint32_t b, uint32_t c) {                \
+        return lane_dot2_lo_##x##y(a, b >> 16, c);                                                  \
+    }
+DOT_PRODUCTS(u, u)
+DOT_PRODUCTS(u, s)
+DOT_PRODUCTS(s, u)
+DOT_PRODUCTS(s, s)
+#undef DOT_PRODUCTS
 
 LANE_FUNCTION int32_t clamp_to_s32(int64_t a) {
     return (int32_t)lane_max_s64(lane_min_s64(a, INT32_MAX), INT32_MIN);
