@@ -1,4 +1,4 @@
-warpsim_layer(frontends FOLDERS api ptx launch compiler fatbin USES warpsim_traces)
+warpsim_layer(frontends FOLDERS api ptx launch compiler fatbin device USES warpsim_traces ${CMAKE_DL_LIBS})
 
 # The compiler looks for the CUDA headers in lib/warpsim/include, beside the folder that holds warpsim.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpsim")
