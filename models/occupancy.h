@@ -21,6 +21,10 @@ typedef struct {
     OccupancyLimit limit;
 } Occupancy;
 
+// The share of an SM's warps that are in use, from 0 to 1.
+static inline double occupancy_share(Occupancy occupancy) {
+    return occupancy.max_warps_per_sm ? (double)occupancy.warps_per_sm / occupancy.max_warps_per_sm : 0;
+}
 // "blocks", "threads", "registers" or "shared".
 const char *occupancy_limit_name(OccupancyLimit limit);
 

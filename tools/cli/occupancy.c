@@ -44,7 +44,7 @@ static bool find_step(const Machine *machine, BlockDemand demand, const Resource
 static void append_blocks(Text *out, Occupancy occupancy) {
     text_printf(out, "%u block%s an SM: %u of %u warps (%s)", occupancy.blocks_per_sm,
                 plural(occupancy.blocks_per_sm), occupancy.warps_per_sm, occupancy.max_warps_per_sm,
-                percent((double)occupancy.warps_per_sm / occupancy.max_warps_per_sm).text);
+                percent(occupancy_share(occupancy)).text);
 }
 
 static void append_steps(Text *out, const Machine *machine, BlockDemand demand, int direction) {

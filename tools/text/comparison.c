@@ -53,9 +53,8 @@ static void setting_rows(Table *table, const Side *a, const Side *b) {
 }
 
 static Figure occupancy_figure(const Summary *sum) {
-    if (!sum->first || sum->kernels_vary || sum->shapes_vary || !sum->first->occupancy.max_warps_per_sm)
-        return (Figure){"-"};
-    return percent((double)sum->first->occupancy.warps_per_sm / sum->first->occupancy.max_warps_per_sm);
+    if (!sum->first || sum->kernels_vary || sum->shapes_vary) return (Figure){"-"};
+    return percent(occupancy_share(sum->first->occupancy));
 }
 
 static void total_rows(Table *table, const Summary *a, const Summary *b) {

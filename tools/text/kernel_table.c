@@ -1,27 +1,21 @@
 // One row for each kernel of a program, summed over its launches.
 #include "tools/text/sections.h"
 
-enum { KERNELS_SHOWN = 12, LONGEST_NAME = 24 };
+enum { KERNELS_SHOWN = 12 };
 
 static void kernel_row(Table *table, const Summary *kernel) {
     const Counts *counts = &kernel->counts.total;
-    const Occupancy *occupancy = &kernel->first->occupancy;
-    Text name = {0};
-    append_clipped(&name, kernel->first->kernel, LONGEST_NAME);
-    table_text(table, text_string(&name));
-    text_release(&name);
+    table_text(table, kernel->first->kernel);
     table_text(table, counted(kernel->launches).text);
-    table_text(table, kernel->unfinished ? counted(kernel->unfinished).text : "");
     table_text(table, compact(counts->warp_ops).text);
     table_text(table, compact((double)counts->barrier_arrivals).text);
     table_text(table, percent(simd_efficiency(counts)).text);
-    table_text(table, compact((double)counts->divergent_branches).text);
     table_text(table, counts->calls ? compact((double)counts->calls).text : "");
     table_text(table, compact((double)(counts->global_load_sectors + counts->global_store_sectors +
                                        counts->global_atomic_sectors))
                           .text);
     table_text(table, compact((double)counts->shared_bank_conflicts).text);
-    table_text(table, percent((double)occupancy->warps_per_sm / occupancy->max_warps_per_sm).text);
+    table_text(table, percent(occupancy_share(kernel->first->occupancy)).text);
     table_end_row(table);
 }
 
@@ -34,16 +28,15 @@ static size_t rank_by_cost(const Summaries *kernels, const Summary *kernel) {
 }
 
 void show_kernel_table(View *view, const Summaries *kernels) {
-    static const char *const HEADINGS[] = {"Kernel",   "Launches",  "Failed",    "Warp-ops",
-                                           "Barriers", "SIMD",      "Divergent", "Calls",
-                                           "Sectors",  "Conflicts", "Occupancy"};
+    static const char *const HEADINGS[] = {"Kernel", "Launches", "Warp-ops",  "Barriers", "SIMD",
+                                           "Calls",  "Sectors",  "Conflicts", "Occupancy"};
     size_t shown = view->is_full ? kernels->count : MIN(kernels->count, (size_t)KERNELS_SHOWN);
     Table table = {0};
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) table_text(&table, HEADINGS[i]);
     table_end_row(&table);
     FOR_EACH (kernel, *kernels)
         if (rank_by_cost(kernels, kernel) < shown) kernel_row(&table, kernel);
-    table_finish(&table, "lr", view->out);
+    table_finish(&table, "cr", view->out);
     if (shown < kernels->count)
         text_printf(view->out, "  These are the costliest %zu of %zu kernels.\n", shown, kernels->count);
     text_printf(view->out, "  Totals, counted once per warp. Warp-ops use the cost table \"%s\".\n",

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { GAP = 2, NARROWEST_CLIPPED = 30 };
+enum { GAP = 2, NARROWEST_CLIPPED = 20 };
 
 // Returns how many bytes of the text it used.
 static size_t append_character(Text *out, const char *text) {
@@ -121,16 +121,24 @@ static size_t *column_widths(const Table *table) {
     return widths;
 }
 
+// Narrows the clipped column, if there is one, until the table fits the screen.
+static void fit_screen(size_t *widths, size_t count, const char *alignments) {
+    const char *clipped = strchr(alignments, 'c');
+    if (!clipped) return;
+    size_t *width = &widths[clipped - alignments], others = GAP;
+    for (size_t i = 0; i < count; i++)
+        if (widths[i] && &widths[i] != width) others += GAP + widths[i];
+    *width = MIN(*width, SCREEN_COLUMNS - MIN(others, SCREEN_COLUMNS - NARROWEST_CLIPPED));
+}
+
 static void append_cell(Text *out, const char *cell, char alignment, size_t width) {
-    int padding = (int)(width - text_columns(cell));
+    int padding = (int)(width - MIN(text_columns(cell), width));
     text_printf(out, "%*s", GAP + (alignment == 'r' ? padding : 0), "");
-    int column = (int)current_column(out);
     if (alignment == 'w')
-        append_wrapped(out, cell, column);
+        append_wrapped(out, cell, (int)current_column(out));
     else
-        append_clipped(out, cell,
-                       alignment == 'c' ? (size_t)MAX(SCREEN_COLUMNS - column, NARROWEST_CLIPPED) : width);
-    if (alignment == 'l') text_printf(out, "%*s", padding, "");
+        append_clipped(out, cell, width);
+    if (alignment == 'l' || alignment == 'c') text_printf(out, "%*s", padding, "");
 }
 
 // A row with nothing in it takes no line.
@@ -142,6 +150,7 @@ static void end_line(Text *out, size_t start) {
 void table_finish(Table *table, const char *alignments, Text *out) {
     if (!table->cells.count) return;
     size_t *widths = column_widths(table), column = 0, line_start = out->length;
+    fit_screen(widths, table->cells.count, alignments);
     FOR_EACH (cell, table->cells) {
         if (!*cell) {
             end_line(out, line_start);

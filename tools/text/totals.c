@@ -76,10 +76,9 @@ static void resource_rows(Table *table, const Summary *summary) {
     const Occupancy *occupancy = &launch->occupancy;
     table_text(table, "Occupancy");
     table_cell(table, "%s: %u block%s an SM, %u of %u warps, limited by %s%s",
-               percent((double)occupancy->warps_per_sm / occupancy->max_warps_per_sm).text,
-               occupancy->blocks_per_sm, plural(occupancy->blocks_per_sm), occupancy->warps_per_sm,
-               occupancy->max_warps_per_sm, occupancy_limit_name(occupancy->limit),
-               summary->shapes_vary ? " (first launch)" : "");
+               percent(occupancy_share(*occupancy)).text, occupancy->blocks_per_sm,
+               plural(occupancy->blocks_per_sm), occupancy->warps_per_sm, occupancy->max_warps_per_sm,
+               occupancy_limit_name(occupancy->limit), summary->shapes_vary ? " (first launch)" : "");
     table_end_row(table);
     table_text(table, "Resources");
     table_cell(table, "%u register%s a thread%s, %s bytes of shared memory a block",
