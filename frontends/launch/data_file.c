@@ -34,7 +34,9 @@ static bool is_word(const char *at, const char *word) {
 static const char *first_data_line(const char *line) {
     for (; *line; line = next_line(line)) {
         const char *first = line + strspn(line, " \t,;\"[+-.");
-        if (isdigit((unsigned char)*first) || is_word(first, "nan") || is_word(first, "inf")) break;
+        if (isdigit((unsigned char)*first) || is_word(first, "nan") || is_word(first, "inf") ||
+            is_word(first, "infinity"))
+            break;
     }
     return line;
 }
