@@ -186,6 +186,7 @@ bool module_lower(Module *module, Function *function, Error *error);
 bool module_lower_all(Module *module, Error *error);
 void module_free(Module *module);
 
+enum { FUNCTION_SPACING = 16 };
 static inline uint64_t function_address(const Function *function) {
-    return CODE_WINDOW + 16 * (uint64_t)function->index;
+    return CODE_WINDOW + FUNCTION_SPACING * (uint64_t)function->index;
 }

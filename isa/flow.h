@@ -1,0 +1,33 @@
+// A function's control flow. A stretch is a run of statements that a warp executes without a choice
+// or a wait: it ends at labels, control instructions, clock reads, atomics, fences and ordered accesses.
+#pragma once
+
+#include "isa/module.h"
+
+#define NO_NODE UINT32_MAX
+
+typedef struct {
+    uint32_t first_statement, end_statement, first_instruction, end_instruction;
+    const Instruction *control; // its last instruction, if that has TRAIT_CONTROL
+    uint32_t *successors, successor_count;
+    uint32_t *predecessors, predecessor_count;
+    // The immediate post-dominator, or NO_NODE if only the function's end is one. Paths that trap, and
+    // guarded exits, are left out: their lanes never hold the others up.
+    uint32_t rejoin;
+} FlowNode;
+
+// One node for each stretch, in program order. The last is empty, and returns.
+typedef struct Flow {
+    FlowNode *nodes;
+    uint32_t count;
+    uint32_t *node_of_statement; // with one more entry, for the function's end
+} Flow;
+
+// Computed once, for a function that has a body.
+const Flow *function_flow(Module *module, Function *function);
+
+static inline uint32_t node_of_label(const Flow *flow, const Operand *label) { return flow->node_of_statement[label->index]; }
+static inline bool is_guarded(const Instruction *instruction) { return instruction->guard.kind != OPERAND_NONE; }
+bool reads_clock(const Instruction *instruction);
+// Whether every way from `earlier` to the function's end passes `later`, which is another node.
+bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier);

@@ -1,0 +1,26 @@
+// Which registers hold a value that is still needed, between a function's stretches.
+#pragma once
+
+#include "isa/flow.h"
+
+// Only registers that some stretch reads before writing are tracked: the rest never outlive a stretch.
+typedef struct {
+    uint32_t *tracked, tracked_count; // the register behind each bit
+    uint32_t words;                   // in one node's set
+    uint64_t *live_in, *live_out;
+} Liveness;
+
+// `instructions` is the body's own array, or a rewritten one with the same places and control flow.
+// A guarded write does not end a value's life, since some lanes may keep it.
+Liveness liveness_of(const Body *body, const Instruction *instructions, const Flow *flow);
+void liveness_release(Liveness *liveness);
+
+// Steps through a node's set: start `bit` at 0; gives each register in turn, then false.
+bool next_live(const Liveness *liveness, const uint64_t *sets, uint32_t node, uint32_t *bit, uint32_t *reg);
+
+// The registers that an instruction reads, its guard last: NULL for an operand that is no register.
+static inline uint32_t read_count(const Instruction *instruction) { return instruction->source_count + 1; }
+static inline const Operand *register_read(const Instruction *instruction, uint32_t i) {
+    const Operand *operand = i < instruction->source_count ? &instruction->sources[i] : &instruction->guard;
+    return operand->kind == OPERAND_REGISTER ? operand : NULL;
+}

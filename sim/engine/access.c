@@ -1,0 +1,183 @@
+#include "sim/engine/access.h"
+
+#include "sim/engine/handlers.h"
+
+static char *within(char *host, uint64_t size, uint64_t offset, uint64_t bytes) {
+    return offset < size && bytes <= size - offset ? host + offset : NULL;
+}
+
+char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_t bytes, Use use) {
+    Space space = space_of_address(address);
+    uint32_t offset = (uint32_t)address;
+    if (space == SPACE_LOCAL) {
+        const Warp *warp = worker->warp;
+        return warp->local ? within(warp->local + (size_t)lane * warp->local_stride, worker->frame->local_end, offset, bytes) : NULL;
+    }
+    if (space == SPACE_SHARED) {
+        if (offset / SHARED_SLOT >= worker->shared_array_count) return NULL;
+        const SharedArray *array = &worker->shared_arrays[offset / SHARED_SLOT];
+        return within(worker->shared + array->start % SHARED_SLOT, array->bytes, offset - array->start, bytes);
+    }
+    const Allocation *allocation = memory_find(worker->launch->memory, address, bytes);
+    if (!allocation || (use != USE_READ && allocation_is_read_only(allocation))) return NULL;
+    return allocation->host + (address - allocation->start);
+}
+
+// An address outside the space that the instruction names finds nothing, as on the chip.
+static bool space_allows(Space named, uint64_t address) { return named == SPACE_GENERIC || named == space_of_address(address); }
+
+void aim_site(Worker *worker, const Op *op, uint64_t address) {
+    const Allocation *allocation = memory_find(worker->launch->memory, address, 1);
+    if (!allocation || !space_allows(op->instruction->access.space, address)) return;
+    if (op->instruction->opcode != OP_load && allocation_is_read_only(allocation)) return;
+    Site *site = &worker->sites[op->site];
+    site->start = allocation->start;
+    site->bytes = allocation->bytes;
+    site->host = allocation->host;
+}
+
+void generic_addresses(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned source, Space space,
+                       uint64_t addresses[WARP_SIZE]) {
+    const char *row = operand_row(worker, rows, op_sources(op)[source]);
+    Width width = op->instruction->sources[source].width;
+    uint64_t window = space_window(space), offset = source == 0 ? op->offset : 0;
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t address = row_lane(row, width, lane) + offset;
+        addresses[lane] = window ? window + (uint32_t)address : address;
+    }
+}
+
+// The lanes' own memory, by way of the site's allocation where that holds it.
+static char *site_memory(Worker *worker, const Op *op, unsigned lane, uint64_t address, unsigned bytes, Use use) {
+    const Site *site = &worker->sites[op->site];
+    char *host = within(site->host, site->bytes, address - site->start, bytes);
+    if (host) return host;
+    if (space_of_address(address) == SPACE_GLOBAL) aim_site(worker, op, address);
+    return lane_memory(worker, lane, address, bytes, use);
+}
+
+bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t addresses[WARP_SIZE], unsigned bytes, Use use,
+                  char *hosts[WARP_SIZE]) {
+    LaneMask shared = 0, global = 0;
+    bool names_global = op->instruction->access.space == SPACE_GLOBAL && op->instruction->opcode != OP_async_copy;
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t address = addresses[lane];
+        Space space = space_of_address(address);
+        hosts[lane] = names_global && space != SPACE_GLOBAL ? NULL : site_memory(worker, op, lane, address, bytes, use);
+        if (!hosts[lane] || address & (bytes - 1)) {
+            report_bad_access(worker, op, lane, address, bytes, use);
+            return false;
+        }
+        worker->scratch[lane] = (uint32_t)address;
+        if (space != SPACE_LOCAL) *(space == SPACE_SHARED ? &shared : &global) |= lane_bit(lane);
+    }
+    const Machine *machine = worker->launch->machine;
+    Site *site = &worker->sites[op->site];
+    if (shared) count_access(site, SPACE_SHARED, access_cost(machine, SPACE_SHARED, (WarpAccess){worker->scratch, shared, bytes}));
+    if (global) count_access(site, SPACE_GLOBAL, access_cost(machine, SPACE_GLOBAL, (WarpAccess){worker->scratch, global, bytes}));
+    worker->epoch += use == USE_WRITE && (shared || global);
+    return true;
+}
+
+static bool reach_operand(Worker *worker, const Op *op, const char *rows, LaneMask lanes, Use use, char *hosts[WARP_SIZE]) {
+    const Access *access = &op->instruction->access;
+    uint64_t addresses[WARP_SIZE];
+    generic_addresses(worker, op, rows, lanes, 0, access->space, addresses);
+    return reach_memory(worker, op, lanes, addresses, access_bytes(access), use, hosts);
+}
+
+static bool transfer(const Op *op, char *rows, LaneMask lanes, Worker *worker, Use use) {
+    const Access *access = &op->instruction->access;
+    char *hosts[WARP_SIZE];
+    if (!reach_operand(worker, op, rows, lanes, use, hosts)) return false;
+    FOR_EACH_LANE(lane, lanes) {
+        for (unsigned e = 0; e < access->elements; e++) {
+            char *element = hosts[lane] + (size_t)e * access->element_bytes;
+            if (use == USE_READ)
+                set_result_lane(op, rows, e, lane, read_element(element, access->element_bytes, access->is_signed));
+            else
+                write_element(element, access->element_bytes, source_lane(worker, op, rows, 1 + e, lane));
+        }
+    }
+    return true;
+}
+
+const Op *load_checked(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return transfer(op, rows, lanes, worker, USE_READ) ? run_next(op, rows, lanes, worker) : op;
+}
+
+const Op *store_checked(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return transfer(op, rows, lanes, worker, USE_WRITE) ? run_next(op, rows, lanes, worker) : op;
+}
+
+// Launches with global atomics use one host thread, so a plain read and write is atomic.
+static bool update(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    const Instruction *instruction = op->instruction;
+    unsigned bytes = instruction->access.element_bytes;
+    char *hosts[WARP_SIZE];
+    if (!reach_operand(worker, op, rows, lanes, USE_UPDATE, hosts)) return false;
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t values[MAX_LANE_SOURCES] = {read_element(hosts[lane], bytes, false)};
+        for (unsigned s = 1; s < instruction->source_count; s++) values[s] = source_lane(worker, op, rows, s, lane);
+        write_element(hosts[lane], bytes, evaluate_lane(instruction->combine, instruction->modifiers, values));
+        worker->epoch += read_element(hosts[lane], bytes, false) != values[0];
+        if (instruction->result_count) set_result_lane(op, rows, 0, lane, values[0]);
+    }
+    return true;
+}
+
+const Op *run_atomic(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return update(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+}
+
+static bool swap_128(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    unsigned fresh = op->instruction->source_count - 2;
+    uint64_t addresses[WARP_SIZE];
+    char *hosts[WARP_SIZE];
+    generic_addresses(worker, op, rows, lanes, 0, op->instruction->access.space, addresses);
+    if (!reach_memory(worker, op, lanes, addresses, 16, USE_UPDATE, hosts)) return false;
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t *halves = (uint64_t *)hosts[lane], old[2] = {halves[0], halves[1]};
+        bool swaps = fresh == 1 || (old[0] == source_lane(worker, op, rows, 1, lane) && old[1] == source_lane(worker, op, rows, 2, lane));
+        for (unsigned half = 0; half < 2 && swaps; half++) halves[half] = source_lane(worker, op, rows, fresh + half, lane);
+        for (unsigned half = 0; half < 2; half++) set_result_lane(op, rows, half, lane, old[half]);
+        worker->epoch += halves[0] != old[0] || halves[1] != old[1];
+    }
+    return true;
+}
+
+const Op *run_atomic_128(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return swap_128(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+}
+
+// The copy is done at once, which is one of the orders that PTX allows. A lane reads only the bytes that
+// it asks for, and the rest are zero.
+static bool copy_to_shared(const Op *op, const char *rows, LaneMask lanes, Worker *worker) {
+    unsigned bytes = access_bytes(&op->instruction->access);
+    uint64_t from[WARP_SIZE], to[WARP_SIZE];
+    char *targets[WARP_SIZE];
+    generic_addresses(worker, op, rows, lanes, 0, SPACE_GLOBAL, from);
+    generic_addresses(worker, op, rows, lanes, 1, SPACE_SHARED, to);
+    if (!reach_memory(worker, op, lanes, to, bytes, USE_WRITE, targets)) return false;
+    LaneMask reading = 0;
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t wanted = MIN(source_lane(worker, op, rows, 2, lane), bytes);
+        memset(targets[lane], 0, bytes);
+        if (!wanted) continue;
+        const char *source = lane_memory(worker, lane, from[lane], wanted, USE_READ);
+        if (!source || from[lane] % bytes) {
+            report_bad_access(worker, op, lane, from[lane], source ? bytes : wanted, USE_READ);
+            return false;
+        }
+        memmove(targets[lane], source, wanted);
+        worker->scratch[lane] = (uint32_t)from[lane];
+        reading |= lane_bit(lane);
+    }
+    WarpAccess read = {worker->scratch, reading, bytes};
+    if (reading) count_access(&worker->sites[op->site], SPACE_GLOBAL, access_cost(worker->launch->machine, SPACE_GLOBAL, read));
+    return true;
+}
+
+const Op *run_async_copy(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return copy_to_shared(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+}

@@ -1,0 +1,12 @@
+// Reports threads that skip a whole-block barrier, or meet at different ones.
+#pragma once
+
+#include "sim/engine/state.h"
+
+// The barrier is about to release its warps, though some came by another instruction or have exited.
+void report_barrier_divergence(Worker *worker, Block *block, const Barrier *barrier);
+
+// Where any lane arrives for its whole warp, the others' skipping shows only later, when they reach
+// another barrier or exit. The first is called as the top path arrives.
+void note_skipping_lanes(Worker *worker, Warp *warp);
+void report_skipping_exit(Worker *worker, Warp *warp, LaneMask lanes);

@@ -1,0 +1,193 @@
+// Block barriers, under the hardware's rule and the relaxed one.
+//
+// A barrier counts warps. Where threads are scheduled independently, a warp has arrived once all of its live
+// lanes have; otherwise any lane arrives for the whole warp.
+#include "sim/engine/barrier_findings.h"
+#include "sim/engine/control.h"
+#include "sim/engine/explain.h"
+#include "sim/engine/paths.h"
+
+// Picks the waiting paths that a release is for: those at a barrier number, or those at a place.
+typedef struct {
+    WarpMask warps;
+    unsigned number;
+    const Path *place;
+} Waiters;
+
+static bool same_call_stack(const Frame *a, const Frame *b) {
+    for (; a && b; a = a->caller, b = b->caller)
+        if (a->call != b->call) return false;
+    return a == b;
+}
+
+static bool is_waiter(const Waiters *waiters, const Path *path) {
+    if (path->state != PATH_AT_BARRIER || path->waits_relaxed != (waiters->place != NULL)) return false;
+    if (!waiters->place) return path->barrier == waiters->number;
+    return path->stretch == waiters->place->stretch && same_call_stack(path->frame, waiters->place->frame);
+}
+
+typedef struct {
+    uint64_t value, threads;
+} Tally;
+
+static void contribute(const Worker *worker, const Path *path, Tally *tally) {
+    const Op *op = path->stretch->control;
+    const Instruction *instruction = op->instruction;
+    if (!instruction->result_count) return;
+    FOR_EACH_LANE(lane, path->lanes) {
+        uint64_t pair[MAX_LANE_SOURCES] = {tally->value, source_lane(worker, op, path->frame->rows, 2, lane)};
+        bool folds = instruction->variant == BARRIER_FOLD && tally->threads;
+        tally->value = folds ? evaluate_lane(instruction->combine, instruction->modifiers, pair) : pair[0] + pair[1];
+        tally->threads++;
+    }
+}
+
+static void wake(Path *path, Tally tally) {
+    const Op *op = path->stretch->control;
+    if (op->instruction->result_count) {
+        BarrierMode mode = op->instruction->variant;
+        uint64_t result = mode == BARRIER_ALL ? tally.value == tally.threads : mode == BARRIER_ANY ? tally.value != 0 : tally.value;
+        FOR_EACH_LANE(lane, path->lanes) set_result_lane(op, path->frame->rows, 0, lane, result);
+    }
+    path->state = PATH_RUNNABLE;
+    path->stretch++;
+}
+
+// Returns the warps that had a path to wake.
+static WarpMask release(Worker *worker, Block *block, Waiters waiters, bool reduces) {
+    Tally tally = {0};
+    WarpMask woken = 0;
+    FOR_EACH_LANE(w, reduces ? waiters.warps : 0)
+        for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
+            if (is_waiter(&waiters, path)) contribute(worker, path, &tally);
+    FOR_EACH_LANE(w, waiters.warps) {
+        Warp *warp = &block->warps[w];
+        for (Path *path = warp->paths; path <= top_path(warp); path++) {
+            if (!is_waiter(&waiters, path)) continue;
+            wake(path, tally);
+            woken |= warp_bit(warp);
+        }
+        if (warp->depth > 1) merge_leaves(warp);
+    }
+    worker->epoch++;
+    return woken;
+}
+
+static void resume(Worker *worker, Block *block, WarpMask warps) {
+    block->ready |= warps; // first, so that settling one does not find the whole block waiting
+    FOR_EACH_LANE(w, warps)
+        if (block->warps[w].depth > 1) settle_warp(worker, &block->warps[w]);
+}
+
+static void release_if_complete(Worker *worker, Block *block, unsigned number) {
+    Barrier *barrier = &block->barriers[number];
+    if (barrier->expected_warps ? barrier->arrivals < barrier->expected_warps : block->live & ~barrier->arrived) return;
+    if (!barrier->arrivals) return;
+    if (!barrier->expected_warps && (barrier->other_site || block->departed)) report_barrier_divergence(worker, block, barrier);
+    WarpMask woken = release(worker, block, (Waiters){barrier->arrived & block->live, number, NULL}, barrier->reduces);
+    *barrier = (Barrier){0};
+    block->open_barriers &= ~(1U << number);
+    resume(worker, block, woken);
+}
+
+static void count_warp_if_arrived(Warp *warp, unsigned number) {
+    if (warp->live & ~warp->arrived[number]) return;
+    Barrier *barrier = &warp->block->barriers[number];
+    barrier->arrivals++;
+    barrier->arrived |= warp_bit(warp);
+    warp->arrived[number] = 0;
+    warp->partial_barriers &= ~(1U << number);
+}
+
+static bool check_operands(Worker *worker, const Op *op, uint32_t number, uint32_t threads) {
+    if (number >= BARRIER_COUNT_PER_BLOCK)
+        raise_fault(worker, op, FINDING_BAD_BARRIER, "there is no barrier %u: a block has barriers 0 to %d", number, BARRIER_COUNT_PER_BLOCK - 1);
+    else if (threads % WARP_SIZE)
+        raise_fault(worker, op, FINDING_BAD_BARRIER, "a barrier's thread count must be a multiple of %d, but is %u", WARP_SIZE, threads);
+    return !worker->has_faulted;
+}
+
+static void note_site(Barrier *barrier, const Warp *warp, const Path *path) {
+    if (!barrier->site || barrier->site == path->stretch) {
+        barrier->site = path->stretch;
+        barrier->at_site |= warp_bit(warp);
+    } else if (!barrier->other_site || barrier->other_site == path->stretch) {
+        barrier->other_site = path->stretch;
+        barrier->at_other_site |= warp_bit(warp);
+    }
+    barrier->reduces |= path->stretch->control->instruction->result_count > 0;
+}
+
+bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch) {
+    const Op *op = stretch->control;
+    Path *path = top_path(warp);
+    unsigned lane = first_lane(path->lanes);
+    uint32_t number = ((const uint32_t *)operand_row(worker, path->frame->rows, op->source[0]))[lane];
+    uint32_t threads = ((const uint32_t *)operand_row(worker, path->frame->rows, op->source[1]))[lane];
+    if (!check_operands(worker, op, number, threads)) return false;
+    warp->counts[stretch->index].events += !warp->arrived[number];
+    warp->strayed &= ~path->lanes;
+    path->state = PATH_AT_BARRIER;
+    path->barrier = (uint8_t)number;
+    path->waits_relaxed = worker->launch->relaxed_barriers && !threads;
+    if (path->waits_relaxed) return true;
+
+    Barrier *barrier = &warp->block->barriers[number];
+    barrier->expected_warps = threads / WARP_SIZE;
+    note_site(barrier, warp, path);
+    bool is_independent = has_independent_threads(worker);
+    if (!is_independent && !threads && (path->lanes != warp->live || warp->skipped)) note_skipping_lanes(worker, warp);
+    warp->arrived[number] |= is_independent ? path->lanes : ALL_LANES;
+    warp->partial_barriers |= 1U << number;
+    warp->block->open_barriers |= 1U << number;
+    if (op->instruction->variant == BARRIER_ARRIVE) wake(path, (Tally){0});
+    count_warp_if_arrived(warp, number);
+    release_if_complete(worker, warp->block, number);
+    return true;
+}
+
+void barriers_note_exit(Worker *worker, Warp *warp, LaneMask lanes) {
+    Block *block = warp->block;
+    if (warp->skipped & lanes) report_skipping_exit(worker, warp, lanes);
+    else {
+        block->departed |= warp_bit(warp);
+        block->strayed |= warp->strayed & lanes ? warp_bit(warp) : 0;
+    }
+    FOR_EACH_LANE(number, warp->partial_barriers) count_warp_if_arrived(warp, number);
+    FOR_EACH_LANE(number, block->open_barriers) release_if_complete(worker, block, number);
+}
+
+// A path's place at one depth of its call stack.
+static const Stretch *place_at_depth(const Path *path, uint32_t depth) {
+    const Stretch *place = path->stretch;
+    for (const Frame *frame = path->frame; frame->depth > depth; frame = frame->caller) place = frame->call;
+    return place;
+}
+
+// Compares where the two call stacks first part.
+static bool comes_after(const Path *later, const Path *earlier) {
+    for (uint32_t depth = 0; depth <= MIN(later->frame->depth, earlier->frame->depth); depth++) {
+        const Stretch *a = place_at_depth(later, depth), *b = place_at_depth(earlier, depth);
+        if (a != b) return a->routine == b->routine && post_dominates(a->routine->function->flow, stretch_node_index(a), stretch_node_index(b));
+    }
+    return false;
+}
+
+void release_relaxed_barriers(Worker *worker, Block *block) {
+    ARRAY(Path) places = {0};
+    FOR_EACH_LANE(w, block->live) {
+        for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++) {
+            bool is_new = path->state == PATH_AT_BARRIER && path->waits_relaxed;
+            FOR_EACH(known, places) is_new = is_new && !is_waiter(&(Waiters){.place = known}, path);
+            if (is_new) ARRAY_PUSH(places, *path);
+        }
+    }
+    WarpMask woken = 0;
+    FOR_EACH(place, places) {
+        bool is_earliest = true;
+        FOR_EACH(other, places) is_earliest = is_earliest && !comes_after(place, other);
+        if (is_earliest) woken |= release(worker, block, (Waiters){block->live, 0, place}, true);
+    }
+    free(places.items);
+    resume(worker, block, woken);
+}

@@ -1,0 +1,49 @@
+// What the steps of program_build share. For each routine they are: simplify, assign rows, emit ops.
+#pragma once
+
+#include "sim/engine/program.h"
+#include "support/names.h"
+
+typedef struct {
+    uint64_t bits;
+    Width width;
+    int32_t row;
+} Constant;
+
+typedef ARRAY(Op) Ops;
+
+typedef struct {
+    Program *program;
+    Image *image;
+    ARRAY(uint64_t) addresses; // by variable index, each in its own space
+    NameMap constant_of;       // by the bytes of `bits` and `width`
+    ARRAY(Constant *) constants;
+    uint32_t pool_bytes;
+    Ops prelude;
+} Builder;
+
+typedef enum { FATE_RUN, FATE_HOISTED, FATE_DROPPED } Fate;
+
+// A register that is HOME_SCRATCH never outlives a stretch, so idle lanes have nothing to lose in its row.
+typedef enum { HOME_SCRATCH, HOME_FRAME, HOME_POOL } Home;
+
+typedef struct {
+    Routine *routine;
+    const Body *body;
+    const Flow *flow;
+    uint8_t *fates; // by instruction
+    uint8_t *homes; // by register
+} Draft;
+
+// A row that the prelude fills, and one that holds a value in every lane.
+int32_t pool_row(Builder *builder, Width width);
+int32_t constant_row(Builder *builder, Width width, uint64_t bits);
+void fill_pool(Builder *builder);
+
+// Fills routine->instructions. Addresses become immediates.
+void simplify(Builder *builder, Draft *draft);
+void assign_rows(Builder *builder, Draft *draft);
+void emit_routine(Builder *builder, const Draft *draft);
+void finish_prelude(Builder *builder);
+// Once every routine has its stretches.
+void find_barrier_reach(Program *program);

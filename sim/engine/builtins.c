@@ -1,0 +1,97 @@
+#include "sim/engine/builtins.h"
+
+#include "sim/engine/access.h"
+#include "sim/engine/device_math.h"
+#include "sim/engine/explain.h"
+
+bool read_device_string(LaneCall *call, uint64_t address, size_t limit, Text *text) {
+    for (; limit; limit--, address++) {
+        const char *byte = lane_memory(call->worker, call->lane, address, 1, USE_READ);
+        if (!byte) {
+            report_bad_access(call->worker, call->op, call->lane, address, 1, USE_READ);
+            return false;
+        }
+        if (!*byte) break;
+        text_append(text, byte, 1);
+    }
+    return true;
+}
+
+// __assertfail(condition, file, line, function, character size)
+static bool fail_assertion(LaneCall *call) {
+    enum { LONGEST_CONDITION = 500 };
+    Text condition = {0};
+    if (read_device_string(call, call->arguments[0], LONGEST_CONDITION, &condition)) {
+        char *thread = describe_thread(call->worker, call->lane);
+        raise_fault(call->worker, call->op, FINDING_ASSERTION, "assertion `%s` failed in %s", text_string(&condition), thread);
+        free(thread);
+    }
+    text_release(&condition);
+    return false;
+}
+
+static bool call_pure_virtual(LaneCall *call) {
+    raise_fault(call->worker, call->op, FINDING_BAD_CALL, "a pure virtual function was called");
+    return false;
+}
+
+static bool allocate_from_heap(LaneCall *call) {
+    const Allocation *allocation = memory_allocate(call->worker->launch->memory, MEMORY_HEAP, call->arguments[0], call->arguments[1]);
+    call->result = allocation ? allocation->start : 0;
+    return true;
+}
+
+static bool free_to_heap(LaneCall *call) {
+    Worker *worker = call->worker;
+    uint64_t address = call->arguments[0];
+    if (!address) return true;
+    Allocation *allocation = memory_find(worker->launch->memory, address, 0);
+    if (!allocation || allocation->kind != MEMORY_HEAP || allocation->start != address) {
+        const Allocation *nearest = memory_nearest(worker->launch->memory, address);
+        bool is_repeated = nearest && nearest->start == address && !nearest->host;
+        raise_fault(worker, call->op, FINDING_BAD_FREE, "free of 0x%llx, which %s", (unsigned long long)address,
+                    is_repeated ? "is already freed" : "did not come from malloc in a kernel");
+        return false;
+    }
+    memory_free(worker->launch->memory, allocation);
+    for (size_t s = 0; s < worker->launch->program->sites.count; s++)
+        if (worker->sites[s].start == address) worker->sites[s].bytes = 0;
+    return true;
+}
+
+bool find_builtin(const char *name, Builtin *builtin) {
+    static const struct {
+        const char *name;
+        Builtin builtin;
+    } BUILTINS[] = {
+        {"vprintf", {2, device_printf, NULL, false}},
+        {"__assertfail", {5, fail_assertion, NULL, false}},
+        {"__cxa_pure_virtual", {0, call_pure_virtual, NULL, false}},
+        {"malloc", {1, allocate_from_heap, NULL, true}},
+        {"__nv_aligned_device_malloc_impl", {2, allocate_from_heap, NULL, true}},
+        {"free", {1, free_to_heap, NULL, true}},
+    };
+    for (size_t i = 0; i < COUNT_OF(BUILTINS); i++) {
+        if (strcmp(BUILTINS[i].name, name) != 0) continue;
+        *builtin = BUILTINS[i].builtin;
+        return true;
+    }
+    const MathFunction *math = find_math_function(name);
+    if (math) *builtin = (Builtin){.argument_count = math->argument_count, .evaluate = math->evaluate};
+    return math != NULL;
+}
+
+bool run_builtin(Worker *worker, const Builtin *builtin, const Op *op, LaneMask lanes) {
+    char *rows = worker->frame->rows;
+    worker->epoch += builtin->run != NULL;
+    FOR_EACH_LANE(lane, lanes) {
+        LaneCall call = {.worker = worker, .op = op, .lane = lane};
+        for (unsigned a = 0; a < builtin->argument_count; a++) call.arguments[a] = source_lane(worker, op, rows, 1 + a, lane);
+        if (!builtin->run)
+            call.result = builtin->evaluate(call.arguments);
+        else if (!builtin->run(&call))
+            return false;
+        if (op->instruction->result_count) set_result_lane(op, rows, 0, lane, call.result);
+    }
+    return true;
+}

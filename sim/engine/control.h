@@ -1,0 +1,23 @@
+// What happens at the end of a stretch, and which of a warp's paths runs next.
+#pragma once
+
+#include "sim/engine/handlers.h"
+
+// Carries out the ending of the top path's stretch, and settles the warp.
+WarpStatus finish_stretch(Worker *worker, Warp *warp, const Stretch *stretch);
+// Brings a runnable leaf to the top, or else finds that the warp waits or is done.
+WarpStatus settle_warp(Worker *worker, Warp *warp);
+
+// In each of these, the top path is exactly the lanes that execute the ending. False after a fault.
+bool call_routines(Worker *worker, Warp *warp, const Stretch *stretch);
+void return_from_routine(Worker *worker, Warp *warp);
+bool join_collective(Worker *worker, Warp *warp);
+bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch);
+
+// The other live lanes that a collective's lanes name.
+LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *rows, LaneMask lanes);
+// Lanes have exited, so whoever waited for them may go on.
+bool retry_collectives(Worker *worker, Warp *warp);
+void barriers_note_exit(Worker *worker, Warp *warp, LaneMask lanes);
+// Every live warp waits: applies the relaxed rule.
+void release_relaxed_barriers(Worker *worker, Block *block);

@@ -1,0 +1,124 @@
+// printf in a kernel: vprintf(format, arguments), where each argument is aligned to its own size.
+#include "sim/engine/access.h"
+#include "sim/engine/builtins.h"
+
+// A block's further output is dropped, as a GPU drops what overflows its buffer.
+enum { MOST_OUTPUT = 1 << 26, WIDEST_FIELD = 1 << 16 };
+
+typedef struct {
+    LaneCall *call;
+    uint64_t next_argument;
+    Text *output;
+} Printer;
+
+static bool take_argument(Printer *printer, unsigned bytes, uint64_t *value) {
+    LaneCall *call = printer->call;
+    uint64_t address = round_up(printer->next_argument, bytes);
+    const char *host = lane_memory(call->worker, call->lane, address, bytes, USE_READ);
+    if (!host) {
+        report_bad_access(call->worker, call->op, call->lane, address, bytes, USE_READ);
+        return false;
+    }
+    *value = read_element(host, bytes, false);
+    printer->next_argument = address + bytes;
+    call->result++;
+    return true;
+}
+
+static bool take_number(Printer *printer, const char **format, int *number) {
+    long value;
+    if (**format == '*') {
+        uint64_t bits;
+        if (!take_argument(printer, 4, &bits)) return false;
+        value = (int32_t)bits;
+        ++*format;
+    } else {
+        char *end = (char *)*format;
+        value = **format >= '0' && **format <= '9' ? strtol(*format, &end, 10) : 0;
+        *format = end;
+    }
+    *number = (int)MAX(MIN(value, WIDEST_FIELD), -WIDEST_FIELD);
+    return true;
+}
+
+typedef struct {
+    char flags[8];
+    int width, precision;
+    unsigned shorts; // how many h's
+    bool is_long;
+    char letter;
+} Conversion;
+
+static bool parse_conversion(Printer *printer, const char **format, Conversion *conversion) {
+    *conversion = (Conversion){.precision = -1};
+    size_t flags = strspn(*format, "#0- +");
+    memcpy(conversion->flags, *format, MIN(flags, sizeof conversion->flags - 1));
+    *format += flags;
+    if (!take_number(printer, format, &conversion->width)) return false;
+    if (**format == '.' && (++*format, !take_number(printer, format, &conversion->precision))) return false;
+    for (; **format && strchr("hlLzjt", **format); ++*format) {
+        conversion->shorts += **format == 'h';
+        conversion->is_long |= **format != 'h';
+    }
+    conversion->letter = **format;
+    *format += **format != '\0';
+    return true;
+}
+
+static bool print_string(Printer *printer, const Conversion *conversion, uint64_t address) {
+    Text string = {0};
+    bool ok = !address || read_device_string(printer->call, address, conversion->precision < 0 ? MOST_OUTPUT : (size_t)conversion->precision, &string);
+    if (ok) text_printf(printer->output, strchr(conversion->flags, '-') ? "%-*s" : "%*s", conversion->width, address ? text_string(&string) : "(null)");
+    text_release(&string);
+    return ok;
+}
+
+static bool print_conversion(Printer *printer, const Conversion *conversion) {
+    char letter = conversion->letter;
+    bool is_float = strchr("aAeEfFgG", letter), is_integer = strchr("diouxX", letter);
+    bool is_wide = is_float || letter == 's' || letter == 'p' || (is_integer && conversion->is_long);
+    uint64_t bits;
+    if (!take_argument(printer, is_wide ? 8 : 4, &bits)) return false;
+    if (letter == 's') return print_string(printer, conversion, bits);
+    const char *length = !is_integer ? "" : is_wide ? "ll" : conversion->shorts > 1 ? "hh" : conversion->shorts ? "h" : "";
+    char *format = format_string("%%%s*.*%s%c", conversion->flags, length, letter);
+    int width = conversion->width, precision = conversion->precision;
+    if (is_float)
+        text_printf(printer->output, format, width, precision, f64_from_bits(bits));
+    else if (is_wide)
+        text_printf(printer->output, format, width, precision, (unsigned long long)bits);
+    else
+        text_printf(printer->output, format, width, precision, (int)bits);
+    free(format);
+    return true;
+}
+
+static bool print_all(Printer *printer, const char *format) {
+    while (*format) {
+        const char *start = format;
+        format += strcspn(format, "%");
+        text_append(printer->output, start, (size_t)(format - start));
+        if (!*format) break;
+        start = format++;
+        Conversion conversion;
+        if (!parse_conversion(printer, &format, &conversion)) return false;
+        if (conversion.letter == '%')
+            text_append(printer->output, "%", 1);
+        else if (!conversion.letter || !strchr("aAeEfFgGdiouxXcsp", conversion.letter))
+            text_append(printer->output, start, (size_t)(format - start));
+        else if (!print_conversion(printer, &conversion))
+            return false;
+    }
+    return true;
+}
+
+// Returns the number of arguments used, as CUDA's does, or -1 for a null format.
+bool device_printf(LaneCall *call) {
+    Printer printer = {call, call->arguments[1], &call->worker->warp->block->output};
+    if (!call->arguments[0]) call->result = UINT32_MAX;
+    if (!call->arguments[0] || printer.output->length >= MOST_OUTPUT) return true;
+    Text format = {0};
+    bool ok = read_device_string(call, call->arguments[0], MOST_OUTPUT, &format) && print_all(&printer, text_string(&format));
+    text_release(&format);
+    return ok;
+}

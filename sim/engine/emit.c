@@ -1,0 +1,152 @@
+// Turns a routine's instructions into stretches of ops, with every operand and handler resolved.
+#include "sim/engine/builder.h"
+#include "sim/engine/handlers.h"
+
+// Without optimisation a handler's last call is a real one, so chains pause before the stack grows deep.
+enum { LONGEST_CHAIN = 128 };
+
+typedef struct {
+    Builder *builder;
+    const Draft *draft;
+    Ops ops;
+    size_t last_pause;
+} Emitter;
+
+static int32_t operand_offset(const Emitter *emitter, const Operand *operand) {
+    if (operand->kind == OPERAND_REGISTER) return emitter->draft->routine->register_rows[operand->index];
+    return operand->kind == OPERAND_IMMEDIATE ? constant_row(emitter->builder, operand->width, operand->bits) : 0;
+}
+
+static Op make_op(const Emitter *emitter, const Instruction *instruction) {
+    Program *program = emitter->builder->program;
+    uint32_t results = instruction->result_count;
+    int32_t *operands = arena_allocate(&program->arena, results + instruction->source_count, sizeof *operands);
+    Op op = {.run = handler_for(program->options.handlers, instruction), .instruction = instruction, .operands = operands,
+             .offset = (uint64_t)instruction->offset, .flip = instruction->modifiers & MOD_NEGATE ? ALL_LANES : 0};
+    for (uint32_t r = 0; r < results; r++) operands[r] = operand_offset(emitter, &instruction->results[r]);
+    for (uint32_t s = 0; s < instruction->source_count; s++) {
+        operands[results + s] = operand_offset(emitter, &instruction->sources[s]);
+        if (s < MAX_LANE_SOURCES) op.source[s] = operands[results + s];
+    }
+    if (results) op.result = operands[0];
+    if (results && !is_guarded(instruction) && emitter->draft->homes[instruction->results[0].index] == HOME_SCRATCH) op.spare = ALL_LANES;
+    if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) {
+        op.site = (uint32_t)program->sites.count;
+        ARRAY_PUSH(program->sites, instruction);
+        // These lie among the global allocations, so their handlers take generic addresses.
+        Space space = instruction->access.space;
+        if (space == SPACE_CONSTANT || space == SPACE_PARAMETER) op.offset += space_window(space);
+    }
+    return op;
+}
+
+static void push_as(Ops *ops, Op op, Handler *handler) {
+    op.run = handler;
+    ARRAY_PUSH(*ops, op);
+}
+
+static void push_observed(Emitter *emitter, Op op) {
+    const ProgramOptions *options = &emitter->builder->program->options;
+    if (options->is_observed && options->is_observed(op.instruction)) push_as(&emitter->ops, op, run_observer);
+    ARRAY_PUSH(emitter->ops, op);
+}
+
+static bool is_poll(const Instruction *instruction) {
+    return OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES && instruction->result_count &&
+           (instruction->opcode != OP_load || instruction->access.order != ORDER_WEAK);
+}
+
+static LaneMask guard_flip(const Instruction *instruction) { return instruction->guard_negated ? ALL_LANES : 0; }
+
+static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
+    Ops *ops = &emitter->ops;
+    size_t guard = ops->count;
+    if (is_guarded(instruction))
+        ARRAY_PUSH(*ops, (Op){.run = run_guarded, .source = {operand_offset(emitter, &instruction->guard)}, .flip = guard_flip(instruction)});
+    Op op = make_op(emitter, instruction);
+    push_observed(emitter, op);
+    if (is_poll(instruction)) push_as(ops, op, watch_poll);
+    if (!is_guarded(instruction)) return;
+    ARRAY_PUSH(*ops, (Op){.run = end_chain});
+    ops->items[guard].offset = ops->count - guard;
+}
+
+static void pause_if_due(Emitter *emitter, const Instruction *instruction) {
+    bool starts_statement = instruction == emitter->draft->routine->instructions || instruction[-1].statement != instruction->statement;
+    if (emitter->builder->program->options.single_step ? !starts_statement : emitter->ops.count - emitter->last_pause < LONGEST_CHAIN) return;
+    emitter->last_pause = emitter->ops.count;
+    ARRAY_PUSH(emitter->ops, (Op){.run = pause_chain, .instruction = instruction});
+}
+
+static Ending ending_of(const Function *function, const Instruction *control) {
+    switch (control->opcode) {
+    case OP_branch: return END_BRANCH;
+    case OP_branch_indexed: return END_SWITCH;
+    case OP_barrier: return END_BARRIER;
+    case OP_call: return END_CALL;
+    case OP_return: return function->is_kernel ? END_EXIT : is_guarded(control) ? END_BRANCH : END_RETURN;
+    case OP_exit: return END_EXIT;
+    default: return OPERATIONS[control->opcode].traits & TRAIT_COLLECTIVE ? END_COLLECTIVE : END_STOP;
+    }
+}
+
+static void emit_ending(Emitter *emitter, Stretch *stretch, const Instruction *control) {
+    const Routine *routine = stretch->routine;
+    const Flow *flow = emitter->draft->flow;
+    stretch->ending = ending_of(routine->function, control);
+    if (stretch->ending == END_BRANCH)
+        stretch->target = &routine->stretches[control->opcode == OP_branch ? node_of_label(flow, &control->sources[0]) : flow->count - 1];
+    if (is_guarded(control)) {
+        stretch->guard = operand_offset(emitter, &control->guard);
+        stretch->flip = guard_flip(control);
+    }
+    push_observed(emitter, make_op(emitter, control));
+    ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
+}
+
+static void emit_stretch(Emitter *emitter, Stretch *stretch) {
+    const FlowNode *node = stretch->node;
+    Builder *builder = emitter->builder;
+    const Instruction *instructions = stretch->routine->instructions;
+    emitter->ops.count = emitter->last_pause = 0;
+    for (uint32_t i = node->first_instruction; i < node->end_instruction; i++) {
+        if (emitter->draft->fates[i] == FATE_HOISTED) {
+            ARRAY_PUSH(builder->prelude, make_op(emitter, &instructions[i]));
+            ARRAY_PUSH(builder->prelude, (Op){.run = pause_chain});
+        }
+        if (emitter->draft->fates[i] != FATE_RUN) continue;
+        pause_if_due(emitter, &instructions[i]);
+        if (node->control && i + 1 == node->end_instruction) break;
+        emit_instruction(emitter, &instructions[i]);
+        if (is_poll(&instructions[i])) stretch->ending = END_POLL;
+    }
+    ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
+    size_t control = emitter->ops.count;
+    if (node->control) emit_ending(emitter, stretch, &instructions[node->end_instruction - 1]);
+    stretch->ops = arena_copy(&builder->program->arena, emitter->ops.items, emitter->ops.count, sizeof(Op));
+    stretch->control = node->control ? stretch->ops + control : NULL;
+}
+
+void emit_routine(Builder *builder, const Draft *draft) {
+    Program *program = builder->program;
+    Routine *routine = draft->routine;
+    const Flow *flow = draft->flow;
+    Emitter emitter = {.builder = builder, .draft = draft};
+    routine->stretches = arena_allocate(&program->arena, flow->count, sizeof *routine->stretches);
+    routine->first_site = (uint32_t)program->sites.count;
+    for (uint32_t n = 0; n < flow->count; n++) {
+        const FlowNode *node = &flow->nodes[n];
+        routine->stretches[n] = (Stretch){.index = program->stretch_count++, .routine = routine, .node = node,
+                                          .rejoin = node->rejoin == NO_NODE ? NULL : &routine->stretches[node->rejoin],
+                                          .guard = constant_row(builder, WIDTH_PREDICATE, 1)};
+        emit_stretch(&emitter, &routine->stretches[n]);
+    }
+    routine->stretches[flow->count - 1].ending = routine->function->is_kernel ? END_EXIT : END_RETURN;
+    routine->site_count = (uint32_t)program->sites.count - routine->first_site;
+    free(emitter.ops.items);
+}
+
+void finish_prelude(Builder *builder) {
+    ARRAY_PUSH(builder->prelude, (Op){.run = end_chain});
+    builder->program->prelude = arena_copy(&builder->program->arena, builder->prelude.items, builder->prelude.count, sizeof(Op));
+}

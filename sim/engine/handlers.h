@@ -1,0 +1,43 @@
+// The handlers. Those in simd/ are compiled once for each kind of processor, and all give the same bits.
+#pragma once
+
+#include "sim/engine/state.h"
+
+// A load's or store's handlers. `word` takes one 4-byte element, and `any` takes every access.
+typedef struct {
+    Handler *global_word, *shared_word, *wide_shared_word, *generic_word, *any;
+} AccessHandlers;
+
+typedef enum {
+    WARP_READY,    // it used up its stretches, or has made one step
+    WARP_SPINNING, // still ready, but only waiting for another warp or block
+    WARP_WAITING,
+    WARP_DONE,
+    WARP_FAULTED,
+} WarpStatus;
+
+struct HandlerSet {
+    const char *name;
+    Handler *const *lane; // by opcode
+    Handler *modified;    // any lane operation with .ftz, .sat or a rounding mode
+    const AccessHandlers *load, *store;
+    Handler *thread_id, *block_id, *shuffle;
+    // Runs a ready warp for at most so many stretches.
+    WarpStatus (*run_warp)(Worker *worker, Warp *warp, uint32_t stretches);
+    void (*copy_lanes)(char *to, const char *from, Width width, LaneMask lanes);
+};
+
+// The sets that this processor can run, best first; NULL after the last.
+const HandlerSet *available_handlers(unsigned index);
+// The one that $WARPSIM_SIMD names, or else the best.
+const HandlerSet *choose_handlers(Error *error);
+
+// Handlers that are the same for every processor.
+Handler end_chain, pause_chain, run_guarded, run_observer, skip_op;
+Handler read_special, read_local_address, run_sleep;
+Handler watch_poll;
+Handler load_checked, store_checked, run_atomic, run_atomic_128, run_async_copy;
+Handler run_vote, run_match, run_warp_reduce, run_elect;
+
+
+Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction);

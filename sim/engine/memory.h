@@ -1,0 +1,64 @@
+// The device's address space outside any block: allocations, told apart by the gaps between them.
+//
+// Addresses are handed out in rising order and are not reused until the range runs out, so they are the
+// same on every run, and a freed one stays invalid.
+#pragma once
+
+#include "support/alloc.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// A range that a real driver can reserve. A process that leaves it unmapped faults on touching it.
+#define DEVICE_ADDRESS_BASE UINT64_C(0x200000000000)
+#define DEVICE_ADDRESS_BYTES (UINT64_C(1) << 44)
+
+typedef enum {
+    MEMORY_DEVICE,
+    MEMORY_MANAGED, // this and the next two have the same address on the host
+    MEMORY_HOST,
+    MEMORY_REGISTERED,
+    MEMORY_HEAP, // from malloc in a kernel
+    MEMORY_CONSTANT,
+    MEMORY_PARAMETERS,
+    MEMORY_KIND_COUNT
+} MemoryKind;
+
+typedef struct {
+    uint64_t start, bytes;
+    char *host; // NULL once freed
+    char *name; // for messages; may be NULL
+    MemoryKind kind;
+    bool is_variable;
+} Allocation;
+
+typedef struct {
+    ARRAY(Allocation *) allocations; // by address, lately freed ones among them
+    size_t freed_count;
+    uint64_t next_address[MEMORY_KIND_COUNT];
+    uint64_t used[MEMORY_KIND_COUNT];
+    uint64_t capacity, heap_capacity;
+} Memory;
+
+void memory_init(Memory *memory, uint64_t capacity);
+void memory_release(Memory *memory);
+
+// Zeroed. NULL if the device or the host has no room.
+Allocation *memory_allocate(Memory *memory, MemoryKind kind, uint64_t bytes, uint64_t alignment);
+// NULL if part of it is an allocation already.
+Allocation *memory_register(Memory *memory, void *host, uint64_t bytes);
+void memory_free(Memory *memory, Allocation *allocation);
+
+static inline bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t bytes) {
+    uint64_t offset = address - allocation->start;
+    return offset < allocation->bytes && bytes <= allocation->bytes - offset;
+}
+
+static inline bool allocation_is_read_only(const Allocation *allocation) {
+    return allocation->kind == MEMORY_CONSTANT || allocation->kind == MEMORY_PARAMETERS;
+}
+
+// The live allocation that holds the whole range, or NULL.
+Allocation *memory_find(const Memory *memory, uint64_t address, uint64_t bytes);
+// The allocation, live or freed, that a bad address was most likely meant for, or NULL.
+const Allocation *memory_nearest(const Memory *memory, uint64_t address);

@@ -1,0 +1,92 @@
+// Joins the workers' results so that they do not depend on which worker ran which block.
+#include "sim/engine/worker.h"
+
+#include <string.h>
+
+static void add_counts(Worker *sum, const Worker *more) {
+    const Program *program = sum->launch->program;
+    for (size_t i = 0; i < (size_t)sum->launch->warp_count * program->stretch_count; i++) {
+        sum->counts[i].runs += more->counts[i].runs;
+        sum->counts[i].lanes += more->counts[i].lanes;
+        sum->counts[i].events += more->counts[i].events;
+    }
+    for (size_t s = 0; s < program->sites.count; s++) {
+        Site *site = &sum->sites[s];
+        site->global_requests += more->sites[s].global_requests;
+        site->transactions += more->sites[s].transactions;
+        site->sectors += more->sites[s].sectors;
+        site->shared_requests += more->sites[s].shared_requests;
+        site->conflicts += more->sites[s].conflicts;
+    }
+}
+
+static int compare_outputs(const void *a, const void *b) {
+    uint64_t first = ((const BlockOutput *)a)->block, second = ((const BlockOutput *)b)->block;
+    return (first > second) - (first < second);
+}
+
+static Text join_outputs(Worker *worker, uint64_t last_block) {
+    Text text = {0};
+    if (worker->outputs.count) qsort(worker->outputs.items, worker->outputs.count, sizeof(BlockOutput), compare_outputs);
+    FOR_EACH(output, worker->outputs) {
+        if (output->block <= last_block) text_append(&text, output->text, output->length);
+        free(output->text);
+    }
+    return text;
+}
+
+// An insertion sort: findings of one block stay in the order in which they arose.
+static Findings join_findings(Findings *all, uint64_t last_block) {
+    for (size_t i = 1; i < all->count; i++) {
+        Finding moved = all->items[i];
+        size_t place = i;
+        for (; place && all->items[place - 1].first_block > moved.first_block; place--) all->items[place] = all->items[place - 1];
+        all->items[place] = moved;
+    }
+    Findings joined = {0};
+    FOR_EACH(finding, *all) {
+        if (finding->first_block <= last_block)
+            findings_add(&joined, *finding);
+        else
+            finding_release(finding);
+    }
+    return joined;
+}
+
+static void absorb(Worker *first, Worker *other) {
+    add_counts(first, other);
+    FOR_EACH(output, other->outputs) ARRAY_PUSH(first->outputs, *output);
+    FOR_EACH(finding, other->findings) ARRAY_PUSH(first->findings, *finding);
+    if (other->has_faulted && (!first->has_faulted || other->fault.first_block < first->fault.first_block)) {
+        Finding later = first->fault;
+        first->fault = other->fault;
+        other->fault = later;
+        first->has_faulted = true;
+    }
+    finding_release(&other->fault);
+    worker_free(other);
+}
+
+Outcome launch_end(Launch *launch, Worker **workers, unsigned count) {
+    Worker *first = workers[0];
+    for (unsigned i = 1; i < count; i++)
+        if (workers[i]) absorb(first, workers[i]);
+    // A single worker would not have started the blocks after the one that faulted.
+    uint64_t last_block = first->has_faulted && count > 1 ? first->fault.first_block : UINT64_MAX;
+    Outcome outcome = {first->counts, first->sites, join_findings(&first->findings, last_block), join_outputs(first, last_block), first->has_faulted};
+    if (first->has_faulted) ARRAY_PUSH(outcome.findings, first->fault);
+    first->counts = NULL;
+    first->sites = NULL;
+    worker_free(first);
+    free(launch->shared_arrays);
+    free(launch->thread_ids);
+    fesetenv(&launch->host_environment);
+    return outcome;
+}
+
+void outcome_release(Outcome *outcome) {
+    free(outcome->counts);
+    free(outcome->sites);
+    findings_release(&outcome->findings);
+    text_release(&outcome->output);
+}

@@ -1,0 +1,171 @@
+// Gathers what a kernel can reach: functions, variables and shared arrays.
+#include "sim/engine/builder.h"
+#include "sim/engine/builtins.h"
+
+#include <string.h>
+
+enum { UNPLACED = -1, DYNAMIC_ALIGNMENT = 16, MOST_SHARED_ARRAYS = WINDOW_BYTES / SHARED_SLOT - 2 };
+
+typedef struct {
+    Builder builder;
+    ARRAY(const Variable *) variables;
+    ARRAY(Routine *) routine_of;
+    bool has_indirect_calls;
+} Search;
+
+static void reach_function(Search *search, Function *function) {
+    while (search->routine_of.count <= function->index) ARRAY_PUSH(search->routine_of, NULL);
+    if (search->routine_of.items[function->index]) return;
+    Program *program = search->builder.program;
+    Routine *routine = search->routine_of.items[function->index] = arena_allocate(&program->arena, 1, sizeof *routine);
+    *routine = (Routine){.function = function, .index = (uint32_t)program->routines.count};
+    ARRAY_PUSH(program->routines, routine);
+    Builtin builtin;
+    if (function->is_defined || !find_builtin(function->name, &builtin)) return;
+    routine->builtin = arena_copy(&program->arena, &builtin, 1, sizeof builtin);
+    program->blocks_communicate |= builtin.shares_state;
+}
+
+static void reach_variable(Search *search, const Variable *variable) {
+    __auto_type addresses = &search->builder.addresses;
+    while (addresses->count <= variable->index) ARRAY_PUSH(*addresses, (uint64_t)UNPLACED);
+    if (addresses->items[variable->index] == (uint64_t)UNPLACED) ARRAY_PUSH(search->variables, variable);
+    addresses->items[variable->index] = 0;
+}
+
+// Any kernel of the module may have made the pointer, so any function whose address is taken may be meant.
+static bool reach_pointer_targets(Search *search, Error *error) {
+    Module *module = search->builder.image->module;
+    if (search->has_indirect_calls) return true;
+    search->has_indirect_calls = true;
+    if (!module_lower_all(module, error)) return false;
+    FOR_EACH(function, module->functions)
+        if ((*function)->is_address_taken && !(*function)->is_kernel) reach_function(search, *function);
+    return true;
+}
+
+static bool orders_blocks(const Instruction *instruction) {
+    const Access *access = &instruction->access;
+    if (instruction->opcode == OP_fence) return access->scope != SCOPE_BLOCK;
+    if (!(OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) || access->space > SPACE_GLOBAL) return false;
+    return instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128 || access->order != ORDER_WEAK;
+}
+
+static bool search_body(Search *search, const Body *body, Error *error) {
+    for (const Instruction *instruction = body->instructions; instruction < body->instructions + body->instruction_count; instruction++) {
+        search->builder.program->blocks_communicate |= orders_blocks(instruction);
+        for (const Operand *source = instruction->sources; source < instruction->sources + instruction->source_count; source++)
+            if (source->kind == OPERAND_VARIABLE) reach_variable(search, source->variable);
+        if (instruction->opcode != OP_call) continue;
+        if (instruction->sources[0].kind == OPERAND_FUNCTION)
+            reach_function(search, instruction->sources[0].function);
+        else if (!reach_pointer_targets(search, error))
+            return false;
+    }
+    return true;
+}
+
+static bool search_from(Search *search, Function *kernel, Error *error) {
+    Program *program = search->builder.program;
+    reach_function(search, kernel);
+    for (size_t r = 0; r < program->routines.count; r++) {
+        Function *function = program->routines.items[r]->function;
+        if (!module_lower(search->builder.image->module, function, error)) return false;
+        if (function->body && !search_body(search, function->body, error)) return false;
+    }
+    program->function_count = search->routine_of.count;
+    program->routine_of = arena_copy(&program->arena, search->routine_of.items, program->function_count, sizeof(Routine *));
+    return true;
+}
+
+static int compare_declarations(const void *a, const void *b) {
+    uint32_t first = (*(const Variable *const *)a)->index, second = (*(const Variable *const *)b)->index;
+    return (first > second) - (first < second);
+}
+
+static bool lay_out_shared(Search *search, Error *error) {
+    Program *program = search->builder.program;
+    uint64_t bytes = 0, dynamic_alignment = DYNAMIC_ALIGNMENT;
+    const Variable *dynamic = NULL;
+    FOR_EACH(entry, search->variables) {
+        const Variable *variable = *entry;
+        if (variable->space != SPACE_SHARED) continue;
+        if (!variable->is_defined) {
+            dynamic = dynamic ? dynamic : variable;
+            dynamic_alignment = MAX(dynamic_alignment, variable->alignment);
+            continue;
+        }
+        bytes = round_up(bytes, MAX(variable->alignment, 1));
+        if (variable->bytes > SHARED_SLOT / 2 || bytes + variable->bytes > SHARED_SLOT / 2 || program->shared.count == MOST_SHARED_ARRAYS)
+            return fail(error, "%s does not fit in shared memory: warpsim allows a kernel %d arrays, of %d bytes together",
+                        variable->source_name, MOST_SHARED_ARRAYS, SHARED_SLOT / 2);
+        SharedArray array = {variable, (uint32_t)(program->shared.count * SHARED_SLOT + bytes), (uint32_t)variable->bytes};
+        ARRAY_PUSH(program->shared, array);
+        search->builder.addresses.items[variable->index] = array.start;
+        bytes += variable->bytes;
+    }
+    program->static_shared_bytes = (uint32_t)(dynamic ? round_up(bytes, MIN(dynamic_alignment, SHARED_SLOT / 4)) : bytes);
+    SharedArray last = {dynamic, (uint32_t)(program->shared.count * SHARED_SLOT + program->static_shared_bytes), 0};
+    ARRAY_PUSH(program->shared, last);
+    FOR_EACH(entry, search->variables)
+        if ((*entry)->space == SPACE_SHARED && !(*entry)->is_defined) search->builder.addresses.items[(*entry)->index] = last.start;
+    return true;
+}
+
+static bool place_variables(Search *search, Error *error) {
+    if (search->variables.count) qsort(search->variables.items, search->variables.count, sizeof(Variable *), compare_declarations);
+    FOR_EACH(variable, search->variables) {
+        if ((*variable)->space == SPACE_SHARED) continue;
+        const Allocation *allocation = image_place(search->builder.image, *variable, error);
+        if (!allocation) return false;
+        search->builder.addresses.items[(*variable)->index] = allocation->start - space_window((*variable)->space);
+    }
+    return lay_out_shared(search, error);
+}
+
+static void build_routine(Builder *builder, Routine *routine) {
+    const Body *body = routine->function->body;
+    Draft draft = {routine, body, function_flow(builder->image->module, routine->function), allocate(body->instruction_count, 1),
+                   allocate(body->register_count, 1)};
+    routine->register_rows = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
+    simplify(builder, &draft);
+    assign_rows(builder, &draft);
+    emit_routine(builder, &draft);
+    free(draft.fates);
+    free(draft.homes);
+}
+
+Program *program_build(Image *image, Function *kernel, ProgramOptions options, Error *error) {
+    Program *program = allocate(1, sizeof *program);
+    program->options = options;
+    Search search = {.builder = {.program = program, .image = image}};
+    Builder *builder = &search.builder;
+    if (search_from(&search, kernel, error) && place_variables(&search, error)) {
+        FOR_EACH(routine, program->routines)
+            if ((*routine)->function->body) build_routine(builder, *routine);
+        find_barrier_reach(program);
+        finish_prelude(builder);
+        fill_pool(builder);
+    } else {
+        program_free(program);
+        program = NULL;
+    }
+    free(search.variables.items);
+    free(search.routine_of.items);
+    free(builder->addresses.items);
+    free(builder->constants.items);
+    free(builder->prelude.items);
+    names_release(&builder->constant_of);
+    return program;
+}
+
+void program_free(Program *program) {
+    if (!program) return;
+    FOR_EACH(routine, program->routines) free((*routine)->unset.items);
+    free(program->routines.items);
+    free(program->sites.items);
+    free(program->shared.items);
+    free(program->pool);
+    arena_release(&program->arena);
+    free(program);
+}

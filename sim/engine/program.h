@@ -1,0 +1,108 @@
+// A kernel, and every function that it can reach, made ready to run.
+//
+// Each stretch is a chain of ops, and each op's handler ends by calling the next one's. An operand is a
+// byte offset: from the warp's frame if it is not negative, else from the end of the pool, which holds
+// the values that are the same for every thread of a launch. A register is a row of 32 lanes, and a
+// predicate is one word.
+#pragma once
+
+#include "isa/flow.h"
+#include "sim/engine/image.h"
+
+typedef struct Op Op;
+typedef struct Routine Routine;
+typedef struct Worker Worker;
+typedef struct HandlerSet HandlerSet;
+typedef struct Builtin Builtin;
+
+enum { ROW_BYTES = WARP_SIZE * 4, WIDE_ROW_BYTES = 2 * ROW_BYTES };
+static inline uint32_t row_bytes(Width width) {
+    return width == WIDTH_PREDICATE ? sizeof(LaneMask) : width == WIDTH_32 ? ROW_BYTES : WIDE_ROW_BYTES;
+}
+
+// `lanes` is never empty. Returns NULL at the chain's end; otherwise the op to go on from, after a
+// pause or a fault.
+typedef const Op *Handler(const Op *op, char *rows, LaneMask lanes, Worker *worker);
+
+struct Op {
+    Handler *run;
+    int32_t result, source[MAX_LANE_SOURCES]; // the first of `operands`, kept close for speed
+    LaneMask spare; // all lanes if no idle lane needs its old value in `result`, else none
+    LaneMask flip;  // inverts a predicate result, or a guard
+    uint32_t site;  // of a memory access
+    uint64_t offset;
+    const Instruction *instruction;
+    const int32_t *operands; // every result, then every source
+};
+
+typedef enum { END_FALL, END_BRANCH, END_POLL, END_BARRIER, END_COLLECTIVE, END_SWITCH, END_CALL, END_RETURN, END_EXIT, END_STOP } Ending;
+
+typedef struct Stretch {
+    const Op *ops;
+    const struct Stretch *target; // of END_BRANCH; any stretch falls into the one after it in memory
+    const struct Stretch *rejoin; // NULL for the routine's end
+    const Op *control;            // the ending's operands, and its handler if it has one
+    Ending ending;
+    uint32_t index; // in the program
+    int32_t guard;  // of the ending; a word of ones if it has none
+    LaneMask flip;
+    LaneMask strays; // all lanes if it uses memory and no whole-block barrier can follow it
+    bool may_reach_barrier;
+    const Routine *routine;
+    const FlowNode *node;
+} Stretch;
+
+struct Routine {
+    Function *function;
+    uint32_t index;
+    Builtin *builtin; // for a function that the engine supplies; such a routine has no stretches
+    Stretch *stretches;     // one for each flow node; NULL if the function is not defined
+    Instruction *instructions; // the body's, at the same places, as simplified for speed
+    uint32_t frame_bytes;
+    uint32_t first_site, site_count;
+    bool has_block_barrier; // itself, or in what it calls
+    const int32_t *arguments, *returns;
+    int32_t *register_rows; // by register; meaningful after its first write, and only while it is live
+    ARRAY(uint32_t) unset;  // registers that may be read before any write: they start as zero
+};
+
+// Shared array k lies at k * SHARED_SLOT + its offset in the block's memory: banks are as on the chip,
+// but an overrun of one array does not reach the next.
+enum { SHARED_SLOT = 1 << 20 };
+
+typedef struct {
+    const Variable *variable; // NULL for dynamic memory that has no name
+    uint32_t start, bytes;    // `start` is its address
+} SharedArray;
+
+typedef struct {
+    const HandlerSet *handlers;
+    bool single_step; // keep every register, and pause before every statement
+    // Instructions for which Launch.observer is called; may be NULL.
+    bool (*is_observed)(const Instruction *instruction);
+} ProgramOptions;
+
+typedef struct {
+    Arena arena;
+    ProgramOptions options;
+    ARRAY(Routine *) routines;  // the kernel's is first
+    Routine **routine_of;       // by function index; NULL if out of reach
+    size_t function_count;
+    uint32_t stretch_count;
+    ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
+    ARRAY(SharedArray) shared;  // the last is the dynamic one
+    uint32_t static_shared_bytes;
+    char *pool, *pool_end;
+    const Op *prelude;          // fills the pool at each launch
+    bool blocks_communicate;    // so they must run in one order
+} Program;
+
+Program *program_build(Image *image, Function *kernel, ProgramOptions options, Error *error);
+void program_free(Program *program);
+
+static inline uint32_t stretch_node_index(const Stretch *stretch) { return (uint32_t)(stretch - stretch->routine->stretches); }
+static inline const int32_t *op_sources(const Op *op) { return op->operands + op->instruction->result_count; }
+
+static inline bool is_block_barrier(const Instruction *instruction) {
+    return instruction->opcode == OP_barrier && instruction->sources[1].kind == OPERAND_IMMEDIATE && !instruction->sources[1].bits;
+}

@@ -1,0 +1,116 @@
+// One handler for each row of the operation table, stamped around its lane function.
+#include "isa/lanes/all.h"
+#include "isa/lanes/modifiers.h"
+#include "sim/engine/simd/row.h"
+
+// The rows that whole words and blends do better than a loop over lanes. `opcode` is a constant in
+// every handler, so the others lose nothing.
+INLINE bool run_without_loop(Opcode opcode, const Op *op, char *rows, LaneMask lanes, const Worker *worker) {
+    char *result = rows + op->result;
+    LaneMask a = operand_word(worker, rows, op->source[0]), b = operand_word(worker, rows, op->source[1]);
+    switch (opcode) {
+    case OP_move_pred: write_word(result, lane_move_pred(a), lanes); return true;
+    case OP_not_pred: write_word(result, lane_not_pred(a), lanes); return true;
+    case OP_and_pred: write_word(result, lane_and_pred(a, b), lanes); return true;
+    case OP_or_pred: write_word(result, lane_or_pred(a, b), lanes); return true;
+    case OP_xor_pred: write_word(result, lane_xor_pred(a, b), lanes); return true;
+    case OP_select_32:
+    case OP_select_64: {
+        Width width = opcode == OP_select_64 ? WIDTH_64 : WIDTH_32;
+        Vector chosen[2 * ROW_VECTORS];
+        choose_lanes(chosen, operand_word(worker, rows, op->source[2]), SOURCE_ROW(0), SOURCE_ROW(1), width);
+        write_row(result, chosen, width, lanes | op->spare);
+        return true;
+    }
+    default: return false;
+    }
+}
+
+// A predicate is computed in lanes as wide as its first source, so that nothing has to be narrowed.
+INLINE Width working_width(ValueType result, ValueType first_source) {
+    return type_width(result == TYPE_PRED ? first_source : result);
+}
+
+INLINE void write_result(const Op *op, char *rows, LaneMask lanes, const void *values, ValueType type, Width width) {
+    if (type == TYPE_PRED)
+        write_word(rows + op->result, nonzero_lanes(values, width) ^ op->flip, lanes);
+    else
+        write_row(rows + op->result, values, width, lanes | op->spare);
+}
+
+#define LANE(type, row) \
+    (TYPE_##type == TYPE_PRED ? (Value_##type)(*(const Lane_PRED *)(row) >> i & 1) : (Value_##type)((const Lane_##type *)(row))[i])
+
+#define HANDLER(name, type, first_type, ...) \
+    static const Op *run_##name(const Op *op, char *rows, LaneMask lanes, Worker *worker) { \
+        if (!run_without_loop(OP_##name, op, rows, lanes, worker)) { \
+            __attribute__((unused)) const char *a = SOURCE_ROW(0), *b = SOURCE_ROW(1), *c = SOURCE_ROW(2), *d = SOURCE_ROW(3); \
+            Width width = working_width(TYPE_##type, TYPE_##first_type); \
+            Vector values[2 * ROW_VECTORS]; \
+            for (unsigned i = 0; i < WARP_SIZE; i++) { \
+                if (TYPE_##type == TYPE_PRED && width == WIDTH_64) \
+                    ((Lane_U64 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT64_MAX : 0; \
+                else if (TYPE_##type == TYPE_PRED) \
+                    ((Lane_U32 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT32_MAX : 0; \
+                else \
+                    ((Lane_##type *)values)[i] = lane_##name(__VA_ARGS__); \
+            } \
+            write_result(op, rows, lanes, values, TYPE_##type, width); \
+        } \
+        return run_next(op, rows, lanes, worker); \
+    }
+
+#define LANE1(name, ptx, work, allows, R, A) HANDLER(name, R, A, LANE(A, a))
+#define LANE2(name, ptx, work, allows, R, A, B) HANDLER(name, R, A, LANE(A, a), LANE(B, b))
+#define LANE3(name, ptx, work, allows, R, A, B, C) HANDLER(name, R, A, LANE(A, a), LANE(B, b), LANE(C, c))
+#define LANE4(name, ptx, work, allows, R, A, B, C, D) HANDLER(name, R, A, LANE(A, a), LANE(B, b), LANE(C, c), LANE(D, d))
+#include "isa/operations.def"
+#undef LANE1
+#undef LANE2
+#undef LANE3
+#undef LANE4
+
+#define LANE1(name, ...) run_##name,
+#define LANE2 LANE1
+#define LANE3 LANE1
+#define LANE4 LANE1
+Handler *const SIMD(lane_handlers)[LANE_OP_COUNT] = {
+#include "isa/operations.def"
+};
+
+static void flush_row(char *row, ValueType type) {
+    Lane_U32 *lane = (Lane_U32 *)row;
+    if (type == TYPE_F32) // by far the commonest, and a constant type vectorises
+        for (unsigned i = 0; i < WARP_SIZE; i++) lane[i] = flush_subnormals(TYPE_F32, lane[i]);
+    else if (type_width(type) == WIDTH_32)
+        for (unsigned i = 0; i < WARP_SIZE; i++) lane[i] = flush_subnormals(type, lane[i]);
+}
+
+// Runs the plain handler on copies of the sources, in a frame of its own.
+static void apply_modified(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    const Operation *operation = &OPERATIONS[op->instruction->opcode];
+    unsigned modifiers = op->instruction->modifiers & operation->allowed_modifiers;
+    alignas(64) char frame[(1 + MAX_LANE_SOURCES) * WIDE_ROW_BYTES];
+    static const Op CHAIN[2] = {
+        {.source = {WIDE_ROW_BYTES, 2 * WIDE_ROW_BYTES, 3 * WIDE_ROW_BYTES, 4 * WIDE_ROW_BYTES}},
+        {.run = end_chain},
+    };
+    *(Lane_PRED *)frame = 0;
+    for (unsigned i = 0; i < operation->source_count; i++) {
+        write_row(frame + CHAIN->source[i], SOURCE_ROW(i), type_width(operation->sources[i]), ALL_LANES);
+        if (modifiers & MOD_FLUSH) flush_row(frame + CHAIN->source[i], operation->sources[i]);
+    }
+    if (modifiers & MOD_ROUNDING) fesetround(host_rounding_mode(modifiers));
+    SIMD(lane_handlers)[op->instruction->opcode](CHAIN, frame, ALL_LANES, worker);
+    if (modifiers & MOD_ROUNDING) fesetround(FE_TONEAREST);
+    if (modifiers & MOD_FLUSH) flush_row(frame, operation->result);
+    for (unsigned i = 0; modifiers & MOD_SATURATE && i < WARP_SIZE; i++)
+        ((Lane_U32 *)frame)[i] = saturate(operation->result, ((Lane_U32 *)frame)[i]);
+    *(Lane_PRED *)frame ^= op->flip;
+    write_row(rows + op->result, frame, type_width(operation->result), lanes);
+}
+
+const Op *SIMD(run_modified)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    apply_modified(op, rows, lanes, worker);
+    return run_next(op, rows, lanes, worker);
+}

@@ -1,0 +1,44 @@
+// A thread's place in the grid, and shuffles.
+#include "sim/engine/simd/row.h"
+
+const Op *SIMD(read_thread_id)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    const uint32_t *ids = worker->warp->thread_ids + (size_t)(op->instruction->variant - SPECIAL_TID_X) * WARP_SIZE;
+    write_row(rows + op->result, ids, WIDTH_32, lanes | op->spare);
+    return run_next(op, rows, lanes, worker);
+}
+
+const Op *SIMD(read_block_id)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    Row id = row_of(worker->warp->block->id[op->instruction->variant - SPECIAL_CTAID_X]);
+    write_row(rows + op->result, &id, WIDTH_32, lanes | op->spare);
+    return run_next(op, rows, lanes, worker);
+}
+
+// `c` holds a mask of the lane bits that name a segment, in bits 8 to 12, and the bound within it.
+// Gives each lane's source lane, and sets all bits of `out_of_range` where it has none.
+INLINE Vector shuffle_sources(ShuffleMode mode, Vector lane, Vector b, Vector c, Vector *out_of_range) {
+    Vector segment = c >> 8 & 31, bound = (lane & segment) | (c & 31 & ~segment), source;
+    b &= 31;
+    switch (mode) {
+    case SHUFFLE_UP: *out_of_range = (Vector)(lane < bound + b); return lane - b;
+    case SHUFFLE_DOWN: source = lane + b; break;
+    case SHUFFLE_BUTTERFLY: source = lane ^ b; break;
+    default: source = (lane & segment) | (b & ~segment);
+    }
+    *out_of_range = (Vector)(source > bound);
+    return source;
+}
+
+// PTX leaves the value of a lane that takes no part undefined. Zero keeps runs repeatable.
+const Op *SIMD(run_shuffle)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    const Vector *b = (const Vector *)SOURCE_ROW(2), *c = (const Vector *)SOURCE_ROW(3);
+    Row offered = row_of(0), taken, out_of_range;
+    choose_lanes(&offered, lanes, SOURCE_ROW(1), &offered, WIDTH_32);
+    FOR_VECTORS(v, ROW_VECTORS) {
+        Vector lane = lane_numbers(v), *outside = &out_of_range.part[v];
+        Vector source = shuffle_sources(op->instruction->variant, lane, b[v], c[v], outside);
+        taken.part[v] = vector_pick((const char *)&offered, (lane & *outside) | (source & ~*outside));
+    }
+    write_row(rows + op->result, &taken, WIDTH_32, lanes);
+    if (op->instruction->result_count > 1) write_word(rows + op->operands[1], ~nonzero_lanes(&out_of_range, WIDTH_32), lanes);
+    return run_next(op, rows, lanes, worker);
+}

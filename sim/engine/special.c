@@ -1,0 +1,63 @@
+// Special registers, local addresses and sleep.
+#include "sim/engine/handlers.h"
+
+// Untimed, the clock stands for nothing, but it advances so that a loop that waits on it ends.
+enum { UNTIMED_CYCLES_PER_READ = 256 };
+
+static uint64_t nanoseconds(const Machine *machine, uint64_t cycles) { return (uint64_t)((double)cycles * 1000 / machine->clock_mhz); }
+
+static uint64_t launch_value(const Launch *launch, SpecialRegister special) {
+    switch (special) {
+    case SPECIAL_NTID_X:
+    case SPECIAL_NTID_Y:
+    case SPECIAL_NTID_Z: return launch->block[special - SPECIAL_NTID_X];
+    case SPECIAL_NCTAID_X:
+    case SPECIAL_NCTAID_Y:
+    case SPECIAL_NCTAID_Z: return launch->grid[special - SPECIAL_NCTAID_X];
+    case SPECIAL_WARP_SLOTS: return launch->machine->sm.threads / WARP_SIZE;
+    case SPECIAL_SM_COUNT: return launch->machine->sm.count;
+    case SPECIAL_GRID_ID: return launch->serial;
+    case SPECIAL_DYNAMIC_SHARED_BYTES: return launch->dynamic_shared_bytes;
+    case SPECIAL_TOTAL_SHARED_BYTES: return launch->shared_bytes;
+    case SPECIAL_GRID_WORKSPACE_HIGH: return launch->workspace >> 32;
+    case SPECIAL_GRID_WORKSPACE_LOW: return (uint32_t)launch->workspace;
+    default: return 0;
+    }
+}
+
+static uint64_t lane_value(const Worker *worker, SpecialRegister special, LaneMask lanes, unsigned lane) {
+    LaneMask below = lane_bit(lane) - 1;
+    switch (special) {
+    case SPECIAL_LANE_ID: return lane;
+    case SPECIAL_WARP_ID: return worker->warp->slot;
+    case SPECIAL_SM_ID: return worker->warp->block->sm;
+    case SPECIAL_LANES_EQUAL: return lane_bit(lane);
+    case SPECIAL_LANES_BELOW: return below;
+    case SPECIAL_LANES_AT_OR_BELOW: return below | lane_bit(lane);
+    case SPECIAL_LANES_AT_OR_ABOVE: return ~below;
+    case SPECIAL_LANES_ABOVE: return ~(below | lane_bit(lane));
+    case SPECIAL_ACTIVE_LANES: return lanes;
+    case SPECIAL_CLOCK64: return worker->warp->block->clock;
+    case SPECIAL_GLOBAL_TIMER: return nanoseconds(worker->launch->machine, worker->warp->block->clock);
+    default: return launch_value(worker->launch, special);
+    }
+}
+
+const Op *read_special(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    if (reads_clock(op->instruction)) worker->warp->block->clock += UNTIMED_CYCLES_PER_READ;
+    FOR_EACH_LANE(lane, lanes) set_result_lane(op, rows, 0, lane, lane_value(worker, op->instruction->variant, lanes, lane));
+    return run_next(op, rows, lanes, worker);
+}
+
+const Op *read_local_address(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    uint32_t *result = (uint32_t *)(rows + op->result), address = worker->frame->local_start + (uint32_t)op->offset;
+    FOR_EACH_LANE(lane, lanes) result[lane] = address;
+    return run_next(op, rows, lanes, worker);
+}
+
+const Op *run_sleep(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    enum { LONGEST_SLEEP_NS = 1000000 };
+    uint64_t asked = source_lane(worker, op, rows, 0, first_lane(lanes));
+    worker->warp->block->clock += (uint64_t)((double)MIN(asked, LONGEST_SLEEP_NS) * worker->launch->machine->clock_mhz / 1000);
+    return run_next(op, rows, lanes, worker);
+}

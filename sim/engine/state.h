@@ -1,0 +1,231 @@
+// The state of a running launch: what handlers, schedulers and observers all look at.
+#pragma once
+
+#include "models/access.h"
+#include "sim/engine/program.h"
+#include "sim/finding.h"
+
+#include <fenv.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+enum { MAX_WARPS = 32, BARRIER_COUNT_PER_BLOCK = 16 };
+
+typedef uint32_t WarpMask;
+typedef struct Block Block;
+typedef struct Warp Warp;
+typedef struct Launch Launch;
+
+// One call of a routine, by some of a warp's lanes.
+typedef struct Frame {
+    const Routine *routine;
+    struct Frame *caller; // also links unused frames
+    const Stretch *call;  // in the caller
+    LaneMask lanes;       // those that have not yet returned
+    uint32_t depth;
+    uint32_t local_start, local_end;
+    alignas(64) char rows[];
+} Frame;
+
+typedef enum { PATH_RUNNABLE, PATH_SPINNING, PATH_AT_BARRIER, PATH_AT_COLLECTIVE } PathState;
+
+// An entry of the divergence stack. One that shares lanes with an entry above it is waiting for them at
+// `stretch`, and its other lanes are parked there. The rest are leaves.
+typedef struct {
+    const Stretch *stretch; // to run next, or the one whose ending it waits in
+    const Stretch *rejoin;  // where the entry ends; NULL for the return from `frame`
+    Frame *frame;
+    LaneMask lanes;
+    LaneMask awaited; // at a collective: the other lanes that it names
+    uint8_t state, barrier;
+    bool waits_relaxed;
+} Path;
+
+// One for each stretch and place in the block.
+typedef struct {
+    uint64_t runs, lanes;
+    uint64_t events; // barrier arrivals, or branches that diverged
+} StretchCounts;
+
+// Recognises a warp that is getting nowhere: see progress.c.
+typedef struct {
+    struct {
+        uint64_t signature;
+        uint32_t repeats;
+    } polls[4];
+    uint64_t epoch, state_hash;
+    uint32_t looks, looks_per_sample;
+    bool is_spinning, is_stuck;
+} Progress;
+
+// A warp that is ready has a runnable leaf on top of its stack.
+struct Warp {
+    Path *paths;
+    uint32_t depth, path_capacity;
+    uint32_t index;
+    LaneMask launched, live;
+    LaneMask strayed; // lanes that have used memory since a whole-block barrier last could follow
+    LaneMask skipped; // lanes that sat out a barrier which their warp arrived at without them
+    const Stretch *skipped_barrier;
+    const Location *skipped_location;
+    Block *block;
+    StretchCounts *counts;
+    const uint32_t *thread_ids; // rows for x, y and z
+    const Op *resume;           // within a stretch, when stepping
+    uint32_t partial_barriers;  // a bit for each barrier that only some lanes have reached
+    LaneMask arrived[BARRIER_COUNT_PER_BLOCK];
+    char *local; // each lane's memory in turn
+    uint32_t local_stride;
+    uint32_t slot; // on its SM
+    Progress progress;
+};
+
+typedef struct {
+    uint32_t expected_warps; // 0: the whole block
+    uint32_t arrivals;
+    WarpMask arrived;
+    bool reduces;
+    const Stretch *site, *other_site; // of the first arrival, and of one that came by another instruction
+    WarpMask at_site, at_other_site;
+} Barrier;
+
+struct Block {
+    uint64_t index;
+    uint32_t id[3], sm;
+    WarpMask live, ready;
+    WarpMask departed, strayed; // with lanes that have exited since the last whole-block barrier
+    uint32_t open_barriers;
+    bool has_barrier_error; // later ones only follow from it
+    const Location *last_warning; // so that a block counts once in a finding
+    uint64_t clock;
+    char *shared;
+    Text output;
+    Block *next_unused;
+    Barrier barriers[BARRIER_COUNT_PER_BLOCK];
+    Warp warps[];
+};
+
+// A memory instruction's counts, and the allocation that it last used.
+typedef struct {
+    uint64_t start, bytes;
+    char *host;
+    uint64_t global_requests, transactions, sectors, shared_requests, conflicts;
+} Site;
+
+typedef union {
+    GlobalCost global;
+    SharedCost shared;
+} AccessCost;
+
+// The irregular addresses that a site last had, as distances from the first lane's.
+typedef struct {
+    alignas(64) uint32_t distances[WARP_SIZE];
+    uint64_t key;
+    AccessCost cost;
+} SitePattern;
+
+typedef struct {
+    uint64_t block;
+    char *text;
+    size_t length;
+} BlockOutput;
+
+enum { REGULAR_COSTS = 512 };
+
+// What one host thread needs to run blocks.
+struct Worker {
+    const char *pool_end;
+    Site *sites;
+    const SharedArray *shared_arrays;
+    uint32_t shared_array_count;
+    bool narrow_shared_is_free; // no access to 128 bytes in a row has a bank conflict
+    bool must_return;           // at the next pause: it has faulted, or is stepping
+    bool has_faulted;
+    // The running warp's.
+    Warp *warp;
+    Frame *frame;
+    char *shared;
+    uint64_t epoch; // changes whenever anything happens that a spinning warp could be waiting for
+    Launch *launch;
+    StretchCounts *counts; // by place in the block, then by stretch
+    SitePattern **patterns;
+    Frame **unused_frames; // by routine
+    Block *unused_blocks;
+    Findings findings;
+    Finding fault;
+    ARRAY(BlockOutput) outputs;
+    struct {
+        uint64_t key;
+        AccessCost cost;
+    } regular_costs[REGULAR_COSTS]; // of uniform and contiguous accesses
+    alignas(64) uint32_t scratch[WARP_SIZE];
+};
+
+// Sees the instructions that ProgramOptions.is_observed picked, before they run.
+typedef struct {
+    void *self;
+    void (*instruction)(void *self, Worker *worker, const Op *op, const char *rows, LaneMask lanes);
+} Observer;
+
+struct Launch {
+    const Program *program;
+    const Machine *machine;
+    Memory *memory;
+    uint32_t grid[3], block[3];
+    uint32_t dynamic_shared_bytes;
+    uint32_t blocks_per_sm;
+    bool relaxed_barriers;
+    uint64_t serial;    // %gridid
+    uint64_t workspace; // of a cooperative grid
+    uint64_t start_clock;
+    Observer observer;
+    // Derived by launch_begin.
+    uint64_t block_count;
+    uint32_t thread_count, warp_count;
+    uint32_t shared_bytes;
+    SharedArray *shared_arrays;
+    fenv_t host_environment;
+    uint32_t *thread_ids;
+};
+
+static inline Path *top_path(const Warp *warp) { return &warp->paths[warp->depth - 1]; }
+static inline WarpMask warp_bit(const Warp *warp) { return 1U << warp->index; }
+
+// Arithmetic, not a choice: a branch here would be mispredicted in every handler.
+static inline const char *operand_row(const Worker *worker, const char *rows, intptr_t operand) {
+    uintptr_t to_pool = (uintptr_t)worker->pool_end - (uintptr_t)rows;
+    return (const char *)((uintptr_t)rows + (uintptr_t)operand + (to_pool & (uintptr_t)(operand >> 63))); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline LaneMask operand_word(const Worker *worker, const char *rows, int32_t operand) {
+    return *(const LaneMask *)operand_row(worker, rows, operand);
+}
+
+static inline uint64_t row_lane(const char *row, Width width, unsigned lane) {
+    if (width == WIDTH_PREDICATE) return *(const LaneMask *)row >> lane & 1;
+    return width == WIDTH_32 ? ((const uint32_t *)row)[lane] : ((const uint64_t *)row)[lane];
+}
+
+static inline void set_row_lane(char *row, Width width, unsigned lane, uint64_t value) {
+    if (width == WIDTH_PREDICATE)
+        *(LaneMask *)row = (*(LaneMask *)row & ~lane_bit(lane)) | (LaneMask)(value & 1) << lane;
+    else if (width == WIDTH_32)
+        ((uint32_t *)row)[lane] = (uint32_t)value;
+    else
+        ((uint64_t *)row)[lane] = value;
+}
+
+// One lane of an op's source or result: for handlers that need no speed.
+static inline uint64_t source_lane(const Worker *worker, const Op *op, const char *rows, unsigned source, unsigned lane) {
+    return row_lane(operand_row(worker, rows, op_sources(op)[source]), op->instruction->sources[source].width, lane);
+}
+
+static inline void set_result_lane(const Op *op, char *rows, unsigned result, unsigned lane, uint64_t value) {
+    set_row_lane(rows + op->operands[result], op->instruction->results[result].width, lane, value);
+}
+
+static inline const Op *run_next(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return op[1].run(op + 1, rows, lanes, worker);
+}
+
+static inline bool has_independent_threads(const Worker *worker) { return worker->launch->machine->sm.independent_thread_scheduling; }

@@ -1,0 +1,137 @@
+#include "sim/engine/worker.h"
+
+#include "sim/engine/paths.h"
+
+#include <string.h>
+
+enum { ID_ROWS = 3 * WARP_SIZE };
+
+Worker *worker_create(Launch *launch) {
+    const Program *program = launch->program;
+    const Machine *machine = launch->machine;
+    Worker *worker = allocate_aligned(sizeof *worker);
+    worker->launch = launch;
+    worker->pool_end = program->pool_end;
+    worker->shared_arrays = launch->shared_arrays;
+    worker->shared_array_count = (uint32_t)program->shared.count;
+    worker->narrow_shared_is_free = machine->shared.broadcast == BROADCAST_ANY_WORD && machine->shared.banks >= WARP_SIZE;
+    worker->sites = allocate_aligned(program->sites.count * sizeof *worker->sites);
+    worker->patterns = allocate(program->sites.count, sizeof *worker->patterns);
+    worker->counts = allocate_aligned((size_t)launch->warp_count * program->stretch_count * sizeof *worker->counts);
+    worker->unused_frames = allocate(program->routines.count, sizeof *worker->unused_frames);
+    return worker;
+}
+
+static void number_threads(Launch *launch) {
+    launch->thread_ids = allocate_aligned((size_t)launch->warp_count * ID_ROWS * sizeof(uint32_t));
+    uint32_t thread = 0;
+    for (uint32_t z = 0; z < launch->block[2]; z++) {
+        for (uint32_t y = 0; y < launch->block[1]; y++) {
+            for (uint32_t x = 0; x < launch->block[0]; x++, thread++) {
+                uint32_t *ids = launch->thread_ids + (size_t)thread / WARP_SIZE * ID_ROWS + thread % WARP_SIZE;
+                ids[0] = x, ids[WARP_SIZE] = y, ids[2 * (size_t)WARP_SIZE] = z;
+            }
+        }
+    }
+}
+
+Worker *launch_begin(Launch *launch) {
+    const Program *program = launch->program;
+    launch->block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    launch->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
+    launch->warp_count = (uint32_t)divide_up(launch->thread_count, WARP_SIZE);
+    launch->shared_bytes = program->static_shared_bytes + launch->dynamic_shared_bytes;
+    launch->shared_arrays = allocate(program->shared.count, sizeof(SharedArray));
+    memcpy(launch->shared_arrays, program->shared.items, program->shared.count * sizeof(SharedArray));
+    launch->shared_arrays[program->shared.count - 1].bytes = launch->dynamic_shared_bytes;
+    number_threads(launch);
+    // The host program may have changed the rounding mode, or have subnormals flushed.
+    fegetenv(&launch->host_environment);
+    fesetenv(FE_DFL_ENV);
+    Worker *worker = worker_create(launch);
+    for (const Op *op = program->prelude; op;) op = op->run(op, program->pool_end, ALL_LANES, worker);
+    return worker;
+}
+
+static Block *new_block(Worker *worker) {
+    const Launch *launch = worker->launch;
+    Block *block = allocate_aligned(sizeof *block + launch->warp_count * sizeof(Warp));
+    block->shared = allocate_aligned(launch->shared_bytes + ROW_BYTES);
+    for (uint32_t w = 0; w < launch->warp_count; w++) {
+        uint32_t threads = MIN(launch->thread_count - w * WARP_SIZE, WARP_SIZE);
+        block->warps[w] = (Warp){.index = w, .launched = ALL_LANES >> (WARP_SIZE - threads), .block = block,
+                                 .counts = worker->counts + (size_t)w * launch->program->stretch_count,
+                                 .thread_ids = launch->thread_ids + (size_t)w * ID_ROWS};
+    }
+    return block;
+}
+
+Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) {
+    const Launch *launch = worker->launch;
+    Block *block = worker->unused_blocks ? worker->unused_blocks : new_block(worker);
+    worker->unused_blocks = block->next_unused;
+    block->index = index;
+    block->id[0] = (uint32_t)(index % launch->grid[0]);
+    block->id[1] = (uint32_t)(index / launch->grid[0] % launch->grid[1]);
+    block->id[2] = (uint32_t)(index / launch->grid[0] / launch->grid[1]);
+    block->sm = sm;
+    block->live = block->ready = UINT32_MAX >> (MAX_WARPS - launch->warp_count);
+    block->departed = block->strayed = 0;
+    block->has_barrier_error = false;
+    block->last_warning = NULL;
+    block->clock = launch->start_clock;
+    memset(block->shared, 0, launch->shared_bytes); // or results would depend on which block ran before
+    const Routine *kernel = launch->program->routines.items[0];
+    for (Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
+        warp->live = warp->launched;
+        warp->strayed = warp->skipped = 0;
+        warp->slot = place * launch->warp_count + warp->index;
+        warp->progress = (Progress){0};
+        push_path(warp, (Path){kernel->stretches, NULL, enter_frame(worker, warp, kernel, NULL, warp->live), .lanes = warp->live});
+    }
+    worker->epoch++;
+    return block;
+}
+
+void block_end(Worker *worker, Block *block) {
+    FOR_EACH_LANE(w, block->live) {
+        Warp *warp = &block->warps[w];
+        while (warp->depth) remove_lanes(worker, warp, top_path(warp)->frame, top_path(warp)->lanes);
+        warp->resume = NULL;
+    }
+    FOR_EACH_LANE(number, block->open_barriers) {
+        block->barriers[number] = (Barrier){0};
+        for (uint32_t w = 0; w < worker->launch->warp_count; w++) block->warps[w].arrived[number] = block->warps[w].partial_barriers = 0;
+    }
+    block->open_barriers = 0;
+    if (block->output.length) {
+        size_t length = block->output.length;
+        ARRAY_PUSH(worker->outputs, (BlockOutput){block->index, text_take(&block->output), length});
+    }
+    block->next_unused = worker->unused_blocks;
+    worker->unused_blocks = block;
+}
+
+void worker_free(Worker *worker) {
+    const Program *program = worker->launch->program;
+    for (Block *block = worker->unused_blocks, *next; block; block = next) {
+        next = block->next_unused;
+        for (uint32_t w = 0; w < worker->launch->warp_count; w++) {
+            free(block->warps[w].paths);
+            free(block->warps[w].local);
+        }
+        text_release(&block->output);
+        free(block->shared);
+        free(block);
+    }
+    for (size_t r = 0; r < program->routines.count; r++)
+        for (Frame *frame = worker->unused_frames[r], *next; frame; frame = next) next = frame->caller, free(frame);
+    for (size_t s = 0; s < program->sites.count; s++) free(worker->patterns[s]);
+    free(worker->unused_frames);
+    free(worker->patterns);
+    free(worker->sites);
+    free(worker->counts);
+    free(worker->outputs.items);
+    free(worker->findings.items);
+    free(worker);
+}

@@ -1,0 +1,154 @@
+#include "sim/observers/count_plan.h"
+
+#include <string.h>
+
+static bool file_matches(const SourceFile *file, const char *wanted) {
+    if (!wanted) return !file->is_library;
+    while (starts_with(wanted, "./")) wanted += 2;
+    size_t spare = strlen(file->path) - strlen(wanted);
+    if (ends_with(file->path, wanted)) return !spare || file->path[spare - 1] == '/';
+    return ends_with(wanted, file->path) && wanted[-spare - 1] == '/';
+}
+
+static bool is_in_range(const Location *location, LineRange range) {
+    for (; location && range.last; location = location->inlined_at)
+        if (location->line >= range.first && location->line <= range.last && file_matches(location->file, range.file)) return true;
+    return !range.last;
+}
+
+static int compare_locations(const void *a, const void *b) {
+    const Location *first = *(const Location *const *)a, *second = *(const Location *const *)b;
+    int order = first->file == second->file ? 0 : strcmp(first->file->path, second->file->path);
+    return order ? order : (first->line > second->line) - (first->line < second->line);
+}
+
+static uint32_t statement_count(const Routine *routine) { return routine->stretches ? routine->function->body->statement_count : 0; }
+
+static void list_lines(CountPlan *plan) {
+    __auto_type lines = &plan->lines;
+    FOR_EACH(routine, plan->program->routines) {
+        for (uint32_t s = 0; s < statement_count(*routine); s++) {
+            const Location *location = location_shown((*routine)->function->body->statements[s].location);
+            if (!lines->count || lines->items[lines->count - 1] != location) ARRAY_PUSH(*lines, location);
+        }
+    }
+    if (lines->count) qsort(lines->items, lines->count, sizeof(Location *), compare_locations);
+    size_t kept = 0;
+    FOR_EACH(line, *lines)
+        if (!kept || compare_locations(line, &lines->items[kept - 1])) lines->items[kept++] = *line;
+    lines->count = kept;
+}
+
+CountPlan count_plan_create(const Program *program, const CostTable *cost, LineRange range) {
+    CountPlan plan = {.program = program, .cost = cost, .statements = allocate(program->routines.count, sizeof(StatementPlace *))};
+    list_lines(&plan);
+    FOR_EACH(routine, program->routines) {
+        StatementPlace *places = plan.statements[(*routine)->index] = allocate(statement_count(*routine), sizeof *places);
+        for (uint32_t s = 0; s < statement_count(*routine) && plan.lines.items; s++) {
+            const Location *location = (*routine)->function->body->statements[s].location, *shown = location_shown(location);
+            const Location **line = bsearch(&shown, plan.lines.items, plan.lines.count, sizeof(Location *), compare_locations);
+            places[s] = (StatementPlace){(uint32_t)(line - plan.lines.items), is_in_range(location, range)};
+        }
+    }
+    return plan;
+}
+
+void count_plan_release(CountPlan *plan) {
+    for (size_t r = 0; plan->statements && r < plan->program->routines.count; r++) free(plan->statements[r]);
+    free(plan->statements);
+    free(plan->lines.items);
+}
+
+static void count_ending(Counts *counts, const Stretch *stretch, StretchCounts sum) {
+    const Instruction *control = stretch->node->control;
+    if (control->opcode == OP_barrier) counts->barrier_arrivals += sum.events;
+    if (control->opcode == OP_branch_indexed || (control->opcode == OP_branch && is_guarded(control))) {
+        counts->branches += sum.runs;
+        counts->divergent_branches += sum.events;
+    }
+    if (control->opcode == OP_call) {
+        counts->calls += sum.runs;
+        counts->indirect_calls += control->sources[0].kind == OPERAND_FUNCTION ? 0 : sum.runs;
+    }
+}
+
+static void count_stretch(const CountPlan *plan, const Outcome *outcome, const Stretch *stretch, LaunchCounts *counts) {
+    const StretchCounts *by_warp = outcome->counts + stretch->index;
+    size_t stride = plan->program->stretch_count;
+    StretchCounts sum = {0};
+    for (size_t w = 0; w < counts->warps.count; w++)
+        sum = (StretchCounts){sum.runs + by_warp[w * stride].runs, sum.lanes + by_warp[w * stride].lanes, sum.events + by_warp[w * stride].events};
+    double weight = 0;
+    bool counts_barrier = false;
+    for (uint32_t s = stretch->node->first_statement; s < stretch->node->end_statement && sum.runs; s++) {
+        StatementPlace place = plan->statements[stretch->routine->index][s];
+        if (!place.is_counted) continue;
+        InstructionClass class = stretch->routine->function->body->statements[s].class;
+        Counts *line = &counts->lines.items[place.line].counts;
+        line->warp_instructions += sum.runs;
+        line->thread_instructions += sum.lanes;
+        line->warp_ops += plan->cost->weights[class] * (double)sum.runs;
+        counts->mix[class] += sum.runs;
+        weight += plan->cost->weights[class];
+        if (s + 1 < stretch->node->end_statement || !stretch->node->control) continue;
+        count_ending(line, stretch, sum);
+        counts_barrier = stretch->ending == END_BARRIER;
+    }
+    for (size_t w = 0; w < counts->warps.count && sum.runs; w++) {
+        counts->warps.items[w].warp_ops += weight * (double)by_warp[w * stride].runs;
+        counts->warps.items[w].barrier_arrivals += counts_barrier ? by_warp[w * stride].events : 0;
+    }
+}
+
+static void count_site(Counts *counts, const Instruction *instruction, const Site *site) {
+    if (instruction->access.space == SPACE_CONSTANT || instruction->access.space == SPACE_PARAMETER) return;
+    counts->shared_requests += site->shared_requests;
+    counts->shared_bank_conflicts += site->conflicts;
+    if (instruction->opcode == OP_store) {
+        counts->global_store_requests += site->global_requests;
+        counts->global_store_transactions += site->transactions;
+        counts->global_store_sectors += site->sectors;
+    } else if (instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128) {
+        counts->global_atomic_requests += site->global_requests;
+        counts->global_atomic_sectors += site->sectors;
+    } else {
+        counts->global_load_requests += site->global_requests;
+        counts->global_load_transactions += site->transactions;
+        counts->global_load_sectors += site->sectors;
+    }
+}
+
+LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count) {
+    LaunchCounts counts = {.warps = {allocate(warp_count, sizeof(WarpCounts)), warp_count, warp_count},
+                           .lines = {allocate(plan->lines.count, sizeof(LineCounts)), 0, plan->lines.count}};
+    FOR_EACH(entry, plan->program->routines) {
+        const Routine *routine = *entry;
+        for (uint32_t n = 0; routine->stretches && n < routine->function->flow->count; n++) count_stretch(plan, outcome, &routine->stretches[n], &counts);
+        for (uint32_t s = routine->first_site; s < routine->first_site + routine->site_count; s++) {
+            const Instruction *instruction = plan->program->sites.items[s];
+            StatementPlace place = plan->statements[routine->index][instruction->statement];
+            if (place.is_counted) count_site(&counts.lines.items[place.line].counts, instruction, &outcome->sites[s]);
+        }
+    }
+    for (size_t l = 0; l < plan->lines.count; l++) {
+        LineCounts line = counts.lines.items[l];
+        if (!line.counts.warp_instructions) continue;
+        line.file = plan->lines.items[l]->file->path;
+        line.line = plan->lines.items[l]->line;
+        counts_add(&counts.total, &line.counts);
+        counts.lines.items[counts.lines.count++] = line;
+    }
+    return counts;
+}
+
+void launch_counts_release(LaunchCounts *counts) {
+    free(counts->warps.items);
+    free(counts->lines.items);
+    *counts = (LaunchCounts){0};
+}
+
+bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count, const Stretch *stretch) {
+    for (size_t w = 0; w < warp_count; w++)
+        if (outcome->counts[w * program->stretch_count + stretch->index].runs) return true;
+    return false;
+}

@@ -1,0 +1,25 @@
+// The engine counts how often each stretch runs. A plan turns that into the counts that users read.
+#pragma once
+
+#include "sim/engine/worker.h"
+#include "sim/observers/counts.h"
+
+typedef struct {
+    uint32_t line; // in the plan's `lines`
+    bool is_counted;
+} StatementPlace;
+
+typedef struct {
+    const Program *program;
+    const CostTable *cost;
+    ARRAY(const Location *) lines;   // by file and then line
+    StatementPlace **statements; // by routine, then by statement
+} CountPlan;
+
+CountPlan count_plan_create(const Program *program, const CostTable *cost, LineRange range);
+void count_plan_release(CountPlan *plan);
+
+LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count);
+void launch_counts_release(LaunchCounts *counts);
+// Whether any warp ran a stretch.
+bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count, const Stretch *stretch);
