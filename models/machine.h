@@ -38,7 +38,12 @@ typedef struct {
     struct {
         uint64_t bytes;
         CoalescingRule coalescing;
+        double clock_mhz; // data moves on both edges
+        uint32_t bus_bits;
     } memory;
+    struct {
+        uint32_t bytes; // 0 if global memory is not cached
+    } l2;
 } Machine;
 
 // `name` is a built-in machine, or the path of a JSON file, which may extend another machine.

@@ -4,17 +4,7 @@
 #include "frontends/api/settings.h"
 #include "frontends/api/warpsim.h"
 #include "isa/module.h"
-#include "sim/finding.h"
-#include "traces/record.h"
-
-// Told of everything that belongs in a report. Arguments are borrowed, and any member may be NULL.
-typedef struct {
-    void *context;
-    void (*launch)(void *context, const LaunchRecord *record); // refused and stopped launches too
-    void (*finding)(void *context, const Finding *finding);    // after the launch that it is about
-    // A few times a second during a long launch, on the launching thread.
-    void (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
-} Listener;
+#include "traces/listener.h"
 
 // Fails only if WARPSIM_SIMD names something that this processor lacks.
 WarpsimDevice *session_open(const Settings *settings, Listener listener, Error *error);

@@ -1,0 +1,14 @@
+// How a simulation hands over its results as they arise.
+#pragma once
+
+#include "sim/finding.h"
+#include "traces/record.h"
+
+// Told of everything that belongs in a report. Arguments are borrowed, and any member may be NULL.
+typedef struct {
+    void *context;
+    void (*launch)(void *context, const LaunchRecord *record); // refused and stopped launches too
+    void (*finding)(void *context, const Finding *finding);    // after the launch that it is about
+    // A few times a second during a long launch, on the launching thread.
+    void (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
+} Listener;

@@ -1,0 +1,205 @@
+// A record is its type, its structure's own bytes, and then whatever the structure points to.
+#include "traces/stream.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef enum { RECORD_LAUNCH, RECORD_FINDING, RECORD_PROGRESS } RecordType;
+
+typedef struct {
+    pid_t sender;
+    uint16_t length;
+    uint8_t version, is_last;
+} PieceHeader;
+
+enum { PIECE_BYTES = PIPE_BUF - sizeof(PieceHeader) };
+
+typedef struct {
+    const char *kernel;
+    uint64_t blocks_done, blocks;
+} Progress;
+
+// One description of each record serves both directions: writing appends to `out`; reading takes from
+// `in`, and points the structure at copies in the arena.
+typedef struct {
+    Text *out;
+    const char *in;
+    size_t left;
+    Arena arena;
+    bool is_broken;
+} Transfer;
+
+static void transfer_bytes(Transfer *transfer, void *bytes, size_t length) {
+    if (transfer->out) {
+        text_append(transfer->out, bytes, length);
+    } else if (length <= transfer->left) {
+        memcpy(bytes, transfer->in, length);
+        transfer->in += length;
+        transfer->left -= length;
+    } else {
+        transfer->is_broken = true;
+    }
+}
+
+static void *transfer_items(Transfer *transfer, void *items, size_t *count, size_t size) {
+    if (!transfer->out && *count > transfer->left / size) {
+        transfer->is_broken = true;
+        *count = 0;
+    }
+    if (!*count) return NULL;
+    if (!transfer->out) items = arena_allocate(&transfer->arena, *count, size);
+    transfer_bytes(transfer, items, *count * size);
+    return items;
+}
+
+#define TRANSFER_ARRAY(transfer, array) \
+    ((array).items = transfer_items(transfer, (array).items, &(array).count, sizeof *(array).items))
+
+static char *transfer_string(Transfer *transfer, const char *string) {
+    size_t bytes = transfer->out && string ? strlen(string) + 1 : 0;
+    transfer_bytes(transfer, &bytes, sizeof bytes);
+    char *copy = transfer_items(transfer, (char *)string, &bytes, 1);
+    if (copy && copy[bytes - 1]) transfer->is_broken = true;
+    return copy;
+}
+
+static void transfer_launch(Transfer *transfer, LaunchRecord *record) {
+    transfer_bytes(transfer, record, sizeof *record);
+    record->kernel = transfer_string(transfer, record->kernel);
+    record->mangled_name = transfer_string(transfer, record->mangled_name);
+    TRANSFER_ARRAY(transfer, record->counts.warps);
+    TRANSFER_ARRAY(transfer, record->counts.lines);
+    // Lines come by file, so a name is sent only where it changes.
+    const char *file = NULL;
+    FOR_EACH (line, record->counts.lines) {
+        const char *changed = transfer_string(transfer, line->file == file ? NULL : line->file);
+        if (changed) file = changed;
+        if (!transfer->out) line->file = file;
+    }
+}
+
+static void transfer_finding(Transfer *transfer, Finding *finding) {
+    transfer_bytes(transfer, finding, sizeof *finding);
+    char **strings[] = {&finding->file,    &finding->other_file,  &finding->kernel,
+                        &finding->message, &finding->explanation, &finding->cure};
+    for (size_t i = 0; i < COUNT_OF(strings); i++) *strings[i] = transfer_string(transfer, *strings[i]);
+}
+
+static void transfer_progress(Transfer *transfer, Progress *progress) {
+    transfer_bytes(transfer, progress, sizeof *progress);
+    progress->kernel = transfer_string(transfer, progress->kernel);
+}
+
+// Writing
+
+static Text start_record(RecordType type) {
+    Text record = {0};
+    text_append(&record, &(uint8_t){(uint8_t)type}, 1);
+    return record;
+}
+
+static void send_record(const int *pipe, Text *record) {
+    pid_t sender = getpid();
+    for (size_t sent = 0; sent < record->length;) {
+        size_t length = MIN(record->length - sent, (size_t)PIECE_BYTES);
+        struct {
+            PieceHeader header;
+            char bytes[PIECE_BYTES];
+        } piece;
+        piece.header = (PieceHeader){sender, (uint16_t)length, STREAM_VERSION, sent + length == record->length};
+        memcpy(piece.bytes, record->bytes + sent, length);
+        if (write(*pipe, &piece, sizeof piece.header + length) >= 0)
+            sent += length;
+        else if (errno != EINTR)
+            break; // nobody is listening
+    }
+    text_release(record);
+}
+
+static void send_launch(void *pipe, const LaunchRecord *launch) {
+    Text record = start_record(RECORD_LAUNCH);
+    LaunchRecord copy = *launch;
+    transfer_launch(&(Transfer){.out = &record}, &copy);
+    send_record(pipe, &record);
+}
+
+static void send_finding(void *pipe, const Finding *finding) {
+    Text record = start_record(RECORD_FINDING);
+    Finding copy = *finding;
+    transfer_finding(&(Transfer){.out = &record}, &copy);
+    send_record(pipe, &record);
+}
+
+static void send_progress(void *pipe, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
+    Text record = start_record(RECORD_PROGRESS);
+    transfer_progress(&(Transfer){.out = &record}, &(Progress){kernel, blocks_done, blocks});
+    send_record(pipe, &record);
+}
+
+Listener stream_writer(const int *pipe) {
+    return (Listener){(void *)pipe, send_launch, send_finding, send_progress};
+}
+
+// Reading
+
+static bool deliver(const Listener *listener, const Text *record) {
+    Transfer transfer = {.in = record->bytes + 1, .left = record->length - 1};
+    if (record->bytes[0] == RECORD_LAUNCH) {
+        LaunchRecord launch = {0};
+        transfer_launch(&transfer, &launch);
+        if (!transfer.is_broken && listener->launch) listener->launch(listener->context, &launch);
+    } else if (record->bytes[0] == RECORD_FINDING) {
+        Finding finding = {0};
+        transfer_finding(&transfer, &finding);
+        if (!transfer.is_broken && listener->finding) listener->finding(listener->context, &finding);
+    } else if (record->bytes[0] == RECORD_PROGRESS) {
+        Progress progress = {0};
+        transfer_progress(&transfer, &progress);
+        if (!transfer.is_broken && listener->progress)
+            listener->progress(listener->context, progress.kernel, progress.blocks_done, progress.blocks);
+    } else {
+        transfer.is_broken = true;
+    }
+    arena_release(&transfer.arena);
+    return !transfer.is_broken;
+}
+
+static PartialRecord *partial_record(StreamReader *reader, pid_t sender) {
+    FOR_EACH (record, reader->partial)
+        if (record->sender == sender) return record;
+    ARRAY_PUSH(reader->partial, (PartialRecord){.sender = sender});
+    return &reader->partial.items[reader->partial.count - 1];
+}
+
+static bool read_piece(StreamReader *reader, PieceHeader header, const char *bytes) {
+    PartialRecord *record = partial_record(reader, header.sender);
+    text_append(&record->bytes, bytes, header.length);
+    if (!header.is_last) return true;
+    bool ok = deliver(&reader->listener, &record->bytes);
+    text_release(&record->bytes);
+    *record = reader->partial.items[--reader->partial.count];
+    return ok;
+}
+
+bool stream_read(StreamReader *reader, const void *bytes, size_t length) {
+    Text *unread = &reader->unread;
+    text_append(unread, bytes, length);
+    size_t used = 0;
+    for (PieceHeader header; unread->length - used >= sizeof header; used += sizeof header + header.length) {
+        memcpy(&header, unread->bytes + used, sizeof header);
+        if (header.version != STREAM_VERSION || !header.length || header.length > PIECE_BYTES) return false;
+        if (unread->length - used < sizeof header + header.length) break;
+        if (!read_piece(reader, header, unread->bytes + used + sizeof header)) return false;
+    }
+    unread->length -= used;
+    if (used) memmove(unread->bytes, unread->bytes + used, unread->length + 1);
+    return true;
+}
+
+void stream_reader_release(StreamReader *reader) {
+    FOR_EACH (record, reader->partial) text_release(&record->bytes);
+    free(reader->partial.items);
+    text_release(&reader->unread);
+}

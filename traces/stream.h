@@ -1,0 +1,33 @@
+// Carries launches, findings and progress from the processes of a program to the one that reports on it.
+//
+// Records travel over one pipe in pieces that the system writes whole. Each piece names its sender, so any
+// number of processes may write at once, and one that dies loses only its own unfinished record.
+#pragma once
+
+#include "support/text.h"
+#include "traces/listener.h"
+
+#include <sys/types.h>
+
+// Structures travel as they lie in memory, so both ends must come from one build.
+enum { STREAM_VERSION = 1 };
+
+// Sends all that it is told down the pipe, one thread at a time.
+Listener stream_writer(const int *pipe);
+
+typedef struct {
+    pid_t sender;
+    Text bytes;
+} PartialRecord;
+
+// Set `listener`; the rest starts as zero.
+typedef struct {
+    Listener listener;
+    Text unread;
+    ARRAY(PartialRecord) partial;
+} StreamReader;
+
+// Takes any number of bytes from the pipe, and tells the listener of each record that they complete.
+// False if they are not a record stream.
+bool stream_read(StreamReader *reader, const void *bytes, size_t length);
+void stream_reader_release(StreamReader *reader);
