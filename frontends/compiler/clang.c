@@ -35,7 +35,7 @@ static Words *source_command(Job *job, Language language) {
     // nvcc only warns of these.
     if (language != LANGUAGE_C)
         words_add(command, "-std=gnu++17", "-Wno-c++11-narrowing", "-Wno-register",
-                  "-Wno-reserved-user-defined-literal");
+                  "-Wno-reserved-user-defined-literal", "-fno-strict-return");
     FOR_EACH (flag, job->request->flags)
         if (strcmp(*flag, "-G") != 0 && !(language == LANGUAGE_C && starts_with(*flag, "-std=")))
             words_add(command, *flag);

@@ -9,6 +9,10 @@
 
 #ifdef __CUDA__
 #pragma clang system_header // only there may a device function overload a constexpr one of the C++ library
+// Programs test these to choose between old and new calls.
+#define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)
+#define __CUDACC_VER_MINOR__ (CUDART_VERSION % 1000 / 10)
+
 // Device overloads of library functions must come before the library's own headers.
 #include "device/bits.h"
 #include "device/c_library.h"

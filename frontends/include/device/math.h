@@ -67,12 +67,12 @@ WARPSIM_SUPPLIED_1(erfinv) WARPSIM_SUPPLIED_1(erfcinv) WARPSIM_SUPPLIED_1(normcd
 WARPSIM_SUPPLIED_1(lgamma) WARPSIM_SUPPLIED_1(tgamma)
 WARPSIM_SUPPLIED_1(j0)     WARPSIM_SUPPLIED_1(j1)      WARPSIM_SUPPLIED_1(cyl_bessel_i0)
 WARPSIM_SUPPLIED_1(y0)     WARPSIM_SUPPLIED_1(y1)      WARPSIM_SUPPLIED_1(cyl_bessel_i1)
-WARPSIM_SUPPLIED_2(fmod)   WARPSIM_SUPPLIED_2(remainder) WARPSIM_SUPPLIED_2(nextafter)
-    // clang-format on
-    WARPSIM_SUPPLIED(jn, (int order, float x), (int order, double x), order, x)
-        WARPSIM_SUPPLIED(yn, (int order, float x), (int order, double x), order, x)
-            WARPSIM_SUPPLIED(ldexp, (float x, int power), (double x, int power), x, power)
-                WARPSIM_SUPPLIED(remquo_quotient, (float x, float y), (double x, double y), x, y)
+WARPSIM_SUPPLIED_2(fmod)   WARPSIM_SUPPLIED_2(remainder) WARPSIM_SUPPLIED_2(nextafter);
+// clang-format on
+WARPSIM_SUPPLIED(jn, (int order, float x), (int order, double x), order, x)
+WARPSIM_SUPPLIED(yn, (int order, float x), (int order, double x), order, x)
+WARPSIM_SUPPLIED(ldexp, (float x, int power), (double x, int power), x, power)
+WARPSIM_SUPPLIED(remquo_quotient, (float x, float y), (double x, double y), x, y)
 
 // Functions that are instructions
 
@@ -84,17 +84,16 @@ WARPSIM_SUPPLIED_2(fmod)   WARPSIM_SUPPLIED_2(remainder) WARPSIM_SUPPLIED_2(next
     WARPSIM_DEVICE float name##f(float x, float y) { return __builtin_##name##f(x, y); } \
     WARPSIM_DEVICE double name(double x, double y) { return __builtin_##name(x, y); }    \
     WARPSIM_OVERLOADS_2(name)
-    // clang-format off
+// clang-format off
 WARPSIM_BUILTIN_1(sqrt)  WARPSIM_BUILTIN_1(fabs) WARPSIM_BUILTIN_1(floor)     WARPSIM_BUILTIN_1(ceil)
 WARPSIM_BUILTIN_1(trunc) WARPSIM_BUILTIN_1(rint) WARPSIM_BUILTIN_1(nearbyint) WARPSIM_BUILTIN_1(round)
-WARPSIM_BUILTIN_2(fmin)  WARPSIM_BUILTIN_2(fmax) WARPSIM_BUILTIN_2(copysign)
-    // clang-format on
+WARPSIM_BUILTIN_2(fmin)  WARPSIM_BUILTIN_2(fmax) WARPSIM_BUILTIN_2(copysign);
+// clang-format on
 
-    WARPSIM_PTX_1(rsqrtf, "rsqrt.approx.f32", float, "f", float, "f")
-        WARPSIM_PTX_1(rsqrt, "rsqrt.approx.f64", double, "d", double, "d")
-            WARPSIM_OVERLOADS_1(rsqrt) WARPSIM_DEVICE float fdividef(float x, float y) {
-    return x / y;
-}
+WARPSIM_PTX_1(rsqrtf, "rsqrt.approx.f32", float, "f", float, "f")
+WARPSIM_PTX_1(rsqrt, "rsqrt.approx.f64", double, "d", double, "d")
+WARPSIM_OVERLOADS_1(rsqrt)
+WARPSIM_DEVICE float fdividef(float x, float y) { return x / y; }
 
 // Functions composed of those above. Each is defined as namef for float, and as name for both precisions.
 
@@ -161,7 +160,7 @@ WARPSIM_DEVICE double nan(const char *) { return __builtin_nan(""); }
 WARPSIM_OVERLOADS_1(llrint) WARPSIM_OVERLOADS_1(llround) WARPSIM_OVERLOADS_1(lrint) WARPSIM_OVERLOADS_1(lround)
 WARPSIM_OVERLOADS_1(ilogb)  WARPSIM_OVERLOADS_2(fdim)
 WARPSIM_IN_STD(fma)   WARPSIM_IN_STD(ldexp) WARPSIM_IN_STD(scalbn) WARPSIM_IN_STD(scalbln)
-WARPSIM_IN_STD(frexp) WARPSIM_IN_STD(modf)  WARPSIM_IN_STD(remquo) WARPSIM_IN_STD(nan)
+WARPSIM_IN_STD(frexp) WARPSIM_IN_STD(modf)  WARPSIM_IN_STD(remquo) WARPSIM_IN_STD(nan);
 // clang-format on
 
 #define WARPSIM_NORMS(Real, f)                                             \
@@ -171,7 +170,8 @@ WARPSIM_IN_STD(frexp) WARPSIM_IN_STD(modf)  WARPSIM_IN_STD(remquo) WARPSIM_IN_ST
         return (Real)length;                                               \
     }                                                                      \
     WARPSIM_DEVICE Real rnorm##f(int count, const Real *vector) { return 1 / norm##f(count, vector); }
-                WARPSIM_NORMS(float, f) WARPSIM_NORMS(double, )
+WARPSIM_NORMS(float, f)
+WARPSIM_NORMS(double, )
 
 #define WARPSIM_CLASSIFIER(name)                                       \
     WARPSIM_DEVICE bool name(float x) { return __builtin_##name(x); }  \
@@ -179,10 +179,16 @@ WARPSIM_IN_STD(frexp) WARPSIM_IN_STD(modf)  WARPSIM_IN_STD(remquo) WARPSIM_IN_ST
     namespace std {                                                    \
     using ::name;                                                      \
     }
-                    WARPSIM_CLASSIFIER(isnan) WARPSIM_CLASSIFIER(isinf) WARPSIM_CLASSIFIER(isfinite)
-                        WARPSIM_CLASSIFIER(signbit)
+    WARPSIM_CLASSIFIER(isnan) WARPSIM_CLASSIFIER(isinf) WARPSIM_CLASSIFIER(isfinite)
+        WARPSIM_CLASSIFIER(signbit)
 
-                            WARPSIM_DEVICE int abs(int x) {
+#define WARPSIM_C_CLASSIFIER(name, test)                        \
+    WARPSIM_DEVICE int __##name##f(float x) { return test(x); } \
+    WARPSIM_DEVICE int __##name(double x) { return test(x); }
+            WARPSIM_C_CLASSIFIER(isnan, isnan) WARPSIM_C_CLASSIFIER(isinf, isinf)
+                WARPSIM_C_CLASSIFIER(finite, isfinite) WARPSIM_C_CLASSIFIER(signbit, signbit)
+
+                    WARPSIM_DEVICE int abs(int x) {
     return x < 0 ? (int)(0U - x) : x;
 }
 WARPSIM_DEVICE long long llabs(long long x) { return x < 0 ? (long long)(0ULL - x) : x; }

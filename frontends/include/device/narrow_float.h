@@ -41,7 +41,7 @@ struct __align__(4) WARPSIM_RAW_TWO {
     WARPSIM_NARROWING(, long long, "l", ".s64", mode, rounding)     \
     WARPSIM_NARROWING(, unsigned long long, "l", ".u64", mode, rounding)
 namespace __warpsim {
-WARPSIM_ROUNDINGS(WARPSIM_NARROWINGS) // half_rn(x) and so on, for every type of x
+WARPSIM_ROUNDINGS(WARPSIM_NARROWINGS); // half_rn(x) and so on, for every type of x
 }
 
 #define WARPSIM_FROM(Source) \
@@ -60,6 +60,11 @@ struct __align__(2) WARPSIM_ONE {
     WARPSIM_FROM(unsigned long)
     WARPSIM_FROM(long long)
     WARPSIM_FROM(unsigned long long)
+
+    // Being templates, these leave the type trivially copyable.
+    template <int = 0>
+    WARPSIM_ANYWHERE_METHOD WARPSIM_ONE(const volatile WARPSIM_ONE &other) : __x(other.__x) {}
+    template <int = 0> WARPSIM_ANYWHERE_METHOD void operator=(WARPSIM_ONE other) volatile { __x = other.__x; }
 
     WARPSIM_ANYWHERE_METHOD operator WARPSIM_RAW() const { return {__x}; }
     WARPSIM_ANYWHERE_METHOD operator float() const {
@@ -261,9 +266,9 @@ WARPSIM_ANYWHERE int __hisinf(WARPSIM_ONE a) { return __builtin_isinf_sign((floa
 WARPSIM_NARROW_MATH(sqrt)  WARPSIM_NARROW_MATH(rsqrt) WARPSIM_NARROW_MATH(sin)   WARPSIM_NARROW_MATH(cos)
 WARPSIM_NARROW_MATH(exp)   WARPSIM_NARROW_MATH(exp2)  WARPSIM_NARROW_MATH(exp10) WARPSIM_NARROW_MATH(tanh)
 WARPSIM_NARROW_MATH(log)   WARPSIM_NARROW_MATH(log2)  WARPSIM_NARROW_MATH(log10)
-WARPSIM_NARROW_MATH(floor) WARPSIM_NARROW_MATH(ceil)  WARPSIM_NARROW_MATH(trunc) WARPSIM_NARROW_MATH(rint)
-    // clang-format on
-    WARPSIM_EACH_1(hrcp, h2rcp, 1 / (float)a)
+WARPSIM_NARROW_MATH(floor) WARPSIM_NARROW_MATH(ceil)  WARPSIM_NARROW_MATH(trunc) WARPSIM_NARROW_MATH(rint);
+// clang-format on
+WARPSIM_EACH_1(hrcp, h2rcp, 1 / (float)a)
 
 #define WARPSIM_NARROW_SHUFFLE(name)                                                                    \
     WARPSIM_DEVICE WARPSIM_TWO name(unsigned mask, WARPSIM_TWO value, int lane, int width = warpSize) { \
@@ -272,8 +277,9 @@ WARPSIM_NARROW_MATH(floor) WARPSIM_NARROW_MATH(ceil)  WARPSIM_NARROW_MATH(trunc)
     WARPSIM_DEVICE WARPSIM_ONE name(unsigned mask, WARPSIM_ONE value, int lane, int width = warpSize) { \
         return name(mask, WARPSIM_TWO(value, value), lane, width).x;                                    \
     }
-        WARPSIM_NARROW_SHUFFLE(__shfl_sync) WARPSIM_NARROW_SHUFFLE(__shfl_up_sync)
-            WARPSIM_NARROW_SHUFFLE(__shfl_down_sync) WARPSIM_NARROW_SHUFFLE(__shfl_xor_sync)
+WARPSIM_NARROW_SHUFFLE(__shfl_sync)
+WARPSIM_NARROW_SHUFFLE(__shfl_up_sync) WARPSIM_NARROW_SHUFFLE(__shfl_down_sync)
+    WARPSIM_NARROW_SHUFFLE(__shfl_xor_sync)
 
 #define WARPSIM_NARROW_ATOMIC(Type, Word, kind, ptx)                                      \
     WARPSIM_DEVICE Type atomicAdd(Type *address, Type value) {                            \
@@ -285,8 +291,8 @@ WARPSIM_NARROW_MATH(floor) WARPSIM_NARROW_MATH(ceil)  WARPSIM_NARROW_MATH(trunc)
                        old = __warpsim::add_by_swapping((Word *)address, value));         \
         return __warpsim::bits_as<Type>(old);                                             \
     }
-                WARPSIM_NARROW_ATOMIC(WARPSIM_ONE, unsigned short, "h", "")
-                    WARPSIM_NARROW_ATOMIC(WARPSIM_TWO, unsigned, "r", "x2")
+        WARPSIM_NARROW_ATOMIC(WARPSIM_ONE, unsigned short, "h", "")
+            WARPSIM_NARROW_ATOMIC(WARPSIM_TWO, unsigned, "r", "x2")
 #endif
 
 #undef WARPSIM_EITHER
