@@ -14,7 +14,8 @@ static bool ends_stretch(const Instruction *instruction) {
 }
 
 static uint32_t first_instruction_of(const Body *body, uint32_t statement) {
-    return statement < body->statement_count ? body->statements[statement].first_instruction : body->instruction_count;
+    return statement < body->statement_count ? body->statements[statement].first_instruction
+                                             : body->instruction_count;
 }
 
 // Node 0 is never a branch target: where statement 0 has a label, it holds only the prologue.
@@ -52,7 +53,8 @@ static void find_successors(Arena *arena, const Function *function, Flow *flow, 
         if (OPERATIONS[last->opcode].traits & TRAIT_CONTROL) node->control = last;
     }
     const Instruction *control = node->control;
-    node->successors = arena_allocate(arena, control ? control->source_count + 2 : 1, sizeof *node->successors);
+    node->successors =
+        arena_allocate(arena, control ? control->source_count + 2 : 1, sizeof *node->successors);
     bool falls_through = !control || is_guarded(control);
     switch (control ? control->opcode : OP_COUNT) {
     case OP_branch:
@@ -74,7 +76,8 @@ static void find_successors(Arena *arena, const Function *function, Flow *flow, 
 
 static void find_predecessors(Arena *arena, Flow *flow) {
     for (FlowNode *node = flow->nodes; node < flow->nodes + flow->count; node++)
-        for (uint32_t s = 0; s < node->successor_count; s++) flow->nodes[node->successors[s]].predecessor_count++;
+        for (uint32_t s = 0; s < node->successor_count; s++)
+            flow->nodes[node->successors[s]].predecessor_count++;
     for (FlowNode *node = flow->nodes; node < flow->nodes + flow->count; node++) {
         node->predecessors = arena_allocate(arena, node->predecessor_count, sizeof *node->predecessors);
         node->predecessor_count = 0;
@@ -141,8 +144,11 @@ static uint32_t common_post_dominator(const Flow *flow, const Search *search, ui
 static void find_rejoins(Flow *flow) {
     uint32_t count = flow->count, end = count - 1;
     uint32_t *words = allocate(count, 4 * sizeof *words);
-    Search search = {.order = words, .rank = words + count, .stack = words + 2 * count,
-                     .visited_predecessors = words + 3 * count, .closes_endless_loop = allocate(count, sizeof(bool))};
+    Search search = {.order = words,
+                     .rank = words + count,
+                     .stack = words + 2 * count,
+                     .visited_predecessors = words + 3 * count,
+                     .closes_endless_loop = allocate(count, sizeof(bool))};
     search_back(flow, &search);
     for (uint32_t n = 0; n < count; n++) flow->nodes[n].rejoin = n == end ? end : NO_NODE;
     for (bool changed = true; changed;) {

@@ -26,8 +26,12 @@ typedef struct Flow {
 // Computed once, for a function that has a body.
 const Flow *function_flow(Module *module, Function *function);
 
-static inline uint32_t node_of_label(const Flow *flow, const Operand *label) { return flow->node_of_statement[label->index]; }
-static inline bool is_guarded(const Instruction *instruction) { return instruction->guard.kind != OPERAND_NONE; }
+static inline uint32_t node_of_label(const Flow *flow, const Operand *label) {
+    return flow->node_of_statement[label->index];
+}
+static inline bool is_guarded(const Instruction *instruction) {
+    return instruction->guard.kind != OPERAND_NONE;
+}
 bool reads_clock(const Instruction *instruction);
 // Whether every way from `earlier` to the function's end passes `later`, which is another node.
 bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier);

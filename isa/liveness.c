@@ -21,14 +21,17 @@ static Mentions find_mentions(const Body *body, const Instruction *instructions,
     for (uint32_t n = 0; n < flow->count; n++) {
         for (uint32_t i = flow->nodes[n].first_instruction; i < flow->nodes[n].end_instruction; i++) {
             const Instruction *instruction = &instructions[i];
-            for (uint32_t r = 0; r < read_count(instruction); r++) note_read(&mentions, n, register_read(instruction, r));
-            for (uint32_t r = 0; r < instruction->result_count && !is_guarded(instruction); r++) {
+            for (uint32_t r = 0; r < read_count(instruction); r++)
+                note_read(&mentions, n, register_read(instruction, r));
+            for (uint32_t r = 0; r < instruction->result_count; r++) {
+                if (is_guarded(instruction) && body->registers[instruction->results[r].index].name) continue;
                 mentions.written_in[instruction->results[r].index] = n + 1;
                 ARRAY_PUSH(mentions.writes, (Mention){n, instruction->results[r].index});
             }
         }
     }
-    for (uint32_t r = 0; r < body->return_count; r++) note_read(&mentions, flow->count - 1, &body->returns[r]);
+    for (uint32_t r = 0; r < body->return_count; r++)
+        note_read(&mentions, flow->count - 1, &body->returns[r]);
     return mentions;
 }
 
@@ -41,7 +44,8 @@ static void propagate(Liveness *liveness, const uint64_t *killed, const Flow *fl
         for (size_t n = flow->count; n-- > 0;) {
             uint64_t *in = liveness->live_in + n * words, *out = liveness->live_out + n * words;
             for (uint32_t s = 0; s < flow->nodes[n].successor_count; s++)
-                for (size_t w = 0; w < words; w++) out[w] |= liveness->live_in[flow->nodes[n].successors[s] * words + w];
+                for (size_t w = 0; w < words; w++)
+                    out[w] |= liveness->live_in[flow->nodes[n].successors[s] * words + w];
             for (size_t w = 0; w < words; w++) {
                 uint64_t added = out[w] & ~killed[n * words + w] & ~in[w];
                 in[w] |= added;
@@ -55,7 +59,7 @@ Liveness liveness_of(const Body *body, const Instruction *instructions, const Fl
     Mentions mentions = find_mentions(body, instructions, flow);
     Liveness liveness = {.tracked = allocate(body->register_count, sizeof(uint32_t))};
     uint32_t *bit_of = allocate(body->register_count, sizeof *bit_of); // from 1
-    FOR_EACH(read, mentions.early_reads) {
+    FOR_EACH (read, mentions.early_reads) {
         if (bit_of[read->reg]) continue;
         liveness.tracked[liveness.tracked_count++] = read->reg;
         bit_of[read->reg] = liveness.tracked_count;
@@ -64,8 +68,9 @@ Liveness liveness_of(const Body *body, const Instruction *instructions, const Fl
     liveness.live_in = allocate(flow->count * words, sizeof(uint64_t));
     liveness.live_out = allocate(flow->count * words, sizeof(uint64_t));
     uint64_t *killed = allocate(flow->count * words, sizeof *killed);
-    FOR_EACH(read, mentions.early_reads) set_bit(liveness.live_in + read->node * words, bit_of[read->reg] - 1);
-    FOR_EACH(write, mentions.writes)
+    FOR_EACH (read, mentions.early_reads)
+        set_bit(liveness.live_in + read->node * words, bit_of[read->reg] - 1);
+    FOR_EACH (write, mentions.writes)
         if (bit_of[write->reg]) set_bit(killed + write->node * words, bit_of[write->reg] - 1);
     propagate(&liveness, killed, flow);
     free(killed);

@@ -11,7 +11,7 @@ typedef struct {
 } Liveness;
 
 // `instructions` is the body's own array, or a rewritten one with the same places and control flow.
-// A guarded write does not end a value's life, since some lanes may keep it.
+// A guarded write does not end a value's life, since some lanes may keep it; but a temporary had none.
 Liveness liveness_of(const Body *body, const Instruction *instructions, const Flow *flow);
 void liveness_release(Liveness *liveness);
 

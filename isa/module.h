@@ -106,6 +106,7 @@ typedef struct {
     uint16_t modifiers;
     uint32_t variant; // see STRUCTURAL_OPERATIONS
     Opcode combine;   // a lane operation, which takes the instruction's modifiers
+    const struct MatrixProduct *product;
     Access access;
     int64_t offset; // added to the address in sources[0]
     Operand guard;  // OPERAND_NONE, or a predicate register

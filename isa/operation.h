@@ -168,6 +168,10 @@ typedef enum {
     X(async_commit, 0) \
     X(async_wait, 0)                          /* <- groups that may stay in flight */ \
     X(sleep, 0)                               /* <- nanoseconds */ \
+    X(texture, 0)                             /* 4 channels <- object, x, y, z, layer, level; a TextureUse */ \
+    X(surface_address, 0)                     /* address, is inside <- the same */ \
+    X(matrix_move, 0)                         /* see MatrixLayout */ \
+    X(matrix_product, 0)                      /* D <- A, B, C, as `product` says */ \
     X(warp_sync, TRAIT_COLLECTIVE | TRAIT_CONTROL) /* <- members */ \
     X(shuffle, TRAIT_COLLECTIVE | TRAIT_CONTROL)   /* d, [in range] <- members, a, b, c; a ShuffleMode */ \
     X(vote, TRAIT_COLLECTIVE | TRAIT_CONTROL)      /* d <- members, predicate; a VoteMode */ \

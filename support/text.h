@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 

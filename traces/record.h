@@ -17,3 +17,6 @@ typedef struct {
     double host_seconds;
     LaunchCounts counts;
 } LaunchRecord;
+
+// Frees the arrays of a record that owns them. Its totals stay.
+void record_release(LaunchRecord *record);

@@ -108,7 +108,8 @@ static void send_record(const int *pipe, Text *record) {
             PieceHeader header;
             char bytes[PIECE_BYTES];
         } piece;
-        piece.header = (PieceHeader){sender, (uint16_t)length, STREAM_VERSION, sent + length == record->length};
+        piece.header =
+            (PieceHeader){sender, (uint16_t)length, STREAM_VERSION, sent + length == record->length};
         memcpy(piece.bytes, record->bytes + sent, length);
         if (write(*pipe, &piece, sizeof piece.header + length) >= 0)
             sent += length;

@@ -4,6 +4,7 @@
 #include "frontends/api/settings.h"
 #include "frontends/api/warpsim.h"
 #include "isa/module.h"
+#include "sim/engine/memory.h"
 #include "traces/listener.h"
 
 // Fails only if WARPSIM_SIMD names something that this processor lacks.
@@ -17,7 +18,3 @@ const Function *session_function(const WarpsimKernel *kernel);
 // cudaLimitMallocHeapSize.
 uint64_t session_heap_bytes(const WarpsimDevice *device);
 void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes);
-
-// cudaMalloc's addresses lie in this range. A process that leaves it unmapped faults on touching one.
-#define DEVICE_ADDRESS_BASE UINT64_C(0x200000000000)
-#define DEVICE_ADDRESS_BYTES (UINT64_C(1) << 44)

@@ -11,12 +11,15 @@ char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_
     uint32_t offset = (uint32_t)address;
     if (space == SPACE_LOCAL) {
         const Warp *warp = worker->warp;
-        return warp->local ? within(warp->local + (size_t)lane * warp->local_stride, worker->frame->local_end, offset, bytes) : NULL;
+        return warp->local ? within(warp->local + (size_t)lane * warp->local_stride, worker->frame->local_end,
+                                    offset, bytes)
+                           : NULL;
     }
     if (space == SPACE_SHARED) {
         if (offset / SHARED_SLOT >= worker->shared_array_count) return NULL;
         const SharedArray *array = &worker->shared_arrays[offset / SHARED_SLOT];
-        return within(worker->shared + array->start % SHARED_SLOT, array->bytes, offset - array->start, bytes);
+        return within(worker->shared + array->start % SHARED_SLOT, array->bytes, offset - array->start,
+                      bytes);
     }
     const Allocation *allocation = memory_find(worker->launch->memory, address, bytes);
     if (!allocation || (use != USE_READ && allocation_is_read_only(allocation))) return NULL;
@@ -24,7 +27,9 @@ char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_
 }
 
 // An address outside the space that the instruction names finds nothing, as on the chip.
-static bool space_allows(Space named, uint64_t address) { return named == SPACE_GENERIC || named == space_of_address(address); }
+static bool space_allows(Space named, uint64_t address) {
+    return named == SPACE_GENERIC || named == space_of_address(address);
+}
 
 void aim_site(Worker *worker, const Op *op, uint64_t address) {
     const Allocation *allocation = memory_find(worker->launch->memory, address, 1);
@@ -36,19 +41,20 @@ void aim_site(Worker *worker, const Op *op, uint64_t address) {
     site->host = allocation->host;
 }
 
-void generic_addresses(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned source, Space space,
-                       uint64_t addresses[WARP_SIZE]) {
+void generic_addresses(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned source,
+                       Space space, uint64_t addresses[WARP_SIZE]) {
     const char *row = operand_row(worker, rows, op_sources(op)[source]);
     Width width = op->instruction->sources[source].width;
     uint64_t window = space_window(space), offset = source == 0 ? op->offset : 0;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         uint64_t address = row_lane(row, width, lane) + offset;
         addresses[lane] = window ? window + (uint32_t)address : address;
     }
 }
 
 // The lanes' own memory, by way of the site's allocation where that holds it.
-static char *site_memory(Worker *worker, const Op *op, unsigned lane, uint64_t address, unsigned bytes, Use use) {
+static char *site_memory(Worker *worker, const Op *op, unsigned lane, uint64_t address, unsigned bytes,
+                         Use use) {
     const Site *site = &worker->sites[op->site];
     char *host = within(site->host, site->bytes, address - site->start, bytes);
     if (host) return host;
@@ -56,14 +62,16 @@ static char *site_memory(Worker *worker, const Op *op, unsigned lane, uint64_t a
     return lane_memory(worker, lane, address, bytes, use);
 }
 
-bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t addresses[WARP_SIZE], unsigned bytes, Use use,
-                  char *hosts[WARP_SIZE]) {
+bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t addresses[WARP_SIZE],
+                  unsigned bytes, Use use, char *hosts[WARP_SIZE]) {
     LaneMask shared = 0, global = 0;
-    bool names_global = op->instruction->access.space == SPACE_GLOBAL && op->instruction->opcode != OP_async_copy;
-    FOR_EACH_LANE(lane, lanes) {
+    bool names_global =
+        op->instruction->access.space == SPACE_GLOBAL && op->instruction->opcode != OP_async_copy;
+    FOR_EACH_LANE (lane, lanes) {
         uint64_t address = addresses[lane];
         Space space = space_of_address(address);
-        hosts[lane] = names_global && space != SPACE_GLOBAL ? NULL : site_memory(worker, op, lane, address, bytes, use);
+        hosts[lane] =
+            names_global && space != SPACE_GLOBAL ? NULL : site_memory(worker, op, lane, address, bytes, use);
         if (!hosts[lane] || address & (bytes - 1)) {
             report_bad_access(worker, op, lane, address, bytes, use);
             return false;
@@ -73,13 +81,18 @@ bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t a
     }
     const Machine *machine = worker->launch->machine;
     Site *site = &worker->sites[op->site];
-    if (shared) count_access(site, SPACE_SHARED, access_cost(machine, SPACE_SHARED, (WarpAccess){worker->scratch, shared, bytes}));
-    if (global) count_access(site, SPACE_GLOBAL, access_cost(machine, SPACE_GLOBAL, (WarpAccess){worker->scratch, global, bytes}));
+    if (shared)
+        count_access(site, SPACE_SHARED,
+                     access_cost(machine, SPACE_SHARED, (WarpAccess){worker->scratch, shared, bytes}));
+    if (global)
+        count_access(site, SPACE_GLOBAL,
+                     access_cost(machine, SPACE_GLOBAL, (WarpAccess){worker->scratch, global, bytes}));
     worker->epoch += use == USE_WRITE && (shared || global);
     return true;
 }
 
-static bool reach_operand(Worker *worker, const Op *op, const char *rows, LaneMask lanes, Use use, char *hosts[WARP_SIZE]) {
+static bool reach_operand(Worker *worker, const Op *op, const char *rows, LaneMask lanes, Use use,
+                          char *hosts[WARP_SIZE]) {
     const Access *access = &op->instruction->access;
     uint64_t addresses[WARP_SIZE];
     generic_addresses(worker, op, rows, lanes, 0, access->space, addresses);
@@ -90,11 +103,12 @@ static bool transfer(const Op *op, char *rows, LaneMask lanes, Worker *worker, U
     const Access *access = &op->instruction->access;
     char *hosts[WARP_SIZE];
     if (!reach_operand(worker, op, rows, lanes, use, hosts)) return false;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         for (unsigned e = 0; e < access->elements; e++) {
             char *element = hosts[lane] + (size_t)e * access->element_bytes;
             if (use == USE_READ)
-                set_result_lane(op, rows, e, lane, read_element(element, access->element_bytes, access->is_signed));
+                set_result_lane(op, rows, e, lane,
+                                read_element(element, access->element_bytes, access->is_signed));
             else
                 write_element(element, access->element_bytes, source_lane(worker, op, rows, 1 + e, lane));
         }
@@ -116,10 +130,12 @@ static bool update(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     unsigned bytes = instruction->access.element_bytes;
     char *hosts[WARP_SIZE];
     if (!reach_operand(worker, op, rows, lanes, USE_UPDATE, hosts)) return false;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         uint64_t values[MAX_LANE_SOURCES] = {read_element(hosts[lane], bytes, false)};
-        for (unsigned s = 1; s < instruction->source_count; s++) values[s] = source_lane(worker, op, rows, s, lane);
-        write_element(hosts[lane], bytes, evaluate_lane(instruction->combine, instruction->modifiers, values));
+        for (unsigned s = 1; s < instruction->source_count; s++)
+            values[s] = source_lane(worker, op, rows, s, lane);
+        write_element(hosts[lane], bytes,
+                      evaluate_lane(instruction->combine, instruction->modifiers, values));
         worker->epoch += read_element(hosts[lane], bytes, false) != values[0];
         if (instruction->result_count) set_result_lane(op, rows, 0, lane, values[0]);
     }
@@ -136,10 +152,12 @@ static bool swap_128(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     char *hosts[WARP_SIZE];
     generic_addresses(worker, op, rows, lanes, 0, op->instruction->access.space, addresses);
     if (!reach_memory(worker, op, lanes, addresses, 16, USE_UPDATE, hosts)) return false;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         uint64_t *halves = (uint64_t *)hosts[lane], old[2] = {halves[0], halves[1]};
-        bool swaps = fresh == 1 || (old[0] == source_lane(worker, op, rows, 1, lane) && old[1] == source_lane(worker, op, rows, 2, lane));
-        for (unsigned half = 0; half < 2 && swaps; half++) halves[half] = source_lane(worker, op, rows, fresh + half, lane);
+        bool swaps = fresh == 1 || (old[0] == source_lane(worker, op, rows, 1, lane) &&
+                                    old[1] == source_lane(worker, op, rows, 2, lane));
+        for (unsigned half = 0; half < 2 && swaps; half++)
+            halves[half] = source_lane(worker, op, rows, fresh + half, lane);
         for (unsigned half = 0; half < 2; half++) set_result_lane(op, rows, half, lane, old[half]);
         worker->epoch += halves[0] != old[0] || halves[1] != old[1];
     }
@@ -160,7 +178,7 @@ static bool copy_to_shared(const Op *op, const char *rows, LaneMask lanes, Worke
     generic_addresses(worker, op, rows, lanes, 1, SPACE_SHARED, to);
     if (!reach_memory(worker, op, lanes, to, bytes, USE_WRITE, targets)) return false;
     LaneMask reading = 0;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         uint64_t wanted = MIN(source_lane(worker, op, rows, 2, lane), bytes);
         memset(targets[lane], 0, bytes);
         if (!wanted) continue;
@@ -174,7 +192,9 @@ static bool copy_to_shared(const Op *op, const char *rows, LaneMask lanes, Worke
         reading |= lane_bit(lane);
     }
     WarpAccess read = {worker->scratch, reading, bytes};
-    if (reading) count_access(&worker->sites[op->site], SPACE_GLOBAL, access_cost(worker->launch->machine, SPACE_GLOBAL, read));
+    if (reading)
+        count_access(&worker->sites[op->site], SPACE_GLOBAL,
+                     access_cost(worker->launch->machine, SPACE_GLOBAL, read));
     return true;
 }
 

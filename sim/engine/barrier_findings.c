@@ -8,20 +8,23 @@
 static Finding *new_finding(Worker *worker, Block *block, Severity severity, const Location *location) {
     if (block->has_barrier_error) return NULL;
     block->has_barrier_error = severity == SEVERITY_ERROR;
-    FOR_EACH(known, worker->findings) {
-        if (known->kind != FINDING_BARRIER_DIVERGENCE || known->severity != severity || known->line != location->line) continue;
+    FOR_EACH (known, worker->findings) {
+        if (known->kind != FINDING_BARRIER_DIVERGENCE || known->severity != severity ||
+            known->line != location->line)
+            continue;
         if (strcmp(known->file, location->file->path) != 0) continue;
         known->blocks += block->last_warning != location;
         block->last_warning = location;
         return NULL;
     }
     block->last_warning = location;
-    ARRAY_PUSH(worker->findings, block_finding(worker, block, FINDING_BARRIER_DIVERGENCE, severity, location, NULL));
+    ARRAY_PUSH(worker->findings,
+               block_finding(worker, block, FINDING_BARRIER_DIVERGENCE, severity, location, NULL));
     return &worker->findings.items[worker->findings.count - 1];
 }
 
 static const Location *waiting_location(const Block *block, const Stretch *site, WarpMask warps) {
-    FOR_EACH_LANE(w, warps & block->live)
+    FOR_EACH_LANE (w, warps & block->live)
         for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
             if (path->stretch == site) return stretch_location(path->frame, site);
     return location_shown(site->routine->function->body->statements[site->node->end_statement - 1].location);
@@ -32,7 +35,8 @@ static const Location *deciding_branch(const Stretch *site) {
     for (const Stretch *branch = site; branch-- > site->routine->stretches;) {
         bool is_conditional = branch->ending == END_BRANCH && branch->node->successor_count > 1;
         if (is_conditional && (!branch->rejoin || branch->rejoin > site))
-            return location_shown(site->routine->function->body->statements[branch->node->end_statement - 1].location);
+            return location_shown(
+                site->routine->function->body->statements[branch->node->end_statement - 1].location);
     }
     return NULL;
 }
@@ -45,7 +49,8 @@ static char *cure_for(const Stretch *site, WarpMask warps) {
         text_printf(&cure, "Move the barrier out of the branch on line %u", branch->line);
     else
         text_printf(&cure, "Make every thread reach the barrier the same number of times");
-    if (warps) text_printf(&cure, ", or give it a thread count: bar.sync 1, %u", lane_count(warps) * WARP_SIZE);
+    if (warps)
+        text_printf(&cure, ", or give it a thread count: bar.sync 1, %u", lane_count(warps) * WARP_SIZE);
     text_printf(&cure, ".");
     return text_take(&cure);
 }
@@ -56,9 +61,11 @@ static void report_pairing(Worker *worker, Block *block, const Barrier *barrier)
     const Stretch *sites[2] = {barrier->site, barrier->other_site};
     WarpMask warps[2] = {barrier->at_site, barrier->at_other_site};
     bool first_is_outer = sites[0]->routine == sites[1]->routine &&
-                          post_dominates(sites[0]->routine->function->flow, stretch_node_index(sites[0]), stretch_node_index(sites[1]));
+                          post_dominates(sites[0]->routine->function->flow, stretch_node_index(sites[0]),
+                                         stretch_node_index(sites[1]));
     unsigned inner = first_is_outer, outer = !inner;
-    Finding *finding = new_finding(worker, block, SEVERITY_ERROR, waiting_location(block, sites[inner], warps[inner]));
+    Finding *finding =
+        new_finding(worker, block, SEVERITY_ERROR, waiting_location(block, sites[inner], warps[inner]));
     if (!finding) return;
     set_other_place(finding, waiting_location(block, sites[outer], warps[outer]));
     bool splits_warps = warps[0] & warps[1];
@@ -66,9 +73,11 @@ static void report_pairing(Worker *worker, Block *block, const Barrier *barrier)
     describe_set(&reached, splits_warps ? "part of warp" : "warp", warps[inner]);
     describe_set(&others, splits_warps ? "other lanes of warp" : "warp", warps[outer]);
     bool is_one = !splits_warps && lane_count(warps[outer]) == 1;
-    finding->message = format_string("barrier reached by %s only; %s %s at the barrier on line %u", reached.bytes, others.bytes,
-                                     is_one ? "is" : "are", finding->other_line);
-    finding->explanation = format_string("The GPU pairs the two, so %s run%s on before the others have done their work.", others.bytes, is_one ? "s" : "");
+    finding->message = format_string("barrier reached by %s only; %s %s at the barrier on line %u",
+                                     reached.bytes, others.bytes, is_one ? "is" : "are", finding->other_line);
+    finding->explanation =
+        format_string("The GPU pairs the two, so %s run%s on before the others have done their work.",
+                      others.bytes, is_one ? "s" : "");
     finding->cure = cure_for(sites[inner], splits_warps ? 0 : warps[inner]);
     text_release(&reached);
     text_release(&others);
@@ -77,26 +86,34 @@ static void report_pairing(Worker *worker, Block *block, const Barrier *barrier)
 // `who` names the threads that exited without arriving. It is released here.
 static void describe_skip(Finding *finding, const Stretch *site, Text *who, WarpMask whole_warps_arrived) {
     if (finding->severity == SEVERITY_ERROR) {
-        finding->message = format_string("barrier skipped by %s, whose threads go on to use memory", who->bytes);
-        finding->explanation = copy_string("The GPU does not hang: a thread that has exited counts as arrived. But the barrier does not order those threads' accesses.");
+        finding->message =
+            format_string("barrier skipped by %s, whose threads go on to use memory", who->bytes);
+        finding->explanation =
+            copy_string("The GPU does not hang: a thread that has exited counts as arrived. But the barrier "
+                        "does not order those threads' accesses.");
         finding->cure = cure_for(site, whole_warps_arrived);
     } else {
         finding->message = format_string("barrier skipped by %s, whose threads exit first", who->bytes);
-        finding->explanation = copy_string("GPUs count a thread that has exited as arrived, so this works; but CUDA asks that all threads reach it.");
-        finding->cure = copy_string("Keep every thread until the last barrier, and make only the work conditional.");
+        finding->explanation = copy_string("GPUs count a thread that has exited as arrived, so this works; "
+                                           "but CUDA asks that all threads reach it.");
+        finding->cure =
+            copy_string("Keep every thread until the last barrier, and make only the work conditional.");
     }
     text_release(who);
 }
 
 static void report_departures(Worker *worker, Block *block, const Barrier *barrier) {
     Severity severity = block->strayed ? SEVERITY_ERROR : SEVERITY_WARNING;
-    Finding *finding = new_finding(worker, block, severity, waiting_location(block, barrier->site, barrier->at_site));
+    Finding *finding =
+        new_finding(worker, block, severity, waiting_location(block, barrier->site, barrier->at_site));
     if (!finding) return;
     WarpMask skipping = block->strayed ? block->strayed : block->departed, split = skipping & block->live;
     Text who = {0};
     if (split) {
-        describe_set(&who, "lane", ~block->warps[first_lane(split)].live & block->warps[first_lane(split)].launched);
-        text_printf(&who, " of warp %u%s", first_lane(split), skipping & ~lane_bit(first_lane(split)) ? " and by " : "");
+        describe_set(&who, "lane",
+                     ~block->warps[first_lane(split)].live & block->warps[first_lane(split)].launched);
+        text_printf(&who, " of warp %u%s", first_lane(split),
+                    skipping & ~lane_bit(first_lane(split)) ? " and by " : "");
         skipping &= ~lane_bit(first_lane(split));
     }
     if (skipping) describe_set(&who, skipping & block->live ? "threads of warp" : "warp", skipping);
@@ -104,7 +121,8 @@ static void report_departures(Worker *worker, Block *block, const Barrier *barri
 }
 
 void report_barrier_divergence(Worker *worker, Block *block, const Barrier *barrier) {
-    if (barrier->other_site && (is_aligned(barrier->site) || is_aligned(barrier->other_site))) report_pairing(worker, block, barrier);
+    if (barrier->other_site && (is_aligned(barrier->site) || is_aligned(barrier->other_site)))
+        report_pairing(worker, block, barrier);
     if (block->departed) report_departures(worker, block, barrier);
     block->departed = block->strayed = 0;
 }
@@ -124,8 +142,10 @@ void note_skipping_lanes(Worker *worker, Warp *warp) {
     if (finding) {
         Text who = describe_lanes(warp, late);
         set_other_place(finding, here);
-        finding->message = format_string("barrier skipped by %s, whose threads then reach the barrier on line %u", who.bytes, here->line);
-        finding->explanation = copy_string("On this GPU any lane arrives for its whole warp, so the barriers do not order those threads as written.");
+        finding->message = format_string(
+            "barrier skipped by %s, whose threads then reach the barrier on line %u", who.bytes, here->line);
+        finding->explanation = copy_string("On this GPU any lane arrives for its whole warp, so the barriers "
+                                           "do not order those threads as written.");
         finding->cure = cure_for(warp->skipped_barrier, 0);
         text_release(&who);
     }
@@ -139,7 +159,9 @@ void note_skipping_lanes(Worker *worker, Warp *warp) {
 
 void report_skipping_exit(Worker *worker, Warp *warp, LaneMask lanes) {
     LaneMask skipping = warp->skipped & lanes;
-    Finding *finding = new_finding(worker, warp->block, warp->strayed & skipping ? SEVERITY_ERROR : SEVERITY_WARNING, warp->skipped_location);
+    Finding *finding =
+        new_finding(worker, warp->block, warp->strayed & skipping ? SEVERITY_ERROR : SEVERITY_WARNING,
+                    warp->skipped_location);
     warp->skipped &= ~lanes;
     if (!finding) return;
     Text who = describe_lanes(warp, skipping);

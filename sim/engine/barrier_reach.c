@@ -4,15 +4,18 @@
 
 static bool calls_barrier(const Program *program, const Instruction *call) {
     const Operand *callee = &call->sources[0];
-    if (callee->kind == OPERAND_FUNCTION) return program->routine_of[callee->function->index]->has_block_barrier;
-    FOR_EACH(routine, program->routines)
+    if (callee->kind == OPERAND_FUNCTION)
+        return program->routine_of[callee->function->index]->has_block_barrier;
+    FOR_EACH (routine, program->routines)
         if ((*routine)->has_block_barrier && (*routine)->function->is_address_taken) return true;
     return false;
 }
 
 static bool may_reach_barrier(const Program *program, const Stretch *stretch) {
     const FlowNode *node = stretch->node;
-    if (node->control && (is_block_barrier(node->control) || (stretch->ending == END_CALL && calls_barrier(program, node->control)))) return true;
+    if (node->control && (is_block_barrier(node->control) ||
+                          (stretch->ending == END_CALL && calls_barrier(program, node->control))))
+        return true;
     for (uint32_t s = 0; s < node->successor_count; s++)
         if (stretch->routine->stretches[node->successors[s]].may_reach_barrier) return true;
     return false;
@@ -21,7 +24,9 @@ static bool may_reach_barrier(const Program *program, const Stretch *stretch) {
 static bool uses_common_memory(const Stretch *stretch) {
     for (uint32_t i = stretch->node->first_instruction; i < stretch->node->end_instruction; i++) {
         const Instruction *instruction = &stretch->routine->instructions[i];
-        if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES && instruction->access.space <= SPACE_SHARED) return true;
+        if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES &&
+            instruction->access.space <= SPACE_SHARED)
+            return true;
     }
     return false;
 }

@@ -34,10 +34,11 @@ static void contribute(const Worker *worker, const Path *path, Tally *tally) {
     const Op *op = path->stretch->control;
     const Instruction *instruction = op->instruction;
     if (!instruction->result_count) return;
-    FOR_EACH_LANE(lane, path->lanes) {
+    FOR_EACH_LANE (lane, path->lanes) {
         uint64_t pair[MAX_LANE_SOURCES] = {tally->value, source_lane(worker, op, path->frame->rows, 2, lane)};
         bool folds = instruction->variant == BARRIER_FOLD && tally->threads;
-        tally->value = folds ? evaluate_lane(instruction->combine, instruction->modifiers, pair) : pair[0] + pair[1];
+        tally->value =
+            folds ? evaluate_lane(instruction->combine, instruction->modifiers, pair) : pair[0] + pair[1];
         tally->threads++;
     }
 }
@@ -46,8 +47,10 @@ static void wake(Path *path, Tally tally) {
     const Op *op = path->stretch->control;
     if (op->instruction->result_count) {
         BarrierMode mode = op->instruction->variant;
-        uint64_t result = mode == BARRIER_ALL ? tally.value == tally.threads : mode == BARRIER_ANY ? tally.value != 0 : tally.value;
-        FOR_EACH_LANE(lane, path->lanes) set_result_lane(op, path->frame->rows, 0, lane, result);
+        uint64_t result = mode == BARRIER_ALL   ? tally.value == tally.threads
+                          : mode == BARRIER_ANY ? tally.value != 0
+                                                : tally.value;
+        FOR_EACH_LANE (lane, path->lanes) set_result_lane(op, path->frame->rows, 0, lane, result);
     }
     path->state = PATH_RUNNABLE;
     path->stretch++;
@@ -57,10 +60,10 @@ static void wake(Path *path, Tally tally) {
 static WarpMask release(Worker *worker, Block *block, Waiters waiters, bool reduces) {
     Tally tally = {0};
     WarpMask woken = 0;
-    FOR_EACH_LANE(w, reduces ? waiters.warps : 0)
+    FOR_EACH_LANE (w, reduces ? waiters.warps : 0)
         for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
             if (is_waiter(&waiters, path)) contribute(worker, path, &tally);
-    FOR_EACH_LANE(w, waiters.warps) {
+    FOR_EACH_LANE (w, waiters.warps) {
         Warp *warp = &block->warps[w];
         for (Path *path = warp->paths; path <= top_path(warp); path++) {
             if (!is_waiter(&waiters, path)) continue;
@@ -75,16 +78,20 @@ static WarpMask release(Worker *worker, Block *block, Waiters waiters, bool redu
 
 static void resume(Worker *worker, Block *block, WarpMask warps) {
     block->ready |= warps; // first, so that settling one does not find the whole block waiting
-    FOR_EACH_LANE(w, warps)
+    FOR_EACH_LANE (w, warps)
         if (block->warps[w].depth > 1) settle_warp(worker, &block->warps[w]);
 }
 
 static void release_if_complete(Worker *worker, Block *block, unsigned number) {
     Barrier *barrier = &block->barriers[number];
-    if (barrier->expected_warps ? barrier->arrivals < barrier->expected_warps : block->live & ~barrier->arrived) return;
+    if (barrier->expected_warps ? barrier->arrivals < barrier->expected_warps
+                                : block->live & ~barrier->arrived)
+        return;
     if (!barrier->arrivals) return;
-    if (!barrier->expected_warps && (barrier->other_site || block->departed)) report_barrier_divergence(worker, block, barrier);
-    WarpMask woken = release(worker, block, (Waiters){barrier->arrived & block->live, number, NULL}, barrier->reduces);
+    if (!barrier->expected_warps && (barrier->other_site || block->departed))
+        report_barrier_divergence(worker, block, barrier);
+    WarpMask woken =
+        release(worker, block, (Waiters){barrier->arrived & block->live, number, NULL}, barrier->reduces);
     *barrier = (Barrier){0};
     block->open_barriers &= ~(1U << number);
     resume(worker, block, woken);
@@ -101,9 +108,11 @@ static void count_warp_if_arrived(Warp *warp, unsigned number) {
 
 static bool check_operands(Worker *worker, const Op *op, uint32_t number, uint32_t threads) {
     if (number >= BARRIER_COUNT_PER_BLOCK)
-        raise_fault(worker, op, FINDING_BAD_BARRIER, "there is no barrier %u: a block has barriers 0 to %d", number, BARRIER_COUNT_PER_BLOCK - 1);
+        raise_fault(worker, op, FINDING_BAD_BARRIER, "there is no barrier %u: a block has barriers 0 to %d",
+                    number, BARRIER_COUNT_PER_BLOCK - 1);
     else if (threads % WARP_SIZE)
-        raise_fault(worker, op, FINDING_BAD_BARRIER, "a barrier's thread count must be a multiple of %d, but is %u", WARP_SIZE, threads);
+        raise_fault(worker, op, FINDING_BAD_BARRIER,
+                    "a barrier's thread count must be a multiple of %d, but is %u", WARP_SIZE, threads);
     return !worker->has_faulted;
 }
 
@@ -136,7 +145,8 @@ bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch) {
     barrier->expected_warps = threads / WARP_SIZE;
     note_site(barrier, warp, path);
     bool is_independent = has_independent_threads(worker);
-    if (!is_independent && !threads && (path->lanes != warp->live || warp->skipped)) note_skipping_lanes(worker, warp);
+    if (!is_independent && !threads && (path->lanes != warp->live || warp->skipped))
+        note_skipping_lanes(worker, warp);
     warp->arrived[number] |= is_independent ? path->lanes : ALL_LANES;
     warp->partial_barriers |= 1U << number;
     warp->block->open_barriers |= 1U << number;
@@ -148,13 +158,14 @@ bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch) {
 
 void barriers_note_exit(Worker *worker, Warp *warp, LaneMask lanes) {
     Block *block = warp->block;
-    if (warp->skipped & lanes) report_skipping_exit(worker, warp, lanes);
+    if (warp->skipped & lanes)
+        report_skipping_exit(worker, warp, lanes);
     else {
         block->departed |= warp_bit(warp);
         block->strayed |= warp->strayed & lanes ? warp_bit(warp) : 0;
     }
-    FOR_EACH_LANE(number, warp->partial_barriers) count_warp_if_arrived(warp, number);
-    FOR_EACH_LANE(number, block->open_barriers) release_if_complete(worker, block, number);
+    FOR_EACH_LANE (number, warp->partial_barriers) count_warp_if_arrived(warp, number);
+    FOR_EACH_LANE (number, block->open_barriers) release_if_complete(worker, block, number);
 }
 
 // A path's place at one depth of its call stack.
@@ -168,24 +179,26 @@ static const Stretch *place_at_depth(const Path *path, uint32_t depth) {
 static bool comes_after(const Path *later, const Path *earlier) {
     for (uint32_t depth = 0; depth <= MIN(later->frame->depth, earlier->frame->depth); depth++) {
         const Stretch *a = place_at_depth(later, depth), *b = place_at_depth(earlier, depth);
-        if (a != b) return a->routine == b->routine && post_dominates(a->routine->function->flow, stretch_node_index(a), stretch_node_index(b));
+        if (a != b)
+            return a->routine == b->routine &&
+                   post_dominates(a->routine->function->flow, stretch_node_index(a), stretch_node_index(b));
     }
     return false;
 }
 
 void release_relaxed_barriers(Worker *worker, Block *block) {
     ARRAY(Path) places = {0};
-    FOR_EACH_LANE(w, block->live) {
+    FOR_EACH_LANE (w, block->live) {
         for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++) {
             bool is_new = path->state == PATH_AT_BARRIER && path->waits_relaxed;
-            FOR_EACH(known, places) is_new = is_new && !is_waiter(&(Waiters){.place = known}, path);
+            FOR_EACH (known, places) is_new = is_new && !is_waiter(&(Waiters){.place = known}, path);
             if (is_new) ARRAY_PUSH(places, *path);
         }
     }
     WarpMask woken = 0;
-    FOR_EACH(place, places) {
+    FOR_EACH (place, places) {
         bool is_earliest = true;
-        FOR_EACH(other, places) is_earliest = is_earliest && !comes_after(place, other);
+        FOR_EACH (other, places) is_earliest = is_earliest && !comes_after(place, other);
         if (is_earliest) woken |= release(worker, block, (Waiters){block->live, 0, place}, true);
     }
     free(places.items);

@@ -23,7 +23,8 @@ static bool fail_assertion(LaneCall *call) {
     Text condition = {0};
     if (read_device_string(call, call->arguments[0], LONGEST_CONDITION, &condition)) {
         char *thread = describe_thread(call->worker, call->lane);
-        raise_fault(call->worker, call->op, FINDING_ASSERTION, "assertion `%s` failed in %s", text_string(&condition), thread);
+        raise_fault(call->worker, call->op, FINDING_ASSERTION, "assertion `%s` failed in %s",
+                    text_string(&condition), thread);
         free(thread);
     }
     text_release(&condition);
@@ -36,7 +37,8 @@ static bool call_pure_virtual(LaneCall *call) {
 }
 
 static bool allocate_from_heap(LaneCall *call) {
-    const Allocation *allocation = memory_allocate(call->worker->launch->memory, MEMORY_HEAP, call->arguments[0], call->arguments[1]);
+    const Allocation *allocation =
+        memory_allocate(call->worker->launch->memory, MEMORY_HEAP, call->arguments[0], call->arguments[1]);
     call->result = allocation ? allocation->start : 0;
     return true;
 }
@@ -49,7 +51,8 @@ static bool free_to_heap(LaneCall *call) {
     if (!allocation || allocation->kind != MEMORY_HEAP || allocation->start != address) {
         const Allocation *nearest = memory_nearest(worker->launch->memory, address);
         bool is_repeated = nearest && nearest->start == address && !nearest->host;
-        raise_fault(worker, call->op, FINDING_BAD_FREE, "free of 0x%llx, which %s", (unsigned long long)address,
+        raise_fault(worker, call->op, FINDING_BAD_FREE, "free of 0x%llx, which %s",
+                    (unsigned long long)address,
                     is_repeated ? "is already freed" : "did not come from malloc in a kernel");
         return false;
     }
@@ -84,9 +87,10 @@ bool find_builtin(const char *name, Builtin *builtin) {
 bool run_builtin(Worker *worker, const Builtin *builtin, const Op *op, LaneMask lanes) {
     char *rows = worker->frame->rows;
     worker->epoch += builtin->run != NULL;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         LaneCall call = {.worker = worker, .op = op, .lane = lane};
-        for (unsigned a = 0; a < builtin->argument_count; a++) call.arguments[a] = source_lane(worker, op, rows, 1 + a, lane);
+        for (unsigned a = 0; a < builtin->argument_count; a++)
+            call.arguments[a] = source_lane(worker, op, rows, 1 + a, lane);
         if (!builtin->run)
             call.result = builtin->evaluate(call.arguments);
         else if (!builtin->run(&call))

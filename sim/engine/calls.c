@@ -1,4 +1,5 @@
-// Calls and returns. Lanes that call different functions run one group after another, and rejoin after the call.
+// Calls and returns. Lanes that call different functions run one group after another, and rejoin after the
+// call.
 #include "sim/engine/builtins.h"
 #include "sim/engine/control.h"
 #include "sim/engine/explain.h"
@@ -7,53 +8,69 @@
 static const Routine *routine_at(const Program *program, uint64_t address) {
     uint64_t index = (address - CODE_WINDOW) / FUNCTION_SPACING;
     const Routine *routine = index < program->function_count ? program->routine_of[index] : NULL;
-    return routine && function_address(routine->function) == address && !routine->function->is_kernel ? routine : NULL;
+    return routine && function_address(routine->function) == address && !routine->function->is_kernel
+               ? routine
+               : NULL;
 }
 
-static bool same_widths(const Operand *given, uint32_t given_count, const Operand *taken, uint32_t taken_count) {
+static bool same_widths(const Operand *given, uint32_t given_count, const Operand *taken,
+                        uint32_t taken_count) {
     for (uint32_t i = 0; i < MIN(given_count, taken_count); i++)
         if (given[i].width != taken[i].width) return false;
     return given_count == taken_count;
 }
 
 static bool fits_call(const Instruction *call, const Routine *routine) {
-    if (routine->builtin) return call->source_count - 1 == routine->builtin->argument_count && call->result_count <= 1;
+    if (routine->builtin)
+        return call->source_count - 1 == routine->builtin->argument_count && call->result_count <= 1;
     const Body *body = routine->function->body;
     return same_widths(call->sources + 1, call->source_count - 1, body->arguments, body->argument_count) &&
-           (!call->result_count || same_widths(call->results, call->result_count, body->returns, body->return_count));
+           (!call->result_count ||
+            same_widths(call->results, call->result_count, body->returns, body->return_count));
 }
 
-static bool check_callee(Worker *worker, const Op *op, const Routine *routine, uint64_t address, unsigned lane) {
-    if (routine && (routine->stretches || routine->builtin) && fits_call(op->instruction, routine)) return true;
+static bool check_callee(Worker *worker, const Op *op, const Routine *routine, uint64_t address,
+                         unsigned lane) {
+    if (routine && (routine->stretches || routine->builtin) && fits_call(op->instruction, routine))
+        return true;
     if (!routine) {
         char *thread = describe_thread(worker, lane);
-        raise_fault(worker, op, FINDING_BAD_CALL, "%s called address 0x%llx, which is no device function", thread, (unsigned long long)address)
-            ->cure = copy_string("Function pointers, and objects with virtual functions, must be made on the device.");
+        raise_fault(worker, op, FINDING_BAD_CALL, "%s called address 0x%llx, which is no device function",
+                    thread, (unsigned long long)address)
+            ->cure =
+            copy_string("Function pointers, and objects with virtual functions, must be made on the device.");
         free(thread);
     } else if (routine->stretches || routine->builtin) {
-        raise_fault(worker, op, FINDING_BAD_CALL, "the call's arguments or results are not those of %s", routine->function->source_name);
+        raise_fault(worker, op, FINDING_BAD_CALL, "the call's arguments or results are not those of %s",
+                    routine->function->source_name);
     } else {
-        raise_fault(worker, op, FINDING_UNSUPPORTED, "call to %s, which is not defined in the module and is not built in", routine->function->source_name);
+        raise_fault(worker, op, FINDING_UNSUPPORTED,
+                    "call to %s, which is not defined in the module and is not built in",
+                    routine->function->source_name);
     }
     return false;
 }
 
-static bool enter_routine(Worker *worker, Warp *warp, const Stretch *stretch, const Routine *routine, LaneMask lanes) {
+static bool enter_routine(Worker *worker, Warp *warp, const Stretch *stretch, const Routine *routine,
+                          LaneMask lanes) {
     const Op *op = stretch->control;
     Frame *caller = worker->frame, *frame = enter_frame(worker, warp, routine, caller, lanes);
     if (!frame) {
-        Finding *fault = raise_fault(worker, op, FINDING_STACK_OVERFLOW, "the stack overflowed in a call to %s, %u calls deep",
+        Finding *fault = raise_fault(worker, op, FINDING_STACK_OVERFLOW,
+                                     "the stack overflowed in a call to %s, %u calls deep",
                                      routine->function->source_name, caller->depth + 1);
-        fault->explanation = format_string("A thread may be %u calls deep, with %u bytes of local memory.", MAX_CALL_DEPTH,
-                                           worker->launch->machine->limits.local_bytes_per_thread);
+        fault->explanation =
+            format_string("A thread may be %u calls deep, with %u bytes of local memory.", MAX_CALL_DEPTH,
+                          worker->launch->machine->limits.local_bytes_per_thread);
         fault->cure = copy_string("Check that the recursion ends.");
         return false;
     }
     frame->call = stretch;
     const Body *body = routine->function->body;
     for (uint32_t a = 0; a < body->argument_count; a++)
-        worker->launch->program->options.handlers->copy_lanes(frame->rows + routine->arguments[a], operand_row(worker, caller->rows, op_sources(op)[1 + a]),
-                                                              body->arguments[a].width, ALL_LANES);
+        worker->launch->program->options.handlers->copy_lanes(
+            frame->rows + routine->arguments[a], operand_row(worker, caller->rows, op_sources(op)[1 + a]),
+            body->arguments[a].width, ALL_LANES);
     push_path(warp, (Path){routine->stretches, NULL, frame, .lanes = lanes});
     return true;
 }
@@ -65,7 +82,8 @@ static LaneMask lanes_with_target(const Worker *worker, const Op *op, LaneMask l
     uint64_t differences = 0;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) differences |= addresses[lane] ^ *address;
     LaneMask alike = left;
-    if (differences) FOR_EACH_LANE(lane, left) alike ^= addresses[lane] == *address ? 0 : lane_bit(lane);
+    if (differences)
+        FOR_EACH_LANE (lane, left) alike ^= addresses[lane] == *address ? 0 : lane_bit(lane);
     return alike;
 }
 
@@ -80,7 +98,9 @@ bool call_routines(Worker *worker, Warp *warp, const Stretch *stretch) {
         warp->counts[stretch->index].events += left == callers && lanes != callers;
         const Routine *routine = routine_at(worker->launch->program, address);
         if (!check_callee(worker, op, routine, address, first_lane(lanes))) return false;
-        if (!(routine->builtin ? run_builtin(worker, routine->builtin, op, lanes) : enter_routine(worker, warp, stretch, routine, lanes))) return false;
+        if (!(routine->builtin ? run_builtin(worker, routine->builtin, op, lanes)
+                               : enter_routine(worker, warp, stretch, routine, lanes)))
+            return false;
     }
     return true;
 }
@@ -90,7 +110,8 @@ void return_from_routine(Worker *worker, Warp *warp) {
     LaneMask lanes = top_path(warp)->lanes;
     const Op *call = frame->call->control;
     for (uint32_t r = 0; r < call->instruction->result_count; r++)
-        worker->launch->program->options.handlers->copy_lanes(frame->caller->rows + call->operands[r], frame->rows + frame->routine->returns[r],
+        worker->launch->program->options.handlers->copy_lanes(frame->caller->rows + call->operands[r],
+                                                              frame->rows + frame->routine->returns[r],
                                                               call->instruction->results[r].width, lanes);
     if (frame->call[1].may_reach_barrier) warp->strayed &= ~lanes;
     warp->depth--;

@@ -4,15 +4,17 @@
 
 enum { MAX_COLLECTIVE_OPERANDS = 6 };
 
-static LaneMask members_of(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned lane) {
+static LaneMask members_of(const Worker *worker, const Op *op, const char *rows, LaneMask lanes,
+                           unsigned lane) {
     if (op->instruction->modifiers & MOD_UNSYNCED) return lanes;
     return (LaneMask)source_lane(worker, op, rows, 0, lane);
 }
 
-LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *rows, LaneMask lanes) {
+LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *rows,
+                       LaneMask lanes) {
     LaneMask named = 0;
     if (lanes == warp->live) return 0;
-    FOR_EACH_LANE(lane, lanes) named |= members_of(worker, op, rows, lanes, lane);
+    FOR_EACH_LANE (lane, lanes) named |= members_of(worker, op, rows, lanes, lane);
     return named & warp->live & ~lanes;
 }
 
@@ -28,8 +30,10 @@ static LaneMask find_group(const Warp *warp, const Path *first) {
     for (LaneMask before = 0; before != group;) {
         before = group;
         for (const Path *path = warp->paths; path < warp->paths + warp->depth; path++) {
-            if (path->state != PATH_AT_COLLECTIVE || !(path->lanes & awaited) || !(path->awaited & group)) continue;
-            if (!same_kind(path->stretch->control->instruction, first->stretch->control->instruction)) continue;
+            if (path->state != PATH_AT_COLLECTIVE || !(path->lanes & awaited) || !(path->awaited & group))
+                continue;
+            if (!same_kind(path->stretch->control->instruction, first->stretch->control->instruction))
+                continue;
             group |= path->lanes;
             awaited |= path->awaited;
         }
@@ -37,13 +41,17 @@ static LaneMask find_group(const Warp *warp, const Path *first) {
     return awaited & warp->live & ~group ? 0 : group;
 }
 
-static bool is_in_group(const Path *path, LaneMask group) { return path->state == PATH_AT_COLLECTIVE && path->lanes & group; }
+static bool is_in_group(const Path *path, LaneMask group) {
+    return path->state == PATH_AT_COLLECTIVE && path->lanes & group;
+}
 
-// The paths may be at different instructions, or in different frames, so their operands are gathered into one.
+// The paths may be at different instructions, or in different frames, so their operands are gathered into
+// one.
 static bool run_for_group(Worker *worker, Warp *warp, const Path *leader, LaneMask group) {
     const Op *widest = leader->stretch->control;
     for (const Path *path = warp->paths; path < warp->paths + warp->depth; path++)
-        if (is_in_group(path, group) && path->stretch->control->instruction->result_count > widest->instruction->result_count)
+        if (is_in_group(path, group) &&
+            path->stretch->control->instruction->result_count > widest->instruction->result_count)
             widest = path->stretch->control;
     const Instruction *instruction = widest->instruction;
     uint32_t results = instruction->result_count, count = results + instruction->source_count;
@@ -59,7 +67,8 @@ static bool run_for_group(Worker *worker, Warp *warp, const Path *leader, LaneMa
     __auto_type copy_lanes = worker->launch->program->options.handlers->copy_lanes;
     for (const Path *path = warp->paths; path < warp->paths + warp->depth; path++)
         for (uint32_t s = 0; is_in_group(path, group) && s < instruction->source_count; s++)
-            copy_lanes(rows + operands[results + s], operand_row(worker, path->frame->rows, op_sources(path->stretch->control)[s]),
+            copy_lanes(rows + operands[results + s],
+                       operand_row(worker, path->frame->rows, op_sources(path->stretch->control)[s]),
                        instruction->sources[s].width, path->lanes);
     worker->frame = leader->frame;
     bool ok = !chain->run(chain, rows, group, worker);
@@ -67,7 +76,8 @@ static bool run_for_group(Worker *worker, Warp *warp, const Path *leader, LaneMa
         if (!is_in_group(path, group)) continue;
         const Op *own = path->stretch->control;
         for (uint32_t r = 0; r < own->instruction->result_count; r++)
-            copy_lanes(path->frame->rows + own->operands[r], rows + operands[r], instruction->results[r].width, path->lanes);
+            copy_lanes(path->frame->rows + own->operands[r], rows + operands[r],
+                       instruction->results[r].width, path->lanes);
         path->state = PATH_RUNNABLE;
         path->stretch++;
     }
@@ -93,11 +103,14 @@ bool retry_collectives(Worker *worker, Warp *warp) {
     return true;
 }
 
-// Splits the lanes into the teams that name the same members: gives the next team, and its members that are here.
-static LaneMask next_team(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, LaneMask *left, LaneMask *members) {
+// Splits the lanes into the teams that name the same members: gives the next team, and its members that are
+// here.
+static LaneMask next_team(const Worker *worker, const Op *op, const char *rows, LaneMask lanes,
+                          LaneMask *left, LaneMask *members) {
     LaneMask named = members_of(worker, op, rows, lanes, first_lane(*left)), team = *left;
     if (op->instruction->sources[0].kind == OPERAND_REGISTER)
-        FOR_EACH_LANE(lane, *left) team ^= members_of(worker, op, rows, lanes, lane) == named ? 0 : lane_bit(lane);
+        FOR_EACH_LANE (lane, *left)
+            team ^= members_of(worker, op, rows, lanes, lane) == named ? 0 : lane_bit(lane);
     *members = (named & lanes) | team;
     *left &= ~team;
     return team;
@@ -109,15 +122,17 @@ static void give_team(const Op *op, char *rows, unsigned result, LaneMask team, 
     if (op->instruction->results[result].width == WIDTH_PREDICATE)
         *(LaneMask *)row = value ? *(LaneMask *)row | team : *(LaneMask *)row & ~team;
     else
-        FOR_EACH_LANE(lane, team) ((uint32_t *)row)[lane] = (uint32_t)value;
+        FOR_EACH_LANE (lane, team) ((uint32_t *)row)[lane] = (uint32_t)value;
 }
 
 const Op *run_vote(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     LaneMask ayes = operand_word(worker, rows, op->source[1]);
     for (LaneMask left = lanes, members; left;) {
         LaneMask team = next_team(worker, op, rows, lanes, &left, &members), ballot = ayes & members;
-        const uint32_t outcomes[] = {[VOTE_ALL] = ballot == members, [VOTE_ANY] = ballot != 0,
-                                     [VOTE_UNIFORM] = !ballot || ballot == members, [VOTE_BALLOT] = ballot};
+        const uint32_t outcomes[] = {[VOTE_ALL] = ballot == members,
+                                     [VOTE_ANY] = ballot != 0,
+                                     [VOTE_UNIFORM] = !ballot || ballot == members,
+                                     [VOTE_BALLOT] = ballot};
         give_team(op, rows, 0, team, outcomes[op->instruction->variant]);
     }
     return run_next(op, rows, lanes, worker);
@@ -125,13 +140,15 @@ const Op *run_vote(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
 
 static void match(const Op *op, char *rows, LaneMask lanes, const Worker *worker) {
     uint64_t values[WARP_SIZE];
-    FOR_EACH_LANE(lane, lanes) values[lane] = source_lane(worker, op, rows, 1, lane);
+    FOR_EACH_LANE (lane, lanes) values[lane] = source_lane(worker, op, rows, 1, lane);
     for (LaneMask left = lanes, members; left;) {
         LaneMask team = next_team(worker, op, rows, lanes, &left, &members);
         for (LaneMask alike; team; team &= ~alike) {
             alike = 0;
-            FOR_EACH_LANE(lane, members) alike |= values[lane] == values[first_lane(team)] ? lane_bit(lane) : 0;
-            give_team(op, rows, 0, alike & team, op->instruction->variant == MATCH_ANY || alike == members ? alike : 0);
+            FOR_EACH_LANE (lane, members)
+                alike |= values[lane] == values[first_lane(team)] ? lane_bit(lane) : 0;
+            give_team(op, rows, 0, alike & team,
+                      op->instruction->variant == MATCH_ANY || alike == members ? alike : 0);
             give_team(op, rows, 1, alike & team, alike == members);
         }
     }
@@ -146,7 +163,7 @@ static void reduce(const Op *op, char *rows, LaneMask lanes, const Worker *worke
     for (LaneMask left = lanes, members; left;) {
         LaneMask team = next_team(worker, op, rows, lanes, &left, &members);
         uint64_t pair[MAX_LANE_SOURCES] = {source_lane(worker, op, rows, 1, first_lane(members))};
-        FOR_EACH_LANE(lane, members & (members - 1)) {
+        FOR_EACH_LANE (lane, members & (members - 1)) {
             pair[1] = source_lane(worker, op, rows, 1, lane);
             pair[0] = evaluate_lane(op->instruction->combine, op->instruction->modifiers, pair);
         }

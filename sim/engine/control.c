@@ -10,7 +10,8 @@ static LaneMask lanes_waited_for(const Worker *worker, const Warp *warp) {
     for (uint32_t entry = 0; entry < warp->depth; entry++) {
         const Path *path = &warp->paths[entry];
         if (path->state == PATH_AT_COLLECTIVE) wanted |= path->awaited;
-        if (path->state == PATH_AT_BARRIER && !path->waits_relaxed && has_independent_threads(worker)) wanted = ALL_LANES;
+        if (path->state == PATH_AT_BARRIER && !path->waits_relaxed && has_independent_threads(worker))
+            wanted = ALL_LANES;
     }
     return wanted;
 }
@@ -42,7 +43,8 @@ WarpStatus settle_warp(Worker *worker, Warp *warp) {
         return WARP_READY;
     }
     block->ready &= ~warp_bit(warp);
-    if (!block->ready && block->live && worker->launch->relaxed_barriers) release_relaxed_barriers(worker, block);
+    if (!block->ready && block->live && worker->launch->relaxed_barriers)
+        release_relaxed_barriers(worker, block);
     return block->ready & warp_bit(warp) ? WARP_READY : warp->depth ? WARP_WAITING : WARP_DONE;
 }
 
@@ -60,7 +62,7 @@ static bool switch_lanes(Worker *worker, Warp *warp, const Stretch *stretch, Lan
     Fork forks[WARP_SIZE + 1];
     unsigned count = 0;
     if (path->lanes != enabled) forks[count++] = (Fork){stretch + 1, path->lanes & ~enabled};
-    FOR_EACH_LANE(lane, enabled) {
+    FOR_EACH_LANE (lane, enabled) {
         uint64_t choice = source_lane(worker, op, path->frame->rows, 0, lane);
         if (choice >= instruction->source_count - 1) {
             raise_fault(worker, op, FINDING_BAD_CALL, "brx.idx has %u targets, but lane %u chose number %llu",
@@ -68,7 +70,8 @@ static bool switch_lanes(Worker *worker, Warp *warp, const Stretch *stretch, Lan
             return false;
         }
         const Routine *routine = stretch->routine;
-        const Stretch *target = &routine->stretches[node_of_label(routine->function->flow, &instruction->sources[1 + choice])];
+        const Stretch *target =
+            &routine->stretches[node_of_label(routine->function->flow, &instruction->sources[1 + choice])];
         unsigned f = 0;
         while (f < count && forks[f].stretch != target) f++;
         if (f == count) forks[count++] = (Fork){target, 0};
@@ -84,7 +87,9 @@ static bool stop_launch(Worker *worker, const Stretch *stretch, LaneMask lanes) 
     const Statement *statement = &stretch->routine->function->body->statements[op->instruction->statement];
     if (op->instruction->opcode == OP_unsupported) {
         Finding *fault = raise_fault(worker, op, FINDING_UNSUPPORTED, "%s", statement->refusal);
-        fault->explanation = format_string("The kernel reached `%.*s`, on line %u of the PTX.", (int)MIN(statement->text_length, 200), statement->text, statement->ptx_line);
+        fault->explanation =
+            format_string("The kernel reached `%.*s`, on line %u of the PTX.",
+                          (int)MIN(statement->text_length, 200), statement->text, statement->ptx_line);
         return false;
     }
     char *thread = describe_thread(worker, first_lane(lanes));
@@ -112,7 +117,8 @@ static bool carry_out(Worker *worker, Warp *warp, const Stretch *stretch, LaneMa
     switch (stretch->ending) {
     case END_BRANCH:
         warp->counts[stretch->index].events++;
-        fork_path(warp, stretch->rejoin, (Fork[]){{stretch + 1, path->lanes & ~enabled}, {stretch->target, enabled}}, 2);
+        fork_path(warp, stretch->rejoin,
+                  (Fork[]){{stretch + 1, path->lanes & ~enabled}, {stretch->target, enabled}}, 2);
         return true;
     case END_SWITCH: return switch_lanes(worker, warp, stretch, enabled);
     case END_COLLECTIVE: return run_collective(worker, warp, stretch, enabled);
@@ -129,7 +135,8 @@ static bool carry_out(Worker *worker, Warp *warp, const Stretch *stretch, LaneMa
 
 WarpStatus finish_stretch(Worker *worker, Warp *warp, const Stretch *stretch) {
     Path *path = top_path(warp);
-    LaneMask enabled = path->lanes & (operand_word(worker, path->frame->rows, stretch->guard) ^ stretch->flip);
+    LaneMask enabled =
+        path->lanes & (operand_word(worker, path->frame->rows, stretch->guard) ^ stretch->flip);
     if (!enabled)
         path->stretch++;
     else if (!carry_out(worker, warp, stretch, enabled))

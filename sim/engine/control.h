@@ -15,7 +15,8 @@ bool join_collective(Worker *worker, Warp *warp);
 bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch);
 
 // The other live lanes that a collective's lanes name.
-LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *rows, LaneMask lanes);
+LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *rows,
+                       LaneMask lanes);
 // Lanes have exited, so whoever waited for them may go on.
 bool retry_collectives(Worker *worker, Warp *warp);
 void barriers_note_exit(Worker *worker, Warp *warp, LaneMask lanes);

@@ -67,8 +67,13 @@ static bool parse_conversion(Printer *printer, const char **format, Conversion *
 
 static bool print_string(Printer *printer, const Conversion *conversion, uint64_t address) {
     Text string = {0};
-    bool ok = !address || read_device_string(printer->call, address, conversion->precision < 0 ? MOST_OUTPUT : (size_t)conversion->precision, &string);
-    if (ok) text_printf(printer->output, strchr(conversion->flags, '-') ? "%-*s" : "%*s", conversion->width, address ? text_string(&string) : "(null)");
+    bool ok =
+        !address ||
+        read_device_string(printer->call, address,
+                           conversion->precision < 0 ? MOST_OUTPUT : (size_t)conversion->precision, &string);
+    if (ok)
+        text_printf(printer->output, strchr(conversion->flags, '-') ? "%-*s" : "%*s", conversion->width,
+                    address ? text_string(&string) : "(null)");
     text_release(&string);
     return ok;
 }
@@ -80,7 +85,11 @@ static bool print_conversion(Printer *printer, const Conversion *conversion) {
     uint64_t bits;
     if (!take_argument(printer, is_wide ? 8 : 4, &bits)) return false;
     if (letter == 's') return print_string(printer, conversion, bits);
-    const char *length = !is_integer ? "" : is_wide ? "ll" : conversion->shorts > 1 ? "hh" : conversion->shorts ? "h" : "";
+    const char *length = !is_integer              ? ""
+                         : is_wide                ? "ll"
+                         : conversion->shorts > 1 ? "hh"
+                         : conversion->shorts     ? "h"
+                                                  : "";
     char *format = format_string("%%%s*.*%s%c", conversion->flags, length, letter);
     int width = conversion->width, precision = conversion->precision;
     if (is_float)
@@ -118,7 +127,8 @@ bool device_printf(LaneCall *call) {
     if (!call->arguments[0]) call->result = UINT32_MAX;
     if (!call->arguments[0] || printer.output->length >= MOST_OUTPUT) return true;
     Text format = {0};
-    bool ok = read_device_string(call, call->arguments[0], MOST_OUTPUT, &format) && print_all(&printer, text_string(&format));
+    bool ok = read_device_string(call, call->arguments[0], MOST_OUTPUT, &format) &&
+              print_all(&printer, text_string(&format));
     text_release(&format);
     return ok;
 }

@@ -14,22 +14,29 @@ typedef struct {
 
 static int32_t operand_offset(const Emitter *emitter, const Operand *operand) {
     if (operand->kind == OPERAND_REGISTER) return emitter->draft->routine->register_rows[operand->index];
-    return operand->kind == OPERAND_IMMEDIATE ? constant_row(emitter->builder, operand->width, operand->bits) : 0;
+    return operand->kind == OPERAND_IMMEDIATE ? constant_row(emitter->builder, operand->width, operand->bits)
+                                              : 0;
 }
 
 static Op make_op(const Emitter *emitter, const Instruction *instruction) {
     Program *program = emitter->builder->program;
     uint32_t results = instruction->result_count;
-    int32_t *operands = arena_allocate(&program->arena, results + instruction->source_count, sizeof *operands);
-    Op op = {.run = handler_for(program->options.handlers, instruction), .instruction = instruction, .operands = operands,
-             .offset = (uint64_t)instruction->offset, .flip = instruction->modifiers & MOD_NEGATE ? ALL_LANES : 0};
+    int32_t *operands =
+        arena_allocate(&program->arena, results + instruction->source_count, sizeof *operands);
+    Op op = {.run = handler_for(program->options.handlers, instruction),
+             .instruction = instruction,
+             .operands = operands,
+             .offset = (uint64_t)instruction->offset,
+             .flip = instruction->modifiers & MOD_NEGATE ? ALL_LANES : 0};
     for (uint32_t r = 0; r < results; r++) operands[r] = operand_offset(emitter, &instruction->results[r]);
     for (uint32_t s = 0; s < instruction->source_count; s++) {
         operands[results + s] = operand_offset(emitter, &instruction->sources[s]);
         if (s < MAX_LANE_SOURCES) op.source[s] = operands[results + s];
     }
     if (results) op.result = operands[0];
-    if (results && !is_guarded(instruction) && emitter->draft->homes[instruction->results[0].index] == HOME_SCRATCH) op.spare = ALL_LANES;
+    if (results && !is_guarded(instruction) &&
+        emitter->draft->homes[instruction->results[0].index] == HOME_SCRATCH)
+        op.spare = ALL_LANES;
     if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) {
         op.site = (uint32_t)program->sites.count;
         ARRAY_PUSH(program->sites, instruction);
@@ -47,7 +54,8 @@ static void push_as(Ops *ops, Op op, Handler *handler) {
 
 static void push_observed(Emitter *emitter, Op op) {
     const ProgramOptions *options = &emitter->builder->program->options;
-    if (options->is_observed && options->is_observed(op.instruction)) push_as(&emitter->ops, op, run_observer);
+    if (options->is_observed && options->is_observed(op.instruction))
+        push_as(&emitter->ops, op, run_observer);
     ARRAY_PUSH(emitter->ops, op);
 }
 
@@ -56,13 +64,17 @@ static bool is_poll(const Instruction *instruction) {
            (instruction->opcode != OP_load || instruction->access.order != ORDER_WEAK);
 }
 
-static LaneMask guard_flip(const Instruction *instruction) { return instruction->guard_negated ? ALL_LANES : 0; }
+static LaneMask guard_flip(const Instruction *instruction) {
+    return instruction->guard_negated ? ALL_LANES : 0;
+}
 
 static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
     Ops *ops = &emitter->ops;
     size_t guard = ops->count;
     if (is_guarded(instruction))
-        ARRAY_PUSH(*ops, (Op){.run = run_guarded, .source = {operand_offset(emitter, &instruction->guard)}, .flip = guard_flip(instruction)});
+        ARRAY_PUSH(*ops, (Op){.run = run_guarded,
+                              .source = {operand_offset(emitter, &instruction->guard)},
+                              .flip = guard_flip(instruction)});
     Op op = make_op(emitter, instruction);
     push_observed(emitter, op);
     if (is_poll(instruction)) push_as(ops, op, watch_poll);
@@ -72,8 +84,12 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
 }
 
 static void pause_if_due(Emitter *emitter, const Instruction *instruction) {
-    bool starts_statement = instruction == emitter->draft->routine->instructions || instruction[-1].statement != instruction->statement;
-    if (emitter->builder->program->options.single_step ? !starts_statement : emitter->ops.count - emitter->last_pause < LONGEST_CHAIN) return;
+    bool starts_statement = instruction == emitter->draft->routine->instructions ||
+                            instruction[-1].statement != instruction->statement;
+    if (emitter->builder->program->options.single_step
+            ? !starts_statement
+            : emitter->ops.count - emitter->last_pause < LONGEST_CHAIN)
+        return;
     emitter->last_pause = emitter->ops.count;
     ARRAY_PUSH(emitter->ops, (Op){.run = pause_chain, .instruction = instruction});
 }
@@ -95,7 +111,9 @@ static void emit_ending(Emitter *emitter, Stretch *stretch, const Instruction *c
     const Flow *flow = emitter->draft->flow;
     stretch->ending = ending_of(routine->function, control);
     if (stretch->ending == END_BRANCH)
-        stretch->target = &routine->stretches[control->opcode == OP_branch ? node_of_label(flow, &control->sources[0]) : flow->count - 1];
+        stretch->target =
+            &routine->stretches[control->opcode == OP_branch ? node_of_label(flow, &control->sources[0])
+                                                             : flow->count - 1];
     if (is_guarded(control)) {
         stretch->guard = operand_offset(emitter, &control->guard);
         stretch->flip = guard_flip(control);
@@ -136,9 +154,12 @@ void emit_routine(Builder *builder, const Draft *draft) {
     routine->first_site = (uint32_t)program->sites.count;
     for (uint32_t n = 0; n < flow->count; n++) {
         const FlowNode *node = &flow->nodes[n];
-        routine->stretches[n] = (Stretch){.index = program->stretch_count++, .routine = routine, .node = node,
-                                          .rejoin = node->rejoin == NO_NODE ? NULL : &routine->stretches[node->rejoin],
-                                          .guard = constant_row(builder, WIDTH_PREDICATE, 1)};
+        routine->stretches[n] =
+            (Stretch){.index = program->stretch_count++,
+                      .routine = routine,
+                      .node = node,
+                      .rejoin = node->rejoin == NO_NODE ? NULL : &routine->stretches[node->rejoin],
+                      .guard = constant_row(builder, WIDTH_PREDICATE, 1)};
         emit_stretch(&emitter, &routine->stretches[n]);
     }
     routine->stretches[flow->count - 1].ending = routine->function->is_kernel ? END_EXIT : END_RETURN;
@@ -148,5 +169,6 @@ void emit_routine(Builder *builder, const Draft *draft) {
 
 void finish_prelude(Builder *builder) {
     ARRAY_PUSH(builder->prelude, (Op){.run = end_chain});
-    builder->program->prelude = arena_copy(&builder->program->arena, builder->prelude.items, builder->prelude.count, sizeof(Op));
+    builder->program->prelude =
+        arena_copy(&builder->program->arena, builder->prelude.items, builder->prelude.count, sizeof(Op));
 }

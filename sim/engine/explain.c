@@ -5,7 +5,8 @@
 const Location *user_location(const Frame *frame, uint32_t statement) {
     const Function *function = frame->routine->function;
     const Body *body = function->body;
-    const Location *own = location_shown(statement < body->statement_count ? body->statements[statement].location : function->location);
+    const Location *own = location_shown(
+        statement < body->statement_count ? body->statements[statement].location : function->location);
     if (!own->file->is_library || !frame->caller) return own;
     const Location *caller = stretch_location(frame->caller, frame->call);
     return caller->file->is_library ? own : caller;
@@ -16,7 +17,8 @@ const Location *stretch_location(const Frame *frame, const Stretch *stretch) {
     return user_location(frame, MAX(node->end_statement, 1) - 1);
 }
 
-Finding block_finding(const Worker *worker, const Block *block, FindingKind kind, Severity severity, const Location *location, char *message) {
+Finding block_finding(const Worker *worker, const Block *block, FindingKind kind, Severity severity,
+                      const Location *location, char *message) {
     return (Finding){.kind = kind,
                      .severity = severity,
                      .file = copy_string(location->file->path),
@@ -39,7 +41,8 @@ Finding *raise_fault(Worker *worker, const Op *op, FindingKind kind, const char 
     text_vprintf(&message, format, arguments);
     va_end(arguments);
     const Location *location = user_location(worker->frame, op->instruction->statement);
-    worker->fault = block_finding(worker, worker->warp->block, kind, SEVERITY_ERROR, location, text_take(&message));
+    worker->fault =
+        block_finding(worker, worker->warp->block, kind, SEVERITY_ERROR, location, text_take(&message));
     worker->fault.is_fatal = worker->has_faulted = worker->must_return = true;
     return &worker->fault;
 }
@@ -63,7 +66,8 @@ char *describe_thread(const Worker *worker, unsigned lane) {
     const uint32_t *ids = worker->warp->thread_ids + lane;
     Text text = {0};
     text_printf(&text, "thread ");
-    describe_position(&text, (uint32_t[]){ids[0], ids[WARP_SIZE], ids[2 * (size_t)WARP_SIZE]}, worker->launch->block);
+    describe_position(&text, (uint32_t[]){ids[0], ids[WARP_SIZE], ids[2 * (size_t)WARP_SIZE]},
+                      worker->launch->block);
     text_printf(&text, " of block ");
     describe_position(&text, worker->warp->block->id, worker->launch->grid);
     return text_take(&text);
@@ -77,14 +81,17 @@ static void describe_wait(Text *text, const Warp *warp, uint32_t entry, LaneMask
         const Barrier *barrier = &warp->block->barriers[path->barrier];
         text_printf(text, "at barrier %u, waiting for ", path->barrier);
         if (barrier->expected_warps)
-            text_printf(text, "%u threads, of which %u have arrived", barrier->expected_warps * WARP_SIZE, barrier->arrivals * WARP_SIZE);
+            text_printf(text, "%u threads, of which %u have arrived", barrier->expected_warps * WARP_SIZE,
+                        barrier->arrivals * WARP_SIZE);
         else
             describe_set(text, "warp", warp->block->live & ~barrier->arrived);
     } else if (path->state == PATH_AT_COLLECTIVE) {
         text_printf(text, "waiting for ");
         describe_set(text, "lane", path->awaited & warp->live);
     } else {
-        text_printf(text, entry + 1 < warp->depth ? "waiting for a turn" : warp->progress.is_stuck ? "spinning" : "running");
+        text_printf(text, entry + 1 < warp->depth   ? "waiting for a turn"
+                          : warp->progress.is_stuck ? "spinning"
+                                                    : "running");
     }
 }
 
@@ -101,12 +108,14 @@ static void note_whereabout(Whereabouts *places, const Warp *warp, uint32_t entr
     LaneMask lanes = path->lanes & ~above;
     if (!lanes) return;
     bool is_at_ending = path->state >= PATH_AT_BARRIER && !(path->lanes & above);
-    const Location *location = is_at_ending ? stretch_location(path->frame, path->stretch) : user_location(path->frame, path->stretch->node->first_statement);
+    const Location *location = is_at_ending
+                                   ? stretch_location(path->frame, path->stretch)
+                                   : user_location(path->frame, path->stretch->node->first_statement);
     Text words = {0};
     text_printf(&words, "%s:%u, ", base_name(location->file->path), location->line);
     describe_wait(&words, warp, entry, above);
     lanes = lanes == warp->live ? 0 : lanes;
-    FOR_EACH(place, *places) {
+    FOR_EACH (place, *places) {
         if (place->lanes != lanes || strcmp(place->words, words.bytes) != 0) continue;
         place->warps |= warp_bit(warp);
         text_release(&words);
@@ -118,10 +127,11 @@ static void note_whereabout(Whereabouts *places, const Warp *warp, uint32_t entr
 void describe_whereabouts(Text *text, const Block *block) {
     enum { MOST_LINES = 8 };
     Whereabouts places = {0};
-    FOR_EACH_LANE(w, block->live) {
+    FOR_EACH_LANE (w, block->live) {
         const Warp *warp = &block->warps[w];
         LaneMask above = 0;
-        for (uint32_t entry = warp->depth; entry-- > 0; above |= warp->paths[entry].lanes) note_whereabout(&places, warp, entry, above);
+        for (uint32_t entry = warp->depth; entry-- > 0; above |= warp->paths[entry].lanes)
+            note_whereabout(&places, warp, entry, above);
     }
     for (size_t i = 0; i < places.count; i++) {
         const Whereabout *place = &places.items[i];
@@ -133,6 +143,7 @@ void describe_whereabouts(Text *text, const Block *block) {
         }
         free(place->words);
     }
-    if (places.count > MOST_LINES) text_printf(text, "\nOthers are in %zu more places.", places.count - MOST_LINES);
+    if (places.count > MOST_LINES)
+        text_printf(text, "\nOthers are in %zu more places.", places.count - MOST_LINES);
     free(places.items);
 }

@@ -8,7 +8,8 @@ const Location *user_location(const Frame *frame, uint32_t statement);
 const Location *stretch_location(const Frame *frame, const Stretch *stretch); // of its ending
 
 // A finding about one block, at a place. It takes over the message.
-Finding block_finding(const Worker *worker, const Block *block, FindingKind kind, Severity severity, const Location *location, char *message);
+Finding block_finding(const Worker *worker, const Block *block, FindingKind kind, Severity severity,
+                      const Location *location, char *message);
 void set_other_place(Finding *finding, const Location *location);
 
 // Stops the running warp's launch at an op. The caller may add an explanation and a cure to the result.

@@ -7,7 +7,8 @@ extern const HandlerSet handlers_avx512, handlers_avx2, handlers_baseline;
 
 const HandlerSet *available_handlers(unsigned index) {
 #ifdef __x86_64__
-    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    bool has_avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd");
     if (has_avx512 && index-- == 0) return &handlers_avx512;
@@ -30,7 +31,8 @@ const HandlerSet *choose_handlers(Error *error) {
 static Handler *access_handler(const AccessHandlers *handlers, const Instruction *instruction) {
     const Access *access = &instruction->access;
     bool is_wide = instruction->sources[0].width == WIDTH_64;
-    if (access->element_bytes != 4 || access->elements != 1 || access->space == SPACE_LOCAL) return handlers->any;
+    if (access->element_bytes != 4 || access->elements != 1 || access->space == SPACE_LOCAL)
+        return handlers->any;
     if (access->space == SPACE_SHARED) return is_wide ? handlers->wide_shared_word : handlers->shared_word;
     if (access->space == SPACE_GENERIC) return handlers->generic_word;
     return is_wide ? handlers->global_word : handlers->any;
@@ -56,6 +58,10 @@ Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction)
     case OP_atomic_128: return run_atomic_128;
     case OP_async_copy: return run_async_copy;
     case OP_sleep: return run_sleep;
+    case OP_texture: return run_texture;
+    case OP_surface_address: return run_surface_address;
+    case OP_matrix_move:
+    case OP_matrix_product: return handlers->matrix;
     case OP_shuffle: return handlers->shuffle;
     case OP_vote: return run_vote;
     case OP_match: return run_match;
@@ -79,7 +85,9 @@ const Op *pause_chain(const Op *op, char *rows, LaneMask lanes, Worker *worker) 
 }
 // NOLINTEND(readability-non-const-parameter)
 
-const Op *skip_op(const Op *op, char *rows, LaneMask lanes, Worker *worker) { return run_next(op, rows, lanes, worker); }
+const Op *skip_op(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    return run_next(op, rows, lanes, worker);
+}
 
 // The guarded ops follow as a chain of their own, and `offset` counts the ops to the one after it.
 const Op *run_guarded(const Op *op, char *rows, LaneMask lanes, Worker *worker) {

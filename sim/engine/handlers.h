@@ -21,7 +21,7 @@ struct HandlerSet {
     Handler *const *lane; // by opcode
     Handler *modified;    // any lane operation with .ftz, .sat or a rounding mode
     const AccessHandlers *load, *store;
-    Handler *thread_id, *block_id, *shuffle;
+    Handler *thread_id, *block_id, *shuffle, *matrix;
     // Runs a ready warp for at most so many stretches.
     WarpStatus (*run_warp)(Worker *worker, Warp *warp, uint32_t stretches);
     void (*copy_lanes)(char *to, const char *from, Width width, LaneMask lanes);
@@ -38,6 +38,6 @@ Handler read_special, read_local_address, run_sleep;
 Handler watch_poll;
 Handler load_checked, store_checked, run_atomic, run_atomic_128, run_async_copy;
 Handler run_vote, run_match, run_warp_reduce, run_elect;
-
+Handler run_texture, run_surface_address;
 
 Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction);

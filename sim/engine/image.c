@@ -10,13 +10,17 @@ static Allocation *reserve(Image *image, const Variable *variable, Variables *fr
     if (image->placed.items[variable->index]) return image->placed.items[variable->index];
     const char *name = variable->source_name ? variable->source_name : variable->name;
     if (!variable->is_defined || variable->space == SPACE_SHARED) {
-        error_set(error, "the variable %s is declared, but no module gives it global or constant memory", name);
+        error_set(error, "the variable %s is declared, but no module gives it global or constant memory",
+                  name);
         return NULL;
     }
-    MemoryKind kind = variable->space == SPACE_CONSTANT ? MEMORY_CONSTANT : variable->is_managed ? MEMORY_MANAGED : MEMORY_DEVICE;
+    MemoryKind kind = variable->space == SPACE_CONSTANT ? MEMORY_CONSTANT
+                      : variable->is_managed            ? MEMORY_MANAGED
+                                                        : MEMORY_DEVICE;
     Allocation *allocation = memory_allocate(image->memory, kind, variable->bytes, variable->alignment);
     if (!allocation) {
-        error_set(error, "the device has no room for the %llu bytes of %s", (unsigned long long)variable->bytes, name);
+        error_set(error, "the device has no room for the %llu bytes of %s",
+                  (unsigned long long)variable->bytes, name);
         return NULL;
     }
     allocation->name = copy_string(name);
@@ -34,7 +38,8 @@ static bool initialise(Image *image, const Variable *variable, Variables *fresh,
         if (relocation->variable) {
             const Allocation *target = reserve(image, relocation->variable, fresh, error);
             if (!target) return false;
-            address += target->start - (relocation->is_generic ? 0 : space_window(relocation->variable->space));
+            address +=
+                target->start - (relocation->is_generic ? 0 : space_window(relocation->variable->space));
         } else {
             address += function_address(relocation->function);
         }
@@ -57,7 +62,7 @@ const Allocation *image_place(Image *image, const Variable *variable, Error *err
 }
 
 void image_release(Image *image) {
-    FOR_EACH(allocation, image->placed)
+    FOR_EACH (allocation, image->placed)
         if (*allocation) memory_free(image->memory, *allocation);
     free(image->placed.items);
 }

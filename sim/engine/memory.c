@@ -30,7 +30,8 @@ static Range range_of(MemoryKind kind) {
 
 void memory_init(Memory *memory, uint64_t capacity) {
     *memory = (Memory){.capacity = capacity, .heap_capacity = 8 << 20};
-    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++) memory->next_address[kind] = range_of(kind).start;
+    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+        memory->next_address[kind] = range_of(kind).start;
 }
 
 // How many allocations start at or below an address.
@@ -57,7 +58,8 @@ static Allocation *insert(Memory *memory, Allocation fields) {
     *allocation = fields;
     size_t place = count_up_to(memory, fields.start), later = memory->allocations.count - place;
     ARRAY_PUSH(memory->allocations, allocation);
-    memmove(memory->allocations.items + place + 1, memory->allocations.items + place, later * sizeof allocation);
+    memmove(memory->allocations.items + place + 1, memory->allocations.items + place,
+            later * sizeof allocation);
     memory->allocations.items[place] = allocation;
     memory->used[fields.kind] += fields.bytes;
     return allocation;
@@ -66,7 +68,7 @@ static Allocation *insert(Memory *memory, Allocation fields) {
 // Forgets freed allocations: those in a range, or else the lowest, until `keep` are left.
 static void forget_freed(Memory *memory, size_t keep, uint64_t start, uint64_t end) {
     size_t kept = 0;
-    FOR_EACH(entry, memory->allocations) {
+    FOR_EACH (entry, memory->allocations) {
         Allocation *allocation = *entry;
         bool in_range = allocation->start < end && allocation->start + allocation->bytes > start;
         if (allocation->host || !in_range || memory->freed_count <= keep) {
@@ -104,19 +106,25 @@ static uint64_t choose_address(Memory *memory, MemoryKind kind, uint64_t bytes, 
 }
 
 static bool is_host_visible(MemoryKind kind) { return kind == MEMORY_MANAGED || kind == MEMORY_HOST; }
-static bool is_mapped(MemoryKind kind, uint64_t bytes) { return is_host_visible(kind) || bytes >= MAPPED_FROM; }
+static bool is_mapped(MemoryKind kind, uint64_t bytes) {
+    return is_host_visible(kind) || bytes >= MAPPED_FROM;
+}
 
 static char *obtain_storage(MemoryKind kind, uint64_t address, uint64_t bytes) {
     if (!is_mapped(kind, bytes)) return kind == MEMORY_HEAP ? allocate(bytes, 1) : allocate_aligned(bytes);
-    void *wanted = is_host_visible(kind) ? (void *)(uintptr_t)address : NULL; // NOLINT(performance-no-int-to-ptr)
-    char *host = mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *wanted =
+        is_host_visible(kind) ? (void *)(uintptr_t)address : NULL; // NOLINT(performance-no-int-to-ptr)
+    char *host =
+        mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (host == MAP_FAILED) return NULL;
     madvise(host, bytes, MADV_HUGEPAGE);
     return host;
 }
 
 static bool has_room(const Memory *memory, MemoryKind kind, uint64_t bytes) {
-    uint64_t capacity = kind == MEMORY_HEAP ? memory->heap_capacity : kind == MEMORY_DEVICE ? memory->capacity : range_of(kind).bytes / 4;
+    uint64_t capacity = kind == MEMORY_HEAP     ? memory->heap_capacity
+                        : kind == MEMORY_DEVICE ? memory->capacity
+                                                : range_of(kind).bytes / 4;
     return bytes <= capacity && memory->used[kind] <= capacity - bytes;
 }
 
@@ -136,7 +144,8 @@ Allocation *memory_register(Memory *memory, void *host, uint64_t bytes) {
     uint64_t address = (uintptr_t)host;
     forget_freed(memory, 0, address, address + bytes);
     if (last_overlapping(memory, address, bytes)) return NULL;
-    return insert(memory, (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_REGISTERED});
+    return insert(memory,
+                  (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_REGISTERED});
 }
 
 static void release_storage(Allocation *allocation) {
@@ -153,11 +162,12 @@ void memory_free(Memory *memory, Allocation *allocation) {
     release_storage(allocation);
     memory->used[allocation->kind] -= allocation->bytes;
     size_t live = memory->allocations.count - ++memory->freed_count;
-    if (memory->freed_count > 2 * (size_t)FREED_REMEMBERED + live) forget_freed(memory, FREED_REMEMBERED, 0, UINT64_MAX);
+    if (memory->freed_count > 2 * (size_t)FREED_REMEMBERED + live)
+        forget_freed(memory, FREED_REMEMBERED, 0, UINT64_MAX);
 }
 
 void memory_release(Memory *memory) {
-    FOR_EACH(entry, memory->allocations) {
+    FOR_EACH (entry, memory->allocations) {
         release_storage(*entry);
         free((*entry)->name);
         free(*entry);
@@ -169,7 +179,9 @@ Allocation *memory_find(const Memory *memory, uint64_t address, uint64_t bytes) 
     size_t count = count_up_to(memory, address);
     Allocation *allocation = count ? memory->allocations.items[count - 1] : NULL;
     if (!allocation || !allocation->host) return NULL;
-    return allocation_holds(allocation, address, bytes) || (!bytes && address == allocation->start) ? allocation : NULL;
+    return allocation_holds(allocation, address, bytes) || (!bytes && address == allocation->start)
+               ? allocation
+               : NULL;
 }
 
 const Allocation *memory_nearest(const Memory *memory, uint64_t address) {

@@ -27,8 +27,9 @@ static int compare_outputs(const void *a, const void *b) {
 
 static Text join_outputs(Worker *worker, uint64_t last_block) {
     Text text = {0};
-    if (worker->outputs.count) qsort(worker->outputs.items, worker->outputs.count, sizeof(BlockOutput), compare_outputs);
-    FOR_EACH(output, worker->outputs) {
+    if (worker->outputs.count)
+        qsort(worker->outputs.items, worker->outputs.count, sizeof(BlockOutput), compare_outputs);
+    FOR_EACH (output, worker->outputs) {
         if (output->block <= last_block) text_append(&text, output->text, output->length);
         free(output->text);
     }
@@ -40,11 +41,12 @@ static Findings join_findings(Findings *all, uint64_t last_block) {
     for (size_t i = 1; i < all->count; i++) {
         Finding moved = all->items[i];
         size_t place = i;
-        for (; place && all->items[place - 1].first_block > moved.first_block; place--) all->items[place] = all->items[place - 1];
+        for (; place && all->items[place - 1].first_block > moved.first_block; place--)
+            all->items[place] = all->items[place - 1];
         all->items[place] = moved;
     }
     Findings joined = {0};
-    FOR_EACH(finding, *all) {
+    FOR_EACH (finding, *all) {
         if (finding->first_block <= last_block)
             findings_add(&joined, *finding);
         else
@@ -55,8 +57,8 @@ static Findings join_findings(Findings *all, uint64_t last_block) {
 
 static void absorb(Worker *first, Worker *other) {
     add_counts(first, other);
-    FOR_EACH(output, other->outputs) ARRAY_PUSH(first->outputs, *output);
-    FOR_EACH(finding, other->findings) ARRAY_PUSH(first->findings, *finding);
+    FOR_EACH (output, other->outputs) ARRAY_PUSH(first->outputs, *output);
+    FOR_EACH (finding, other->findings) ARRAY_PUSH(first->findings, *finding);
     if (other->has_faulted && (!first->has_faulted || other->fault.first_block < first->fault.first_block)) {
         Finding later = first->fault;
         first->fault = other->fault;
@@ -73,7 +75,8 @@ Outcome launch_end(Launch *launch, Worker **workers, unsigned count) {
         if (workers[i]) absorb(first, workers[i]);
     // A single worker would not have started the blocks after the one that faulted.
     uint64_t last_block = first->has_faulted && count > 1 ? first->fault.first_block : UINT64_MAX;
-    Outcome outcome = {first->counts, first->sites, join_findings(&first->findings, last_block), join_outputs(first, last_block), first->has_faulted};
+    Outcome outcome = {first->counts, first->sites, join_findings(&first->findings, last_block),
+                       join_outputs(first, last_block), first->has_faulted};
     if (first->has_faulted) ARRAY_PUSH(outcome.findings, first->fault);
     first->counts = NULL;
     first->sites = NULL;

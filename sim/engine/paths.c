@@ -25,7 +25,8 @@ void fork_path(Warp *warp, const Stretch *rejoin, const Fork *forks, unsigned co
         parent->stretch = rejoin;
     }
     for (unsigned i = 0; i < count; i++)
-        if (forks[i].stretch != rejoin) push_path(warp, (Path){forks[i].stretch, rejoin, frame, .lanes = forks[i].lanes});
+        if (forks[i].stretch != rejoin)
+            push_path(warp, (Path){forks[i].stretch, rejoin, frame, .lanes = forks[i].lanes});
 }
 
 bool raise_runnable_leaf(Warp *warp) {
@@ -64,7 +65,8 @@ void merge_leaves(Warp *warp) {
         const Path *path = &warp->paths[entry];
         for (uint32_t higher = entry + 1; higher < warp->depth && is_runnable_leaf(warp, entry); higher++) {
             Path *twin = &warp->paths[higher];
-            bool same_place = twin->stretch == path->stretch && twin->rejoin == path->rejoin && twin->frame == path->frame;
+            bool same_place =
+                twin->stretch == path->stretch && twin->rejoin == path->rejoin && twin->frame == path->frame;
             if (!same_place || !is_runnable_leaf(warp, higher)) continue;
             twin->lanes |= path->lanes;
             remove_path(warp, entry);
@@ -88,16 +90,23 @@ static void grow_local_memory(Warp *warp, uint32_t bytes) {
 
 Frame *enter_frame(Worker *worker, Warp *warp, const Routine *routine, Frame *caller, LaneMask lanes) {
     const Body *body = routine->function->body;
-    uint64_t start = caller ? round_up(caller->local_end, MAX(body->local_alignment, 1)) : 0, end = start + body->local_bytes;
-    if (caller && (caller->depth >= MAX_CALL_DEPTH || end > worker->launch->machine->limits.local_bytes_per_thread)) return NULL;
+    uint64_t start = caller ? round_up(caller->local_end, MAX(body->local_alignment, 1)) : 0,
+             end = start + body->local_bytes;
+    if (caller &&
+        (caller->depth >= MAX_CALL_DEPTH || end > worker->launch->machine->limits.local_bytes_per_thread))
+        return NULL;
     if (end > warp->local_stride) grow_local_memory(warp, (uint32_t)end);
-    if (body->local_bytes) FOR_EACH_LANE(lane, lanes) memset(warp->local + (size_t)lane * warp->local_stride + start, 0, body->local_bytes);
+    if (body->local_bytes)
+        FOR_EACH_LANE (lane, lanes)
+            memset(warp->local + (size_t)lane * warp->local_stride + start, 0, body->local_bytes);
 
     Frame **unused = &worker->unused_frames[routine->index];
     Frame *frame = *unused ? *unused : allocate_aligned(sizeof *frame + routine->frame_bytes);
     *unused = frame->caller;
-    *frame = (Frame){routine, caller, NULL, lanes, caller ? caller->depth + 1 : 0, (uint32_t)start, (uint32_t)end};
-    FOR_EACH(reg, routine->unset) memset(frame->rows + routine->register_rows[*reg], 0, row_bytes(body->registers[*reg].width));
+    *frame =
+        (Frame){routine, caller, NULL, lanes, caller ? caller->depth + 1 : 0, (uint32_t)start, (uint32_t)end};
+    FOR_EACH (reg, routine->unset)
+        memset(frame->rows + routine->register_rows[*reg], 0, row_bytes(body->registers[*reg].width));
     return frame;
 }
 

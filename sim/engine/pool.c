@@ -25,7 +25,7 @@ void fill_pool(Builder *builder) {
     Program *program = builder->program;
     program->pool = allocate_aligned(builder->pool_bytes + WIDE_ROW_BYTES);
     program->pool_end = program->pool + builder->pool_bytes;
-    FOR_EACH(entry, builder->constants)
+    FOR_EACH (entry, builder->constants)
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
             set_row_lane(program->pool_end + (*entry)->row, (*entry)->width, lane, (*entry)->bits);
 }

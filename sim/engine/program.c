@@ -17,7 +17,8 @@ static void reach_function(Search *search, Function *function) {
     while (search->routine_of.count <= function->index) ARRAY_PUSH(search->routine_of, NULL);
     if (search->routine_of.items[function->index]) return;
     Program *program = search->builder.program;
-    Routine *routine = search->routine_of.items[function->index] = arena_allocate(&program->arena, 1, sizeof *routine);
+    Routine *routine = search->routine_of.items[function->index] =
+        arena_allocate(&program->arena, 1, sizeof *routine);
     *routine = (Routine){.function = function, .index = (uint32_t)program->routines.count};
     ARRAY_PUSH(program->routines, routine);
     Builtin builtin;
@@ -39,7 +40,7 @@ static bool reach_pointer_targets(Search *search, Error *error) {
     if (search->has_indirect_calls) return true;
     search->has_indirect_calls = true;
     if (!module_lower_all(module, error)) return false;
-    FOR_EACH(function, module->functions)
+    FOR_EACH (function, module->functions)
         if ((*function)->is_address_taken && !(*function)->is_kernel) reach_function(search, *function);
     return true;
 }
@@ -47,14 +48,18 @@ static bool reach_pointer_targets(Search *search, Error *error) {
 static bool orders_blocks(const Instruction *instruction) {
     const Access *access = &instruction->access;
     if (instruction->opcode == OP_fence) return access->scope != SCOPE_BLOCK;
-    if (!(OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) || access->space > SPACE_GLOBAL) return false;
-    return instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128 || access->order != ORDER_WEAK;
+    if (!(OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) || access->space > SPACE_GLOBAL)
+        return false;
+    return instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128 ||
+           access->order != ORDER_WEAK;
 }
 
 static bool search_body(Search *search, const Body *body, Error *error) {
-    for (const Instruction *instruction = body->instructions; instruction < body->instructions + body->instruction_count; instruction++) {
+    for (const Instruction *instruction = body->instructions;
+         instruction < body->instructions + body->instruction_count; instruction++) {
         search->builder.program->blocks_communicate |= orders_blocks(instruction);
-        for (const Operand *source = instruction->sources; source < instruction->sources + instruction->source_count; source++)
+        for (const Operand *source = instruction->sources;
+             source < instruction->sources + instruction->source_count; source++)
             if (source->kind == OPERAND_VARIABLE) reach_variable(search, source->variable);
         if (instruction->opcode != OP_call) continue;
         if (instruction->sources[0].kind == OPERAND_FUNCTION)
@@ -74,7 +79,8 @@ static bool search_from(Search *search, Function *kernel, Error *error) {
         if (function->body && !search_body(search, function->body, error)) return false;
     }
     program->function_count = search->routine_of.count;
-    program->routine_of = arena_copy(&program->arena, search->routine_of.items, program->function_count, sizeof(Routine *));
+    program->routine_of =
+        arena_copy(&program->arena, search->routine_of.items, program->function_count, sizeof(Routine *));
     return true;
 }
 
@@ -87,7 +93,7 @@ static bool lay_out_shared(Search *search, Error *error) {
     Program *program = search->builder.program;
     uint64_t bytes = 0, dynamic_alignment = DYNAMIC_ALIGNMENT;
     const Variable *dynamic = NULL;
-    FOR_EACH(entry, search->variables) {
+    FOR_EACH (entry, search->variables) {
         const Variable *variable = *entry;
         if (variable->space != SPACE_SHARED) continue;
         if (!variable->is_defined) {
@@ -96,37 +102,46 @@ static bool lay_out_shared(Search *search, Error *error) {
             continue;
         }
         bytes = round_up(bytes, MAX(variable->alignment, 1));
-        if (variable->bytes > SHARED_SLOT / 2 || bytes + variable->bytes > SHARED_SLOT / 2 || program->shared.count == MOST_SHARED_ARRAYS)
-            return fail(error, "%s does not fit in shared memory: warpsim allows a kernel %d arrays, of %d bytes together",
-                        variable->source_name, MOST_SHARED_ARRAYS, SHARED_SLOT / 2);
-        SharedArray array = {variable, (uint32_t)(program->shared.count * SHARED_SLOT + bytes), (uint32_t)variable->bytes};
+        if (variable->bytes > SHARED_SLOT / 2 || bytes + variable->bytes > SHARED_SLOT / 2 ||
+            program->shared.count == MOST_SHARED_ARRAYS)
+            return fail(
+                error,
+                "%s does not fit in shared memory: warpsim allows a kernel %d arrays, of %d bytes together",
+                variable->source_name, MOST_SHARED_ARRAYS, SHARED_SLOT / 2);
+        SharedArray array = {variable, (uint32_t)(program->shared.count * SHARED_SLOT + bytes),
+                             (uint32_t)variable->bytes};
         ARRAY_PUSH(program->shared, array);
         search->builder.addresses.items[variable->index] = array.start;
         bytes += variable->bytes;
     }
-    program->static_shared_bytes = (uint32_t)(dynamic ? round_up(bytes, MIN(dynamic_alignment, SHARED_SLOT / 4)) : bytes);
-    SharedArray last = {dynamic, (uint32_t)(program->shared.count * SHARED_SLOT + program->static_shared_bytes), 0};
+    program->static_shared_bytes =
+        (uint32_t)(dynamic ? round_up(bytes, MIN(dynamic_alignment, SHARED_SLOT / 4)) : bytes);
+    SharedArray last = {dynamic,
+                        (uint32_t)(program->shared.count * SHARED_SLOT + program->static_shared_bytes), 0};
     ARRAY_PUSH(program->shared, last);
-    FOR_EACH(entry, search->variables)
-        if ((*entry)->space == SPACE_SHARED && !(*entry)->is_defined) search->builder.addresses.items[(*entry)->index] = last.start;
+    FOR_EACH (entry, search->variables)
+        if ((*entry)->space == SPACE_SHARED && !(*entry)->is_defined)
+            search->builder.addresses.items[(*entry)->index] = last.start;
     return true;
 }
 
 static bool place_variables(Search *search, Error *error) {
-    if (search->variables.count) qsort(search->variables.items, search->variables.count, sizeof(Variable *), compare_declarations);
-    FOR_EACH(variable, search->variables) {
+    if (search->variables.count)
+        qsort(search->variables.items, search->variables.count, sizeof(Variable *), compare_declarations);
+    FOR_EACH (variable, search->variables) {
         if ((*variable)->space == SPACE_SHARED) continue;
         const Allocation *allocation = image_place(search->builder.image, *variable, error);
         if (!allocation) return false;
-        search->builder.addresses.items[(*variable)->index] = allocation->start - space_window((*variable)->space);
+        search->builder.addresses.items[(*variable)->index] =
+            allocation->start - space_window((*variable)->space);
     }
     return lay_out_shared(search, error);
 }
 
 static void build_routine(Builder *builder, Routine *routine) {
     const Body *body = routine->function->body;
-    Draft draft = {routine, body, function_flow(builder->image->module, routine->function), allocate(body->instruction_count, 1),
-                   allocate(body->register_count, 1)};
+    Draft draft = {routine, body, function_flow(builder->image->module, routine->function),
+                   allocate(body->instruction_count, 1), allocate(body->register_count, 1)};
     routine->register_rows = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
     simplify(builder, &draft);
     assign_rows(builder, &draft);
@@ -141,7 +156,7 @@ Program *program_build(Image *image, Function *kernel, ProgramOptions options, E
     Search search = {.builder = {.program = program, .image = image}};
     Builder *builder = &search.builder;
     if (search_from(&search, kernel, error) && place_variables(&search, error)) {
-        FOR_EACH(routine, program->routines)
+        FOR_EACH (routine, program->routines)
             if ((*routine)->function->body) build_routine(builder, *routine);
         find_barrier_reach(program);
         finish_prelude(builder);
@@ -161,7 +176,7 @@ Program *program_build(Image *image, Function *kernel, ProgramOptions options, E
 
 void program_free(Program *program) {
     if (!program) return;
-    FOR_EACH(routine, program->routines) free((*routine)->unset.items);
+    FOR_EACH (routine, program->routines) free((*routine)->unset.items);
     free(program->routines.items);
     free(program->sites.items);
     free(program->shared.items);

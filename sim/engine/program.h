@@ -35,7 +35,18 @@ struct Op {
     const int32_t *operands; // every result, then every source
 };
 
-typedef enum { END_FALL, END_BRANCH, END_POLL, END_BARRIER, END_COLLECTIVE, END_SWITCH, END_CALL, END_RETURN, END_EXIT, END_STOP } Ending;
+typedef enum {
+    END_FALL,
+    END_BRANCH,
+    END_POLL,
+    END_BARRIER,
+    END_COLLECTIVE,
+    END_SWITCH,
+    END_CALL,
+    END_RETURN,
+    END_EXIT,
+    END_STOP
+} Ending;
 
 typedef struct Stretch {
     const Op *ops;
@@ -55,8 +66,8 @@ typedef struct Stretch {
 struct Routine {
     Function *function;
     uint32_t index;
-    Builtin *builtin; // for a function that the engine supplies; such a routine has no stretches
-    Stretch *stretches;     // one for each flow node; NULL if the function is not defined
+    Builtin *builtin;          // for a function that the engine supplies; such a routine has no stretches
+    Stretch *stretches;        // one for each flow node; NULL if the function is not defined
     Instruction *instructions; // the body's, at the same places, as simplified for speed
     uint32_t frame_bytes;
     uint32_t first_site, site_count;
@@ -85,24 +96,27 @@ typedef struct {
 typedef struct {
     Arena arena;
     ProgramOptions options;
-    ARRAY(Routine *) routines;  // the kernel's is first
-    Routine **routine_of;       // by function index; NULL if out of reach
+    ARRAY(Routine *) routines; // the kernel's is first
+    Routine **routine_of;      // by function index; NULL if out of reach
     size_t function_count;
     uint32_t stretch_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
-    ARRAY(SharedArray) shared;  // the last is the dynamic one
+    ARRAY(SharedArray) shared;        // the last is the dynamic one
     uint32_t static_shared_bytes;
     char *pool, *pool_end;
-    const Op *prelude;          // fills the pool at each launch
-    bool blocks_communicate;    // so they must run in one order
+    const Op *prelude;       // fills the pool at each launch
+    bool blocks_communicate; // so they must run in one order
 } Program;
 
 Program *program_build(Image *image, Function *kernel, ProgramOptions options, Error *error);
 void program_free(Program *program);
 
-static inline uint32_t stretch_node_index(const Stretch *stretch) { return (uint32_t)(stretch - stretch->routine->stretches); }
+static inline uint32_t stretch_node_index(const Stretch *stretch) {
+    return (uint32_t)(stretch - stretch->routine->stretches);
+}
 static inline const int32_t *op_sources(const Op *op) { return op->operands + op->instruction->result_count; }
 
 static inline bool is_block_barrier(const Instruction *instruction) {
-    return instruction->opcode == OP_barrier && instruction->sources[1].kind == OPERAND_IMMEDIATE && !instruction->sources[1].bits;
+    return instruction->opcode == OP_barrier && instruction->sources[1].kind == OPERAND_IMMEDIATE &&
+           !instruction->sources[1].bits;
 }

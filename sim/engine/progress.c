@@ -22,7 +22,8 @@ const Op *watch_poll(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     __auto_type poll = &progress->polls[op->site % COUNT_OF(progress->polls)];
     uint32_t repeats = poll->repeats = poll->signature == signature ? poll->repeats + 1 : 0;
     poll->signature = signature;
-    progress->is_spinning = repeats >= FIRST_INTERVAL && (repeats % LONGEST_INTERVAL == 0 || !(repeats & (repeats - 1)));
+    progress->is_spinning =
+        repeats >= FIRST_INTERVAL && (repeats % LONGEST_INTERVAL == 0 || !(repeats & (repeats - 1)));
     return run_next(op, rows, lanes, worker);
 }
 
@@ -36,7 +37,8 @@ static uint64_t hash_state(const Warp *warp) {
         sum += hash_bytes(place, path->frame->rows, path->frame->routine->frame_bytes);
         local_bytes = MAX(local_bytes, path->frame->local_end);
     }
-    for (size_t lane = 0; lane < WARP_SIZE && local_bytes; lane++) sum += hash_bytes(lane, warp->local + lane * warp->local_stride, local_bytes);
+    for (size_t lane = 0; lane < WARP_SIZE && local_bytes; lane++)
+        sum += hash_bytes(lane, warp->local + lane * warp->local_stride, local_bytes);
     return sum;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
 } Life;
 
 static void extend(Life *life, uint32_t moment) {
-    *life = life->is_used ? (Life){MIN(life->first, moment), MAX(life->last, moment), true} : (Life){moment, moment, true};
+    *life = life->is_used ? (Life){MIN(life->first, moment), MAX(life->last, moment), true}
+                          : (Life){moment, moment, true};
 }
 
 static void keep_in_frame(Draft *draft, Life *lives, uint32_t reg, uint32_t moment) {
@@ -24,7 +25,8 @@ static void note_operands(Draft *draft, Life *lives, uint32_t index) {
     bool may_wait = OPERATIONS[instruction->opcode].traits & TRAIT_CONTROL;
     for (uint32_t i = 0; i < instruction->result_count + read_count(instruction); i++) {
         bool is_result = i < instruction->result_count;
-        const Operand *operand = is_result ? &instruction->results[i] : register_read(instruction, i - instruction->result_count);
+        const Operand *operand =
+            is_result ? &instruction->results[i] : register_read(instruction, i - instruction->result_count);
         if (operand) extend(&lives[operand->index], 2 * index + 1 + is_result);
         if (operand && may_wait) keep_in_frame(draft, lives, operand->index, 2 * index + 2);
     }
@@ -38,15 +40,18 @@ static Life *find_lives(Draft *draft) {
     for (uint32_t i = 0; i < body->instruction_count; i++) note_operands(draft, lives, i);
     for (uint32_t n = 0, reg; n < draft->flow->count; n++) {
         const FlowNode *node = &draft->flow->nodes[n];
-        for (uint32_t bit = 0; next_live(&liveness, liveness.live_in, n, &bit, &reg);) keep_in_frame(draft, lives, reg, 2 * node->first_instruction);
-        for (uint32_t bit = 0; next_live(&liveness, liveness.live_out, n, &bit, &reg);) keep_in_frame(draft, lives, reg, 2 * node->end_instruction);
+        for (uint32_t bit = 0; next_live(&liveness, liveness.live_in, n, &bit, &reg);)
+            keep_in_frame(draft, lives, reg, 2 * node->first_instruction);
+        for (uint32_t bit = 0; next_live(&liveness, liveness.live_out, n, &bit, &reg);)
+            keep_in_frame(draft, lives, reg, 2 * node->end_instruction);
     }
     for (uint32_t bit = 0, reg; next_live(&liveness, liveness.live_in, 0, &bit, &reg);) {
         bool is_set = draft->homes[reg] == HOME_POOL;
         for (uint32_t a = 0; a < body->argument_count; a++) is_set |= body->arguments[a].index == reg;
         if (!is_set) ARRAY_PUSH(routine->unset, reg);
     }
-    for (uint32_t a = 0; a < body->argument_count; a++) keep_in_frame(draft, lives, body->arguments[a].index, 0);
+    for (uint32_t a = 0; a < body->argument_count; a++)
+        keep_in_frame(draft, lives, body->arguments[a].index, 0);
     liveness_release(&liveness);
     return lives;
 }
@@ -63,7 +68,8 @@ static int32_t new_row(Rows *rows, Width width) {
         row = rows->next_word % 64 ? rows->next_word : row;
         rows->next_word = row + row_bytes(width);
     }
-    if (row == rows->routine->frame_bytes) rows->routine->frame_bytes += (uint32_t)round_up(row_bytes(width), 64);
+    if (row == rows->routine->frame_bytes)
+        rows->routine->frame_bytes += (uint32_t)round_up(row_bytes(width), 64);
     return (int32_t)row;
 }
 
@@ -83,21 +89,23 @@ static void share_rows(Draft *draft, const Life *lives) {
     }
     if (events.count) qsort(events.items, events.count, sizeof *events.items, compare_events);
     Rows rows = {.routine = draft->routine};
-    FOR_EACH(event, events) {
+    FOR_EACH (event, events) {
         uint32_t reg = (uint32_t)*event;
         Width width = draft->body->registers[reg].width;
         __auto_type unused = &rows.unused[draft->homes[reg]][width];
         if (*event & ends)
             ARRAY_PUSH(*unused, draft->routine->register_rows[reg]);
         else
-            draft->routine->register_rows[reg] = unused->count ? unused->items[--unused->count] : new_row(&rows, width);
+            draft->routine->register_rows[reg] =
+                unused->count ? unused->items[--unused->count] : new_row(&rows, width);
     }
     for (Home home = 0; home < HOME_POOL; home++)
         for (Width width = 0; width <= WIDTH_64; width++) free(rows.unused[home][width].items);
     free(events.items);
 }
 
-static const int32_t *rows_of(Builder *builder, const Routine *routine, const Operand *operands, uint32_t count) {
+static const int32_t *rows_of(Builder *builder, const Routine *routine, const Operand *operands,
+                              uint32_t count) {
     int32_t *rows = arena_allocate(&builder->program->arena, count, sizeof *rows);
     for (uint32_t i = 0; i < count; i++) rows[i] = routine->register_rows[operands[i].index];
     return rows;

@@ -46,7 +46,7 @@ static Turn take_turn(Worker *worker, Block *block) {
     for (unsigned round = 0; round < ROUNDS_PER_TURN && block->ready; round++) {
         WarpMask spinning = 0;
         bool was_long = false;
-        FOR_EACH_LANE(w, block->ready) {
+        FOR_EACH_LANE (w, block->ready) {
             Warp *warp = &block->warps[w];
             WarpStatus status = run_warp(worker, warp, WARP_QUANTUM);
             if (status == WARP_READY) was_long = true, status = give_way(worker, warp);
@@ -70,14 +70,17 @@ static Block *start_next_block(Runner *runner) {
     uint32_t sms = launch->machine->sm.count;
     if (runner->resident.count >= (size_t)sms * launch->blocks_per_sm) return NULL;
     if (runner->next == runner->end) {
-        uint64_t claim = runner->has_asked_for_help ? MIN(blocks_left(grid) / (8 * (uint64_t)grid->jobs) + 1, LARGEST_CLAIM) : 1;
+        uint64_t claim = runner->has_asked_for_help
+                             ? MIN(blocks_left(grid) / (8 * (uint64_t)grid->jobs) + 1, LARGEST_CLAIM)
+                             : 1;
         runner->next = atomic_fetch_add(&grid->next_block, claim);
         runner->end = runner->next + claim;
     }
     uint64_t index = runner->next;
     if (index >= atomic_load_explicit(&grid->end_block, memory_order_relaxed)) return NULL;
     runner->next++;
-    return block_start(runner->worker, index, (uint32_t)(index % sms), (uint32_t)(index / sms % launch->blocks_per_sm));
+    return block_start(runner->worker, index, (uint32_t)(index % sms),
+                       (uint32_t)(index / sms % launch->blocks_per_sm));
 }
 
 static void *run_blocks(void *argument);
@@ -88,7 +91,8 @@ static void ask_for_help(Runner *runner) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    for (unsigned h = 0, index = 2 * runner->index + 1; h < 2 && index < runner->grid->jobs && blocks_left(runner->grid); h++, index++) {
+    for (unsigned h = 0, index = 2 * runner->index + 1;
+         h < 2 && index < runner->grid->jobs && blocks_left(runner->grid); h++, index++) {
         Runner *helper = runner->helpers[h] = allocate_aligned(sizeof *helper);
         *helper = (Runner){.grid = runner->grid, .index = index};
         if (pthread_create(&helper->thread, NULL, run_blocks, helper) == 0) continue;
@@ -115,7 +119,8 @@ static bool advance(Runner *runner, Block *block) {
     Worker *worker = runner->worker;
     Turn turn = TURN_FINISHED;
     for (unsigned turns = 0; turns < PATIENCE || !worker->launch->program->blocks_communicate; turns++) {
-        turn = may_go_on(runner, block, turns ? turn : TURN_FINISHED) ? take_turn(worker, block) : TURN_FAULTED;
+        turn =
+            may_go_on(runner, block, turns ? turn : TURN_FINISHED) ? take_turn(worker, block) : TURN_FAULTED;
         if (turn != TURN_BUSY) break;
     }
     if (turn == TURN_BUSY || turn == TURN_SPINNING) return true;
@@ -126,7 +131,7 @@ static bool advance(Runner *runner, Block *block) {
 }
 
 static bool all_are_stuck(const Runner *runner) {
-    FOR_EACH(block, runner->resident)
+    FOR_EACH (block, runner->resident)
         if (!block_is_stuck(runner->worker, *block)) return false;
     return true;
 }
@@ -134,7 +139,7 @@ static bool all_are_stuck(const Runner *runner) {
 // Returns false once there is nothing more to do.
 static bool run_pass(Runner *runner) {
     size_t kept = 0;
-    FOR_EACH(block, runner->resident)
+    FOR_EACH (block, runner->resident)
         if (runner->has_stopped || advance(runner, *block)) runner->resident.items[kept++] = *block;
     runner->resident.count = kept;
     for (Block *block; !runner->has_stopped && (block = start_next_block(runner));) {
@@ -142,7 +147,9 @@ static bool run_pass(Runner *runner) {
         ARRAY_PUSH(runner->resident, block);
     }
     if (runner->has_stopped || !runner->resident.count) return false;
-    if (all_are_stuck(runner)) report_deadlock(runner->worker, runner->resident.items, runner->resident.count, blocks_left(runner->grid));
+    if (all_are_stuck(runner))
+        report_deadlock(runner->worker, runner->resident.items, runner->resident.count,
+                        blocks_left(runner->grid));
     return !runner->worker->has_faulted;
 }
 
@@ -156,8 +163,10 @@ static void *run_blocks(void *argument) {
     Worker *worker = runner->worker = grid->workers[runner->index];
     while (run_pass(runner)) continue;
     uint64_t end = atomic_load(&grid->end_block);
-    while (worker->has_faulted && worker->fault.first_block < end && !atomic_compare_exchange_weak(&grid->end_block, &end, worker->fault.first_block)) continue;
-    FOR_EACH(block, runner->resident) block_end(worker, *block);
+    while (worker->has_faulted && worker->fault.first_block < end &&
+           !atomic_compare_exchange_weak(&grid->end_block, &end, worker->fault.first_block))
+        continue;
+    FOR_EACH (block, runner->resident) block_end(worker, *block);
     free(runner->resident.items);
     for (unsigned h = 0; h < 2; h++) {
         if (runner->helpers[h]) pthread_join(runner->helpers[h]->thread, NULL);
@@ -169,7 +178,8 @@ static void *run_blocks(void *argument) {
 Outcome run_untimed(Launch *launch, Supervisor *supervisor, unsigned jobs) {
     Worker *first = launch_begin(launch);
     jobs = launch->program->blocks_communicate ? 1 : (unsigned)MIN(jobs, launch->block_count);
-    Grid grid = {launch, supervisor, jobs, allocate(jobs, sizeof(Worker *)), seconds_now(), 0, launch->block_count};
+    Grid grid = {launch, supervisor,         jobs, allocate(jobs, sizeof(Worker *)), seconds_now(),
+                 0,      launch->block_count};
     grid.workers[0] = first;
     run_blocks(&(Runner){.grid = &grid, .has_asked_for_help = jobs == 1});
     Outcome outcome = launch_end(launch, grid.workers, jobs);

@@ -5,8 +5,8 @@
 
 typedef struct {
     uint32_t writes, reads;
-    uint32_t writer;     // the latest instruction to write it, from 1
-    bool is_known;       // its only value is `bits`
+    uint32_t writer; // the latest instruction to write it, from 1
+    bool is_known;   // its only value is `bits`
     uint64_t bits;
 } Usage;
 
@@ -17,25 +17,32 @@ typedef struct {
     Usage *usage; // by register
 } Simplifier;
 
-static Operand immediate(Width width, uint64_t bits) { return (Operand){OPERAND_IMMEDIATE, width, .bits = bits}; }
+static Operand immediate(Width width, uint64_t bits) {
+    return (Operand){OPERAND_IMMEDIATE, width, .bits = bits};
+}
 
 static void copy_instructions(Builder *builder, Draft *draft) {
     Arena *arena = &builder->program->arena;
     const Body *body = draft->body;
-    Instruction *copies = draft->routine->instructions = arena_copy(arena, body->instructions, body->instruction_count, sizeof *copies);
+    Instruction *copies = draft->routine->instructions =
+        arena_copy(arena, body->instructions, body->instruction_count, sizeof *copies);
     for (Instruction *copy = copies; copy < copies + body->instruction_count; copy++) {
         copy->sources = arena_copy(arena, copy->sources, copy->source_count, sizeof(Operand));
         for (Operand *source = copy->sources; source < copy->sources + copy->source_count; source++) {
-            if (source->kind == OPERAND_VARIABLE) *source = immediate(source->width, builder->addresses.items[source->variable->index]);
-            if (source->kind == OPERAND_FUNCTION) *source = immediate(WIDTH_64, function_address(source->function));
+            if (source->kind == OPERAND_VARIABLE)
+                *source = immediate(source->width, builder->addresses.items[source->variable->index]);
+            if (source->kind == OPERAND_FUNCTION)
+                *source = immediate(WIDTH_64, function_address(source->function));
         }
     }
 }
 
 static Usage *count_usage(const Body *body) {
     Usage *usage = allocate(body->register_count, sizeof *usage);
-    for (const Instruction *instruction = body->instructions; instruction < body->instructions + body->instruction_count; instruction++) {
-        for (uint32_t r = 0; r < instruction->result_count; r++) usage[instruction->results[r].index].writes++;
+    for (const Instruction *instruction = body->instructions;
+         instruction < body->instructions + body->instruction_count; instruction++) {
+        for (uint32_t r = 0; r < instruction->result_count; r++)
+            usage[instruction->results[r].index].writes++;
         for (uint32_t s = 0; s < read_count(instruction); s++)
             if (register_read(instruction, s)) usage[register_read(instruction, s)->index].reads++;
     }
@@ -49,25 +56,32 @@ static Usage *count_usage(const Body *body) {
 }
 
 static bool is_same_for_launch(SpecialRegister special) {
-    return (special >= SPECIAL_NTID_X && special <= SPECIAL_NTID_Z) || (special >= SPECIAL_NCTAID_X && special <= SPECIAL_NCTAID_Z) ||
-           special == SPECIAL_LANE_ID || (special >= SPECIAL_LANES_EQUAL && special <= SPECIAL_LANES_ABOVE);
+    return (special >= SPECIAL_NTID_X && special <= SPECIAL_NTID_Z) ||
+           (special >= SPECIAL_NCTAID_X && special <= SPECIAL_NCTAID_Z) || special == SPECIAL_LANE_ID ||
+           (special >= SPECIAL_LANES_EQUAL && special <= SPECIAL_LANES_ABOVE);
 }
 
 // Only one that cannot fault may run ahead of its turn.
 static bool is_safe_parameter_load(const Function *function, const Instruction *load) {
-    if (load->opcode != OP_load || load->access.space != SPACE_PARAMETER || load->sources[0].kind != OPERAND_IMMEDIATE) return false;
+    if (load->opcode != OP_load || load->access.space != SPACE_PARAMETER ||
+        load->sources[0].kind != OPERAND_IMMEDIATE)
+        return false;
     uint64_t address = load->sources[0].bits + (uint64_t)load->offset, bytes = access_bytes(&load->access);
-    return address < function->parameter_bytes && address + bytes <= function->parameter_bytes && address % bytes == 0;
+    return address < function->parameter_bytes && address + bytes <= function->parameter_bytes &&
+           address % bytes == 0;
 }
 
 static bool has_one_value(const Simplifier *simplifier, const Instruction *instruction) {
-    bool is_pure = is_lane_operation(instruction->opcode) || is_safe_parameter_load(simplifier->draft->routine->function, instruction) ||
+    bool is_pure = is_lane_operation(instruction->opcode) ||
+                   is_safe_parameter_load(simplifier->draft->routine->function, instruction) ||
                    (instruction->opcode == OP_special && is_same_for_launch(instruction->variant));
     if (!is_pure || is_guarded(instruction)) return false;
     for (uint32_t r = 0; r < instruction->result_count; r++)
         if (simplifier->usage[instruction->results[r].index].writes != 1) return false;
-    for (const Operand *source = instruction->sources; source < instruction->sources + instruction->source_count; source++)
-        if (source->kind == OPERAND_REGISTER && simplifier->draft->homes[source->index] != HOME_POOL) return false;
+    for (const Operand *source = instruction->sources;
+         source < instruction->sources + instruction->source_count; source++)
+        if (source->kind == OPERAND_REGISTER && simplifier->draft->homes[source->index] != HOME_POOL)
+            return false;
     return true;
 }
 
@@ -82,54 +96,73 @@ static void hoist(Simplifier *simplifier, uint32_t index) {
         values[s] = instruction->sources[s].bits;
     }
     draft->fates[index] = is_constant ? FATE_DROPPED : FATE_HOISTED;
-    for (const Operand *result = instruction->results; result < instruction->results + instruction->result_count; result++) {
+    for (const Operand *result = instruction->results;
+         result < instruction->results + instruction->result_count; result++) {
         Usage *usage = &simplifier->usage[result->index];
         usage->is_known = is_constant;
         usage->bits = is_constant ? evaluate_lane(instruction->opcode, instruction->modifiers, values) : 0;
         draft->homes[result->index] = HOME_POOL;
         draft->routine->register_rows[result->index] =
-            is_constant ? constant_row(simplifier->builder, result->width, usage->bits) : pool_row(simplifier->builder, result->width);
+            is_constant ? constant_row(simplifier->builder, result->width, usage->bits)
+                        : pool_row(simplifier->builder, result->width);
     }
 }
 
 // The instruction of this stretch whose only reader is `source`, if it could run at that reader's place.
-static const Instruction *sole_producer(const Simplifier *simplifier, const FlowNode *node, const Operand *source) {
+static const Instruction *sole_producer(const Simplifier *simplifier, const FlowNode *node,
+                                        const Operand *source) {
     if (source->kind != OPERAND_REGISTER) return NULL;
     const Usage *usage = &simplifier->usage[source->index];
     if (usage->writes != 1 || usage->reads != 1 || usage->writer <= node->first_instruction) return NULL;
     const Instruction *producer = &simplifier->instructions[usage->writer - 1];
-    if (simplifier->draft->fates[usage->writer - 1] != FATE_RUN || is_guarded(producer) || !is_lane_operation(producer->opcode)) return NULL;
-    for (const Operand *input = producer->sources; input < producer->sources + producer->source_count; input++)
-        if (input->kind == OPERAND_REGISTER && simplifier->usage[input->index].writer >= usage->writer) return NULL;
+    if (simplifier->draft->fates[usage->writer - 1] != FATE_RUN || is_guarded(producer) ||
+        !is_lane_operation(producer->opcode))
+        return NULL;
+    for (const Operand *input = producer->sources; input < producer->sources + producer->source_count;
+         input++)
+        if (input->kind == OPERAND_REGISTER && simplifier->usage[input->index].writer >= usage->writer)
+            return NULL;
     return producer;
 }
 
-static void absorb(Simplifier *simplifier, Instruction *instruction, const Instruction *producer, Opcode opcode, const Operand sources[3]) {
+static void absorb(Simplifier *simplifier, Instruction *instruction, const Instruction *producer,
+                   Opcode opcode, const Operand sources[3]) {
     instruction->opcode = opcode;
     instruction->source_count = OPERATIONS[opcode].source_count;
-    instruction->sources = arena_copy(&simplifier->builder->program->arena, sources, instruction->source_count, sizeof *sources);
+    instruction->sources =
+        arena_copy(&simplifier->builder->program->arena, sources, instruction->source_count, sizeof *sources);
     simplifier->draft->fates[producer - simplifier->instructions] = FATE_DROPPED;
 }
 
-static bool is_small_shift(const Instruction *shift) { return shift->sources[1].kind == OPERAND_IMMEDIATE && (uint32_t)shift->sources[1].bits < 31; }
-static Operand shift_as_factor(const Instruction *shift) { return immediate(WIDTH_32, 1U << (uint32_t)shift->sources[1].bits); }
+static bool is_small_shift(const Instruction *shift) {
+    return shift->sources[1].kind == OPERAND_IMMEDIATE && (uint32_t)shift->sources[1].bits < 31;
+}
+static Operand shift_as_factor(const Instruction *shift) {
+    return immediate(WIDTH_32, 1U << (uint32_t)shift->sources[1].bits);
+}
 
 // Address arithmetic comes as a widening, a scaling and an addition, which one handler can do.
 static void fuse(Simplifier *simplifier, const FlowNode *node, Instruction *instruction) {
     static const struct {
         Opcode second, first, fused;
     } PAIRS[] = {
-        {OP_add_64, OP_mul_wide_u32, OP_mad_wide_u32}, {OP_add_64, OP_mul_wide_s32, OP_mad_wide_s32},
-        {OP_add_32, OP_mul_32, OP_mad_32},             {OP_add_32, OP_shl_32, OP_mad_32},
-        {OP_shl_64, OP_widen_u32, OP_mul_wide_u32},    {OP_shl_64, OP_widen_s32, OP_mul_wide_s32},
+        {OP_add_64, OP_mul_wide_u32, OP_mad_wide_u32},
+        {OP_add_64, OP_mul_wide_s32, OP_mad_wide_s32},
+        {OP_add_32, OP_mul_32, OP_mad_32},
+        {OP_add_32, OP_shl_32, OP_mad_32},
+        {OP_shl_64, OP_widen_u32, OP_mul_wide_u32},
+        {OP_shl_64, OP_widen_s32, OP_mul_wide_s32},
     };
     for (size_t p = 0; p < COUNT_OF(PAIRS); p++) {
         for (unsigned s = 0; s < 2 && instruction->opcode == PAIRS[p].second; s++) {
             const Instruction *first = sole_producer(simplifier, node, &instruction->sources[s]);
             if (!first || first->opcode != PAIRS[p].first) continue;
-            const Instruction *shift = instruction->opcode == OP_shl_64 ? instruction : first->opcode == OP_shl_32 ? first : NULL;
+            const Instruction *shift = instruction->opcode == OP_shl_64 ? instruction
+                                       : first->opcode == OP_shl_32     ? first
+                                                                        : NULL;
             if (shift && !is_small_shift(shift)) continue;
-            Operand sources[] = {first->sources[0], shift ? shift_as_factor(shift) : first->sources[1], instruction->sources[!s]};
+            Operand sources[] = {first->sources[0], shift ? shift_as_factor(shift) : first->sources[1],
+                                 instruction->sources[!s]};
             absorb(simplifier, instruction, first, PAIRS[p].fused, sources);
             return;
         }
@@ -138,16 +171,19 @@ static void fuse(Simplifier *simplifier, const FlowNode *node, Instruction *inst
 
 static void simplify_instruction(Simplifier *simplifier, const FlowNode *node, uint32_t index) {
     Instruction *instruction = &simplifier->instructions[index];
-    for (Operand *source = instruction->sources; source < instruction->sources + instruction->source_count; source++)
+    for (Operand *source = instruction->sources; source < instruction->sources + instruction->source_count;
+         source++)
         if (source->kind == OPERAND_REGISTER && simplifier->usage[source->index].is_known)
             *source = immediate(source->width, simplifier->usage[source->index].bits);
     if (has_one_value(simplifier, instruction))
         hoist(simplifier, index);
-    else if (instruction->opcode == OP_atomic && instruction->result_count && !simplifier->usage[instruction->results[0].index].reads)
+    else if (instruction->opcode == OP_atomic && instruction->result_count &&
+             !simplifier->usage[instruction->results[0].index].reads)
         instruction->result_count = 0;
     else
         fuse(simplifier, node, instruction);
-    for (uint32_t r = 0; r < instruction->result_count; r++) simplifier->usage[instruction->results[r].index].writer = index + 1;
+    for (uint32_t r = 0; r < instruction->result_count; r++)
+        simplifier->usage[instruction->results[r].index].writer = index + 1;
 }
 
 void simplify(Builder *builder, Draft *draft) {
@@ -155,8 +191,10 @@ void simplify(Builder *builder, Draft *draft) {
     if (builder->program->options.single_step) return;
     Simplifier simplifier = {builder, draft, draft->routine->instructions, count_usage(draft->body)};
     for (const FlowNode *node = draft->flow->nodes; node < draft->flow->nodes + draft->flow->count; node++)
-        for (uint32_t i = node->first_instruction; i < node->end_instruction; i++) simplify_instruction(&simplifier, node, i);
+        for (uint32_t i = node->first_instruction; i < node->end_instruction; i++)
+            simplify_instruction(&simplifier, node, i);
     for (uint32_t i = 0; i < draft->body->instruction_count; i++)
-        if (draft->fates[i] == FATE_DROPPED) simplifier.instructions[i].source_count = simplifier.instructions[i].result_count = 0;
+        if (draft->fates[i] == FATE_DROPPED)
+            simplifier.instructions[i].source_count = simplifier.instructions[i].result_count = 0;
     free(simplifier.usage);
 }

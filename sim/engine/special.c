@@ -4,7 +4,9 @@
 // Untimed, the clock stands for nothing, but it advances so that a loop that waits on it ends.
 enum { UNTIMED_CYCLES_PER_READ = 256 };
 
-static uint64_t nanoseconds(const Machine *machine, uint64_t cycles) { return (uint64_t)((double)cycles * 1000 / machine->clock_mhz); }
+static uint64_t nanoseconds(const Machine *machine, uint64_t cycles) {
+    return (uint64_t)((double)cycles * 1000 / machine->clock_mhz);
+}
 
 static uint64_t launch_value(const Launch *launch, SpecialRegister special) {
     switch (special) {
@@ -45,19 +47,22 @@ static uint64_t lane_value(const Worker *worker, SpecialRegister special, LaneMa
 
 const Op *read_special(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     if (reads_clock(op->instruction)) worker->warp->block->clock += UNTIMED_CYCLES_PER_READ;
-    FOR_EACH_LANE(lane, lanes) set_result_lane(op, rows, 0, lane, lane_value(worker, op->instruction->variant, lanes, lane));
+    FOR_EACH_LANE (lane, lanes)
+        set_result_lane(op, rows, 0, lane, lane_value(worker, op->instruction->variant, lanes, lane));
     return run_next(op, rows, lanes, worker);
 }
 
 const Op *read_local_address(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    uint32_t *result = (uint32_t *)(rows + op->result), address = worker->frame->local_start + (uint32_t)op->offset;
-    FOR_EACH_LANE(lane, lanes) result[lane] = address;
+    uint32_t *result = (uint32_t *)(rows + op->result),
+             address = worker->frame->local_start + (uint32_t)op->offset;
+    FOR_EACH_LANE (lane, lanes) result[lane] = address;
     return run_next(op, rows, lanes, worker);
 }
 
 const Op *run_sleep(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     enum { LONGEST_SLEEP_NS = 1000000 };
     uint64_t asked = source_lane(worker, op, rows, 0, first_lane(lanes));
-    worker->warp->block->clock += (uint64_t)((double)MIN(asked, LONGEST_SLEEP_NS) * worker->launch->machine->clock_mhz / 1000);
+    worker->warp->block->clock +=
+        (uint64_t)((double)MIN(asked, LONGEST_SLEEP_NS) * worker->launch->machine->clock_mhz / 1000);
     return run_next(op, rows, lanes, worker);
 }

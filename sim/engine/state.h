@@ -95,7 +95,7 @@ struct Block {
     WarpMask live, ready;
     WarpMask departed, strayed; // with lanes that have exited since the last whole-block barrier
     uint32_t open_barriers;
-    bool has_barrier_error; // later ones only follow from it
+    bool has_barrier_error;       // later ones only follow from it
     const Location *last_warning; // so that a block counts once in a finding
     uint64_t clock;
     char *shared;
@@ -159,6 +159,8 @@ struct Worker {
         AccessCost cost;
     } regular_costs[REGULAR_COSTS]; // of uniform and contiguous accesses
     alignas(64) uint32_t scratch[WARP_SIZE];
+    uint64_t texels[WARP_SIZE]; // where the latest texture instruction read, for `texel_lanes`
+    LaneMask texel_lanes;
 };
 
 // Sees the instructions that ProgramOptions.is_observed picked, before they run.
@@ -194,7 +196,8 @@ static inline WarpMask warp_bit(const Warp *warp) { return 1U << warp->index; }
 // Arithmetic, not a choice: a branch here would be mispredicted in every handler.
 static inline const char *operand_row(const Worker *worker, const char *rows, intptr_t operand) {
     uintptr_t to_pool = (uintptr_t)worker->pool_end - (uintptr_t)rows;
-    return (const char *)((uintptr_t)rows + (uintptr_t)operand + (to_pool & (uintptr_t)(operand >> 63))); // NOLINT(performance-no-int-to-ptr)
+    return (const char *)((uintptr_t)rows + (uintptr_t)operand +
+                          (to_pool & (uintptr_t)(operand >> 63))); // NOLINT(performance-no-int-to-ptr)
 }
 
 static inline LaneMask operand_word(const Worker *worker, const char *rows, int32_t operand) {
@@ -216,8 +219,10 @@ static inline void set_row_lane(char *row, Width width, unsigned lane, uint64_t 
 }
 
 // One lane of an op's source or result: for handlers that need no speed.
-static inline uint64_t source_lane(const Worker *worker, const Op *op, const char *rows, unsigned source, unsigned lane) {
-    return row_lane(operand_row(worker, rows, op_sources(op)[source]), op->instruction->sources[source].width, lane);
+static inline uint64_t source_lane(const Worker *worker, const Op *op, const char *rows, unsigned source,
+                                   unsigned lane) {
+    return row_lane(operand_row(worker, rows, op_sources(op)[source]), op->instruction->sources[source].width,
+                    lane);
 }
 
 static inline void set_result_lane(const Op *op, char *rows, unsigned result, unsigned lane, uint64_t value) {
@@ -228,4 +233,6 @@ static inline const Op *run_next(const Op *op, char *rows, LaneMask lanes, Worke
     return op[1].run(op + 1, rows, lanes, worker);
 }
 
-static inline bool has_independent_threads(const Worker *worker) { return worker->launch->machine->sm.independent_thread_scheduling; }
+static inline bool has_independent_threads(const Worker *worker) {
+    return worker->launch->machine->sm.independent_thread_scheduling;
+}

@@ -4,7 +4,8 @@
 #include "sim/engine/progress.h"
 
 bool is_called_off(const Supervisor *supervisor, double now) {
-    return atomic_load_explicit(supervisor->is_interrupted, memory_order_relaxed) || (supervisor->deadline && now > supervisor->deadline);
+    return atomic_load_explicit(supervisor->is_interrupted, memory_order_relaxed) ||
+           (supervisor->deadline && now > supervisor->deadline);
 }
 
 void show_progress(Supervisor *supervisor, double now, uint64_t blocks_done, uint64_t blocks) {
@@ -15,21 +16,26 @@ void show_progress(Supervisor *supervisor, double now, uint64_t blocks_done, uin
 }
 
 bool block_is_stuck(const Worker *worker, const Block *block) {
-    FOR_EACH_LANE(w, block->ready)
+    FOR_EACH_LANE (w, block->ready)
         if (!is_stuck(worker, &block->warps[w])) return false;
     return true;
 }
 
-static const Warp *warp_to_blame(const Block *block) { return &block->warps[first_lane(block->ready ? block->ready : block->live)]; }
+static const Warp *warp_to_blame(const Block *block) {
+    return &block->warps[first_lane(block->ready ? block->ready : block->live)];
+}
 
 static Finding *stop_at(Worker *worker, Block *const *blocks, size_t count, FindingKind kind, char *message) {
     enum { MOST_BLOCKS = 2 };
     const Path *path = top_path(warp_to_blame(blocks[0]));
-    const Location *location = path->state >= PATH_AT_BARRIER ? stretch_location(path->frame, path->stretch)
-                                                               : user_location(path->frame, path->stretch->node->first_statement);
+    const Location *location = path->state >= PATH_AT_BARRIER
+                                   ? stretch_location(path->frame, path->stretch)
+                                   : user_location(path->frame, path->stretch->node->first_statement);
     Text whereabouts = {0};
     for (size_t b = 0; b < MIN(count, MOST_BLOCKS); b++) describe_whereabouts(&whereabouts, blocks[b]);
-    if (count > MOST_BLOCKS) text_printf(&whereabouts, "\n%zu more block%s had started.", count - MOST_BLOCKS, plural(count - MOST_BLOCKS));
+    if (count > MOST_BLOCKS)
+        text_printf(&whereabouts, "\n%zu more block%s had started.", count - MOST_BLOCKS,
+                    plural(count - MOST_BLOCKS));
     worker->fault = block_finding(worker, blocks[0], kind, SEVERITY_ERROR, location, message);
     worker->fault.explanation = text_take(&whereabouts);
     worker->fault.blocks = 0;
@@ -42,23 +48,28 @@ void report_called_off(Worker *worker, const Supervisor *supervisor, Block *cons
     if (atomic_load(supervisor->is_interrupted))
         stop_at(worker, blocks, count, FINDING_INTERRUPTED, format_string("%s was interrupted", kernel));
     else
-        stop_at(worker, blocks, count, FINDING_TIMEOUT, format_string("%s was still running after %g seconds", kernel, supervisor->timeout_seconds))
+        stop_at(worker, blocks, count, FINDING_TIMEOUT,
+                format_string("%s was still running after %g seconds", kernel, supervisor->timeout_seconds))
             ->cure = copy_string("Check that its loops end, or allow a longer --timeout.");
 }
 
 void report_deadlock(Worker *worker, Block *const *blocks, size_t count, uint64_t waiting_blocks) {
     const char *cause = "every warp waits for threads that will never come";
-    const char *cure = "Make each barrier's thread count, and each *_sync mask, name only the threads that reach it.";
+    const char *cure =
+        "Make each barrier's thread count, and each *_sync mask, name only the threads that reach it.";
     const Warp *warp = warp_to_blame(blocks[0]);
     if (blocks[0]->ready && !has_independent_threads(worker) && top_path(warp)->lanes != warp->live) {
         cause = "some lanes spin for ever, and the rest of their warp never gets a turn";
-        cure = "This GPU runs one side of a branch to its end first. Release a lock inside the loop that takes it, or run with --gpu h100.";
+        cure = "This GPU runs one side of a branch to its end first. Release a lock inside the loop that "
+               "takes it, or run with --gpu h100.";
     } else if (blocks[0]->ready && waiting_blocks && worker->launch->program->blocks_communicate) {
         cause = "every block on the machine spins for ever, and the others cannot start";
-        cure = "A block may wait only for blocks that are resident with it: launch fewer, or split the kernel.";
+        cure =
+            "A block may wait only for blocks that are resident with it: launch fewer, or split the kernel.";
     } else if (blocks[0]->ready) {
         cause = "a loop repeats for ever, and nothing that it reads can change";
         cure = "Check the loop's condition. A flag that another thread sets must be volatile or atomic.";
     }
-    stop_at(worker, blocks, count, FINDING_DEADLOCK, format_string("deadlock: %s", cause))->cure = copy_string(cure);
+    stop_at(worker, blocks, count, FINDING_DEADLOCK, format_string("deadlock: %s", cause))->cure =
+        copy_string(cure);
 }

@@ -14,10 +14,12 @@ Worker *worker_create(Launch *launch) {
     worker->pool_end = program->pool_end;
     worker->shared_arrays = launch->shared_arrays;
     worker->shared_array_count = (uint32_t)program->shared.count;
-    worker->narrow_shared_is_free = machine->shared.broadcast == BROADCAST_ANY_WORD && machine->shared.banks >= WARP_SIZE;
+    worker->narrow_shared_is_free =
+        machine->shared.broadcast == BROADCAST_ANY_WORD && machine->shared.banks >= WARP_SIZE;
     worker->sites = allocate_aligned(program->sites.count * sizeof *worker->sites);
     worker->patterns = allocate(program->sites.count, sizeof *worker->patterns);
-    worker->counts = allocate_aligned((size_t)launch->warp_count * program->stretch_count * sizeof *worker->counts);
+    worker->counts =
+        allocate_aligned((size_t)launch->warp_count * program->stretch_count * sizeof *worker->counts);
     worker->unused_frames = allocate(program->routines.count, sizeof *worker->unused_frames);
     return worker;
 }
@@ -28,7 +30,8 @@ static void number_threads(Launch *launch) {
     for (uint32_t z = 0; z < launch->block[2]; z++) {
         for (uint32_t y = 0; y < launch->block[1]; y++) {
             for (uint32_t x = 0; x < launch->block[0]; x++, thread++) {
-                uint32_t *ids = launch->thread_ids + (size_t)thread / WARP_SIZE * ID_ROWS + thread % WARP_SIZE;
+                uint32_t *ids =
+                    launch->thread_ids + (size_t)thread / WARP_SIZE * ID_ROWS + thread % WARP_SIZE;
                 ids[0] = x, ids[WARP_SIZE] = y, ids[2 * (size_t)WARP_SIZE] = z;
             }
         }
@@ -59,7 +62,9 @@ static Block *new_block(Worker *worker) {
     block->shared = allocate_aligned(launch->shared_bytes + ROW_BYTES);
     for (uint32_t w = 0; w < launch->warp_count; w++) {
         uint32_t threads = MIN(launch->thread_count - w * WARP_SIZE, WARP_SIZE);
-        block->warps[w] = (Warp){.index = w, .launched = ALL_LANES >> (WARP_SIZE - threads), .block = block,
+        block->warps[w] = (Warp){.index = w,
+                                 .launched = ALL_LANES >> (WARP_SIZE - threads),
+                                 .block = block,
                                  .counts = worker->counts + (size_t)w * launch->program->stretch_count,
                                  .thread_ids = launch->thread_ids + (size_t)w * ID_ROWS};
     }
@@ -87,21 +92,23 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
         warp->strayed = warp->skipped = 0;
         warp->slot = place * launch->warp_count + warp->index;
         warp->progress = (Progress){0};
-        push_path(warp, (Path){kernel->stretches, NULL, enter_frame(worker, warp, kernel, NULL, warp->live), .lanes = warp->live});
+        push_path(warp, (Path){kernel->stretches, NULL, enter_frame(worker, warp, kernel, NULL, warp->live),
+                               .lanes = warp->live});
     }
     worker->epoch++;
     return block;
 }
 
 void block_end(Worker *worker, Block *block) {
-    FOR_EACH_LANE(w, block->live) {
+    FOR_EACH_LANE (w, block->live) {
         Warp *warp = &block->warps[w];
         while (warp->depth) remove_lanes(worker, warp, top_path(warp)->frame, top_path(warp)->lanes);
         warp->resume = NULL;
     }
-    FOR_EACH_LANE(number, block->open_barriers) {
+    FOR_EACH_LANE (number, block->open_barriers) {
         block->barriers[number] = (Barrier){0};
-        for (uint32_t w = 0; w < worker->launch->warp_count; w++) block->warps[w].arrived[number] = block->warps[w].partial_barriers = 0;
+        for (uint32_t w = 0; w < worker->launch->warp_count; w++)
+            block->warps[w].arrived[number] = block->warps[w].partial_barriers = 0;
     }
     block->open_barriers = 0;
     if (block->output.length) {
@@ -125,7 +132,8 @@ void worker_free(Worker *worker) {
         free(block);
     }
     for (size_t r = 0; r < program->routines.count; r++)
-        for (Frame *frame = worker->unused_frames[r], *next; frame; frame = next) next = frame->caller, free(frame);
+        for (Frame *frame = worker->unused_frames[r], *next; frame; frame = next)
+            next = frame->caller, free(frame);
     for (size_t s = 0; s < program->sites.count; s++) free(worker->patterns[s]);
     free(worker->unused_frames);
     free(worker->patterns);

@@ -12,7 +12,9 @@ static bool file_matches(const SourceFile *file, const char *wanted) {
 
 static bool is_in_range(const Location *location, LineRange range) {
     for (; location && range.last; location = location->inlined_at)
-        if (location->line >= range.first && location->line <= range.last && file_matches(location->file, range.file)) return true;
+        if (location->line >= range.first && location->line <= range.last &&
+            file_matches(location->file, range.file))
+            return true;
     return !range.last;
 }
 
@@ -22,11 +24,13 @@ static int compare_locations(const void *a, const void *b) {
     return order ? order : (first->line > second->line) - (first->line < second->line);
 }
 
-static uint32_t statement_count(const Routine *routine) { return routine->stretches ? routine->function->body->statement_count : 0; }
+static uint32_t statement_count(const Routine *routine) {
+    return routine->stretches ? routine->function->body->statement_count : 0;
+}
 
 static void list_lines(CountPlan *plan) {
     __auto_type lines = &plan->lines;
-    FOR_EACH(routine, plan->program->routines) {
+    FOR_EACH (routine, plan->program->routines) {
         for (uint32_t s = 0; s < statement_count(*routine); s++) {
             const Location *location = location_shown((*routine)->function->body->statements[s].location);
             if (!lines->count || lines->items[lines->count - 1] != location) ARRAY_PUSH(*lines, location);
@@ -34,19 +38,24 @@ static void list_lines(CountPlan *plan) {
     }
     if (lines->count) qsort(lines->items, lines->count, sizeof(Location *), compare_locations);
     size_t kept = 0;
-    FOR_EACH(line, *lines)
+    FOR_EACH (line, *lines)
         if (!kept || compare_locations(line, &lines->items[kept - 1])) lines->items[kept++] = *line;
     lines->count = kept;
 }
 
 CountPlan count_plan_create(const Program *program, const CostTable *cost, LineRange range) {
-    CountPlan plan = {.program = program, .cost = cost, .statements = allocate(program->routines.count, sizeof(StatementPlace *))};
+    CountPlan plan = {.program = program,
+                      .cost = cost,
+                      .statements = allocate(program->routines.count, sizeof(StatementPlace *))};
     list_lines(&plan);
-    FOR_EACH(routine, program->routines) {
-        StatementPlace *places = plan.statements[(*routine)->index] = allocate(statement_count(*routine), sizeof *places);
+    FOR_EACH (routine, program->routines) {
+        StatementPlace *places = plan.statements[(*routine)->index] =
+            allocate(statement_count(*routine), sizeof *places);
         for (uint32_t s = 0; s < statement_count(*routine) && plan.lines.items; s++) {
-            const Location *location = (*routine)->function->body->statements[s].location, *shown = location_shown(location);
-            const Location **line = bsearch(&shown, plan.lines.items, plan.lines.count, sizeof(Location *), compare_locations);
+            const Location *location = (*routine)->function->body->statements[s].location,
+                           *shown = location_shown(location);
+            const Location **line =
+                bsearch(&shown, plan.lines.items, plan.lines.count, sizeof(Location *), compare_locations);
             places[s] = (StatementPlace){(uint32_t)(line - plan.lines.items), is_in_range(location, range)};
         }
     }
@@ -72,12 +81,14 @@ static void count_ending(Counts *counts, const Stretch *stretch, StretchCounts s
     }
 }
 
-static void count_stretch(const CountPlan *plan, const Outcome *outcome, const Stretch *stretch, LaunchCounts *counts) {
+static void count_stretch(const CountPlan *plan, const Outcome *outcome, const Stretch *stretch,
+                          LaunchCounts *counts) {
     const StretchCounts *by_warp = outcome->counts + stretch->index;
     size_t stride = plan->program->stretch_count;
     StretchCounts sum = {0};
     for (size_t w = 0; w < counts->warps.count; w++)
-        sum = (StretchCounts){sum.runs + by_warp[w * stride].runs, sum.lanes + by_warp[w * stride].lanes, sum.events + by_warp[w * stride].events};
+        sum = (StretchCounts){sum.runs + by_warp[w * stride].runs, sum.lanes + by_warp[w * stride].lanes,
+                              sum.events + by_warp[w * stride].events};
     double weight = 0;
     bool counts_barrier = false;
     for (uint32_t s = stretch->node->first_statement; s < stretch->node->end_statement && sum.runs; s++) {
@@ -121,13 +132,15 @@ static void count_site(Counts *counts, const Instruction *instruction, const Sit
 LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count) {
     LaunchCounts counts = {.warps = {allocate(warp_count, sizeof(WarpCounts)), warp_count, warp_count},
                            .lines = {allocate(plan->lines.count, sizeof(LineCounts)), 0, plan->lines.count}};
-    FOR_EACH(entry, plan->program->routines) {
+    FOR_EACH (entry, plan->program->routines) {
         const Routine *routine = *entry;
-        for (uint32_t n = 0; routine->stretches && n < routine->function->flow->count; n++) count_stretch(plan, outcome, &routine->stretches[n], &counts);
+        for (uint32_t n = 0; routine->stretches && n < routine->function->flow->count; n++)
+            count_stretch(plan, outcome, &routine->stretches[n], &counts);
         for (uint32_t s = routine->first_site; s < routine->first_site + routine->site_count; s++) {
             const Instruction *instruction = plan->program->sites.items[s];
             StatementPlace place = plan->statements[routine->index][instruction->statement];
-            if (place.is_counted) count_site(&counts.lines.items[place.line].counts, instruction, &outcome->sites[s]);
+            if (place.is_counted)
+                count_site(&counts.lines.items[place.line].counts, instruction, &outcome->sites[s]);
         }
     }
     for (size_t l = 0; l < plan->lines.count; l++) {
@@ -147,7 +160,8 @@ void launch_counts_release(LaunchCounts *counts) {
     *counts = (LaunchCounts){0};
 }
 
-bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count, const Stretch *stretch) {
+bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count,
+                 const Stretch *stretch) {
     for (size_t w = 0; w < warp_count; w++)
         if (outcome->counts[w * program->stretch_count + stretch->index].runs) return true;
     return false;

@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
     const Program *program;
     const CostTable *cost;
-    ARRAY(const Location *) lines;   // by file and then line
-    StatementPlace **statements; // by routine, then by statement
+    ARRAY(const Location *) lines; // by file and then line
+    StatementPlace **statements;   // by routine, then by statement
 } CountPlan;
 
 CountPlan count_plan_create(const Program *program, const CostTable *cost, LineRange range);

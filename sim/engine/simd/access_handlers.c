@@ -11,7 +11,8 @@ typedef struct {
     bool is_near;  // every distance fits in 32 bits, as a signed number
 } Addresses;
 
-INLINE Addresses read_addresses(const Op *op, const char *rows, LaneMask lanes, const Worker *worker, bool is_wide) {
+INLINE Addresses read_addresses(const Op *op, const char *rows, LaneMask lanes, const Worker *worker,
+                                bool is_wide) {
     const char *row = SOURCE_ROW(0);
     Width width = is_wide ? WIDTH_64 : WIDTH_32;
     uint64_t first = row_lane(row, width, first_lane(lanes));
@@ -19,13 +20,14 @@ INLINE Addresses read_addresses(const Op *op, const char *rows, LaneMask lanes, 
     addresses.first = first + op->offset;
     addresses.span = (uint32_t)(row_lane(row, width, last_lane(lanes)) - first);
     LaneMask far = 0;
-    FOR_VECTORS(v, ROW_VECTORS) {
+    FOR_VECTORS (v, ROW_VECTORS) {
         if (!is_wide) {
             addresses.distances.part[v] = ((const Vector *)row)[v] - (uint32_t)first;
             continue;
         }
         const uint32_t middle = 1U << 31;
-        WideVector low = ((const WideVector *)row)[2 * v] - (first - middle), high = ((const WideVector *)row)[2 * v + 1] - (first - middle);
+        WideVector low = ((const WideVector *)row)[2 * v] - (first - middle),
+                   high = ((const WideVector *)row)[2 * v + 1] - (first - middle);
         addresses.distances.part[v] = low_halves(low, high) - middle;
         far |= vector_nonzero(low_halves(low >> 32, high >> 32)) << v * VECTOR_LANES;
     }
@@ -39,8 +41,8 @@ INLINE Shape shape_of(const Addresses *addresses, LaneMask lanes, unsigned bytes
     unsigned first = first_lane(lanes), stride = addresses->span ? bytes : 0;
     if (addresses->span != (last_lane(lanes) - first) * stride) return SHAPE_IRREGULAR;
     Row off_course;
-    FOR_VECTORS(v, ROW_VECTORS) {
-        Vector course = stride ? (lane_numbers(v) - first) << first_lane(bytes) : (Vector){0};
+    FOR_VECTORS (v, ROW_VECTORS) {
+        Vector course = (lane_numbers(v) - first) << first_lane(bytes) & (stride ? UINT32_MAX : 0);
         off_course.part[v] = addresses->distances.part[v] ^ course;
     }
     if (nonzero_lanes(&off_course, WIDTH_32) & lanes) return SHAPE_IRREGULAR;
@@ -50,7 +52,7 @@ INLINE Shape shape_of(const Addresses *addresses, LaneMask lanes, unsigned bytes
 // Whether every lane takes one of the 32 words that begin at the first lane's.
 INLINE bool is_within_row(const Addresses *addresses, LaneMask lanes) {
     Row outside;
-    FOR_VECTORS(v, ROW_VECTORS) outside.part[v] = addresses->distances.part[v] & ~(uint32_t)(ROW_BYTES - 4);
+    FOR_VECTORS (v, ROW_VECTORS) outside.part[v] = addresses->distances.part[v] & ~(uint32_t)(ROW_BYTES - 4);
     return !(nonzero_lanes(&outside, WIDTH_32) & lanes);
 }
 
@@ -64,7 +66,9 @@ INLINE Place place_in(char *host, uint64_t offset, uint64_t bytes) {
     return offset < bytes ? (Place){host + offset, offset, bytes - offset} : (Place){0};
 }
 
-INLINE Place global_place(const Site *site, uint64_t address) { return place_in(site->host, address - site->start, site->bytes); }
+INLINE Place global_place(const Site *site, uint64_t address) {
+    return place_in(site->host, address - site->start, site->bytes);
+}
 
 INLINE Place shared_place(const Worker *worker, uint32_t address) {
     if (address / SHARED_SLOT >= worker->shared_array_count) return (Place){0};
@@ -74,9 +78,10 @@ INLINE Place shared_place(const Worker *worker, uint32_t address) {
 
 INLINE bool holds_every_lane(Place place, const Addresses *addresses, LaneMask lanes, unsigned bytes) {
     if (place.room < bytes || addresses->first & (bytes - 1)) return false;
-    uint32_t behind = (uint32_t)MIN(place.behind, INT32_MAX), ahead = (uint32_t)MIN(place.room - bytes, INT32_MAX);
+    uint32_t behind = (uint32_t)MIN(place.behind, INT32_MAX),
+             ahead = (uint32_t)MIN(place.room - bytes, INT32_MAX);
     Row bad;
-    FOR_VECTORS(v, ROW_VECTORS) {
+    FOR_VECTORS (v, ROW_VECTORS) {
         Vector distance = addresses->distances.part[v];
         bad.part[v] = (Vector)(distance + behind > behind + ahead) | (distance & (bytes - 1));
     }
@@ -89,14 +94,19 @@ INLINE uint64_t cost_key(Space space, Shape shape, uint64_t address, LaneMask la
     return lanes | (uint64_t)shape << 32 | (uint64_t)bytes << 34 | phase << 40;
 }
 
-INLINE unsigned regular_slot(uint64_t key) { return (unsigned)(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % REGULAR_COSTS; }
+INLINE unsigned regular_slot(uint64_t key) {
+    return (unsigned)(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % REGULAR_COSTS;
+}
 
-INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addresses, LaneMask lanes, unsigned bytes) {
-    FOR_VECTORS(v, ROW_VECTORS) ((Vector *)worker->scratch)[v] = addresses->distances.part[v] + (uint32_t)addresses->first;
+INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addresses, LaneMask lanes,
+                             unsigned bytes) {
+    FOR_VECTORS (v, ROW_VECTORS)
+        ((Vector *)worker->scratch)[v] = addresses->distances.part[v] + (uint32_t)addresses->first;
     return access_cost(worker->launch->machine, space, (WarpAccess){worker->scratch, lanes, bytes});
 }
 
-INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Shape shape, const Addresses *addresses, LaneMask lanes, unsigned bytes) {
+INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Shape shape,
+                                  const Addresses *addresses, LaneMask lanes, unsigned bytes) {
     uint64_t key = cost_key(space, shape, addresses->first, lanes, bytes);
     if (shape != SHAPE_IRREGULAR) {
         unsigned slot = regular_slot(key);
@@ -109,7 +119,8 @@ INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Sha
     if (!worker->patterns[op->site]) worker->patterns[op->site] = allocate_aligned(sizeof(SitePattern));
     SitePattern *pattern = worker->patterns[op->site];
     Row changed;
-    FOR_VECTORS(v, ROW_VECTORS) changed.part[v] = addresses->distances.part[v] ^ ((const Vector *)pattern->distances)[v];
+    FOR_VECTORS (v, ROW_VECTORS)
+        changed.part[v] = addresses->distances.part[v] ^ ((const Vector *)pattern->distances)[v];
     if (pattern->key != key || nonzero_lanes(&changed, WIDTH_32) & lanes) {
         write_row((char *)pattern->distances, &addresses->distances, WIDTH_32, ALL_LANES);
         pattern->key = key;
@@ -119,38 +130,42 @@ INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Sha
 }
 
 // `first` is the first active lane's word.
-INLINE void move_contiguous_words(const Op *op, char *rows, LaneMask lanes, const Worker *worker, char *first, bool is_store) {
+INLINE void move_contiguous_words(const Op *op, char *rows, LaneMask lanes, const Worker *worker, char *first,
+                                  bool is_store) {
     char *start = first - 4 * (size_t)first_lane(lanes);
     const Vector *stored = (const Vector *)SOURCE_ROW(1);
     Row loaded;
-    FOR_VECTORS(v, ROW_VECTORS) {
+    FOR_VECTORS (v, ROW_VECTORS) {
         char *part = start + (size_t)v * VECTOR_BYTES;
         if (is_store && lanes == ALL_LANES)
             *(UnalignedVector *)part = stored[v];
         else if (is_store)
             vector_store_some(part, part_bits(lanes, v), stored[v]);
         else
-            loaded.part[v] = lanes == ALL_LANES ? *(const UnalignedVector *)part : vector_load_some(part, part_bits(lanes, v));
+            loaded.part[v] = lanes == ALL_LANES ? *(const UnalignedVector *)part
+                                                : vector_load_some(part, part_bits(lanes, v));
     }
     if (!is_store) write_row(rows + op->result, &loaded, WIDTH_32, lanes | op->spare);
 }
 
-INLINE void move_lanes(char *row, char *host, const int32_t *distances, LaneMask lanes, unsigned bytes, bool is_signed, bool is_store) {
+INLINE void move_lanes(char *row, char *host, const int32_t *distances, LaneMask lanes, unsigned bytes,
+                       bool is_signed, bool is_store) {
     Width width = bytes == 8 ? WIDTH_64 : WIDTH_32;
-#define MOVE(lane) \
+#define MOVE(lane)                                                                       \
     (is_store ? write_element(host + distances[lane], bytes, row_lane(row, width, lane)) \
               : set_row_lane(row, width, lane, read_element(host + distances[lane], bytes, is_signed)))
     if (lanes == ALL_LANES) {
 #pragma GCC unroll 8
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) MOVE(lane);
     } else {
-        FOR_EACH_LANE(lane, lanes) MOVE(lane);
+        FOR_EACH_LANE (lane, lanes) MOVE(lane);
     }
 #undef MOVE
 }
 
 // Moves each element of each lane by the distances in the worker's scratch row.
-INLINE void move_scattered(const Op *op, char *rows, LaneMask lanes, Worker *worker, char *host, bool is_store) {
+INLINE void move_scattered(const Op *op, char *rows, LaneMask lanes, Worker *worker, char *host,
+                           bool is_store) {
     const Access *access = &op->instruction->access;
     const int32_t *distances = (const int32_t *)worker->scratch;
     for (unsigned e = 0; e < access->elements; e++, host += access->element_bytes) {
@@ -170,14 +185,16 @@ INLINE void load_uniform(const Op *op, char *rows, LaneMask lanes, const char *h
         uint64_t value = read_element(host, access->element_bytes, access->is_signed);
         bool is_wide = access->element_bytes == 8;
         WideVector values[2 * ROW_VECTORS];
-        FOR_VECTORS(v, 2 * ROW_VECTORS) values[v] = (WideVector){0} + (is_wide ? value : (uint32_t)value | value << 32);
+        FOR_VECTORS (v, 2 * ROW_VECTORS)
+            values[v] = (WideVector){0} + (is_wide ? value : (uint32_t)value | value << 32);
         write_row(rows + op->operands[e], values, is_wide ? WIDTH_64 : WIDTH_32, lanes);
     }
 }
 
 INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t address) {
     if (space == SPACE_SHARED) return shared_place(worker, (uint32_t)address);
-    if (space == SPACE_LOCAL) return place_in(worker->warp->local, (uint32_t)address, worker->frame->local_end);
+    if (space == SPACE_LOCAL)
+        return place_in(worker->warp->local, (uint32_t)address, worker->frame->local_end);
     Site *site = &worker->sites[op->site];
     if (address - site->start >= site->bytes) aim_site(worker, op, address);
     return global_place(site, address);
@@ -186,8 +203,9 @@ INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t addres
 INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bool is_store) {
     const Access *access = &op->instruction->access;
     unsigned bytes = access_bytes(access);
-    Addresses addresses = op->instruction->sources[0].width == WIDTH_64 ? read_addresses(op, rows, lanes, worker, true)
-                                                                        : read_addresses(op, rows, lanes, worker, false);
+    Addresses addresses = op->instruction->sources[0].width == WIDTH_64
+                              ? read_addresses(op, rows, lanes, worker, true)
+                              : read_addresses(op, rows, lanes, worker, false);
     Space space = access->space == SPACE_GENERIC ? space_of_address(addresses.first) : access->space;
     Place place = place_of(worker, op, space, addresses.first);
     if (!addresses.is_near || !holds_every_lane(place, &addresses, lanes, bytes)) return false;
@@ -196,20 +214,24 @@ INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bo
     uint32_t lane_stride = space == SPACE_LOCAL ? worker->warp->local_stride : 0;
     Shape shape = space == SPACE_LOCAL ? SHAPE_IRREGULAR : shape_of(&addresses, lanes, bytes);
     if (space != SPACE_LOCAL)
-        count_access(&worker->sites[op->site], space, remembered_cost(worker, op, space, shape, &addresses, lanes, bytes));
+        count_access(&worker->sites[op->site], space,
+                     remembered_cost(worker, op, space, shape, &addresses, lanes, bytes));
     if (shape == SHAPE_UNIFORM && !is_store) {
         load_uniform(op, rows, lanes, place.host);
     } else if (shape == SHAPE_CONTIGUOUS && lanes == ALL_LANES && access->element_bytes == 8 && bytes == 8) {
-        memcpy(is_store ? place.host : rows + op->result, is_store ? SOURCE_ROW(1) : place.host, WIDE_ROW_BYTES);
+        memcpy(is_store ? place.host : rows + op->result, is_store ? SOURCE_ROW(1) : place.host,
+               WIDE_ROW_BYTES);
     } else {
-        FOR_VECTORS(v, ROW_VECTORS) ((Vector *)worker->scratch)[v] = addresses.distances.part[v] + lane_numbers(v) * lane_stride;
+        FOR_VECTORS (v, ROW_VECTORS)
+            ((Vector *)worker->scratch)[v] = addresses.distances.part[v] + lane_numbers(v) * lane_stride;
         move_scattered(op, rows, lanes, worker, place.host, is_store);
     }
     return true;
 }
 
 // Counts an access from what is remembered, or returns false.
-INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape, const Addresses *addresses, LaneMask lanes) {
+INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape, const Addresses *addresses,
+                          LaneMask lanes) {
     Site *site = &worker->sites[op->site];
     if (space == SPACE_SHARED && worker->narrow_shared_is_free) {
         site->shared_requests++;
@@ -225,22 +247,27 @@ INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape
     const SitePattern *pattern = worker->patterns[op->site];
     if (!pattern || pattern->key != key) return false;
     Row changed;
-    FOR_VECTORS(v, ROW_VECTORS) changed.part[v] = addresses->distances.part[v] ^ ((const Vector *)pattern->distances)[v];
+    FOR_VECTORS (v, ROW_VECTORS)
+        changed.part[v] = addresses->distances.part[v] ^ ((const Vector *)pattern->distances)[v];
     if (nonzero_lanes(&changed, WIDTH_32) & lanes) return false;
     count_access(site, space, pattern->cost);
     return true;
 }
 
 // One word a lane: the same word, neighbouring words, or (for a load) any of 32 in a row. Makes no calls.
-INLINE bool try_word(const Op *op, char *rows, LaneMask lanes, Worker *worker, Space space, bool is_wide, bool is_store) {
+INLINE bool try_word(const Op *op, char *rows, LaneMask lanes, Worker *worker, Space space, bool is_wide,
+                     bool is_store) {
     Addresses addresses = read_addresses(op, rows, lanes, worker, is_wide);
-    Place place = space == SPACE_SHARED ? shared_place(worker, (uint32_t)addresses.first) : global_place(&worker->sites[op->site], addresses.first);
+    Place place = space == SPACE_SHARED ? shared_place(worker, (uint32_t)addresses.first)
+                                        : global_place(&worker->sites[op->site], addresses.first);
     if (!addresses.is_near || addresses.first % 4 || place.room < (uint64_t)addresses.span + 4) return false;
     Shape shape = shape_of(&addresses, lanes, 4);
     if (shape == SHAPE_IRREGULAR) {
         if (is_store || !is_within_row(&addresses, lanes)) return false;
         // A block's shared memory has a spare row at its end, so the pick may read past an array.
-        if (place.room < ROW_BYTES && (space != SPACE_SHARED || !holds_every_lane(place, &addresses, lanes, 4))) return false;
+        if (place.room < ROW_BYTES &&
+            (space != SPACE_SHARED || !holds_every_lane(place, &addresses, lanes, 4)))
+            return false;
     }
     if (!count_quickly(worker, op, space, shape, &addresses, lanes)) return false;
     worker->epoch += is_store;
@@ -253,24 +280,36 @@ INLINE bool try_word(const Op *op, char *rows, LaneMask lanes, Worker *worker, S
         write_row(rows + op->result, &loaded, WIDTH_32, lanes | op->spare);
     } else {
         Row loaded;
-        FOR_VECTORS(v, ROW_VECTORS) loaded.part[v] = vector_pick(place.host, addresses.distances.part[v] >> 2);
+        FOR_VECTORS (v, ROW_VECTORS)
+            loaded.part[v] = vector_pick(place.host, addresses.distances.part[v] >> 2);
         write_row(rows + op->result, &loaded, WIDTH_32, lanes | op->spare);
     }
     return true;
 }
 
-#define HANDLER(name) __attribute__((noinline)) static const Op *name(const Op *op, char *rows, LaneMask lanes, Worker *worker)
-#define OR_ELSE(done, fallback) return (done) ? run_next(op, rows, lanes, worker) : fallback(op, rows, lanes, worker)
-#define ACCESS_HANDLERS(verb, is_store) \
-    HANDLER(verb##_any) { OR_ELSE(try_any(op, rows, lanes, worker, is_store), verb##_checked); } \
-    HANDLER(verb##_global) { OR_ELSE(try_word(op, rows, lanes, worker, SPACE_GLOBAL, true, is_store), verb##_any); } \
-    HANDLER(verb##_shared) { OR_ELSE(try_word(op, rows, lanes, worker, SPACE_SHARED, false, is_store), verb##_any); } \
-    HANDLER(verb##_wide_shared) { OR_ELSE(try_word(op, rows, lanes, worker, SPACE_SHARED, true, is_store), verb##_any); } \
-    HANDLER(verb##_generic) { \
+#define HANDLER(name) \
+    __attribute__((noinline)) static const Op *name(const Op *op, char *rows, LaneMask lanes, Worker *worker)
+#define OR_ELSE(done, fallback) \
+    return (done) ? run_next(op, rows, lanes, worker) : fallback(op, rows, lanes, worker)
+#define ACCESS_HANDLERS(verb, is_store)                                                                    \
+    HANDLER(verb##_any) { OR_ELSE(try_any(op, rows, lanes, worker, is_store), verb##_checked); }           \
+    HANDLER(verb##_global) {                                                                               \
+        OR_ELSE(try_word(op, rows, lanes, worker, SPACE_GLOBAL, true, is_store), verb##_any);              \
+    }                                                                                                      \
+    HANDLER(verb##_shared) {                                                                               \
+        OR_ELSE(try_word(op, rows, lanes, worker, SPACE_SHARED, false, is_store), verb##_any);             \
+    }                                                                                                      \
+    HANDLER(verb##_wide_shared) {                                                                          \
+        OR_ELSE(try_word(op, rows, lanes, worker, SPACE_SHARED, true, is_store), verb##_any);              \
+    }                                                                                                      \
+    HANDLER(verb##_generic) {                                                                              \
         Space space = space_of_address(row_lane(SOURCE_ROW(0), WIDTH_64, first_lane(lanes)) + op->offset); \
-        return (space == SPACE_SHARED ? verb##_wide_shared : space == SPACE_LOCAL ? verb##_any : verb##_global)(op, rows, lanes, worker); \
-    } \
-    const AccessHandlers SIMD(verb##_handlers) = {verb##_global, verb##_shared, verb##_wide_shared, verb##_generic, verb##_any};
+        return (space == SPACE_SHARED  ? verb##_wide_shared                                                \
+                : space == SPACE_LOCAL ? verb##_any                                                        \
+                                       : verb##_global)(op, rows, lanes, worker);                          \
+    }                                                                                                      \
+    const AccessHandlers SIMD(verb##_handlers) = {verb##_global, verb##_shared, verb##_wide_shared,        \
+                                                  verb##_generic, verb##_any};
 
 ACCESS_HANDLERS(load, false)
 ACCESS_HANDLERS(store, true)

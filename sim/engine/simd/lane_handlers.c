@@ -31,39 +31,43 @@ INLINE Width working_width(ValueType result, ValueType first_source) {
     return type_width(result == TYPE_PRED ? first_source : result);
 }
 
-INLINE void write_result(const Op *op, char *rows, LaneMask lanes, const void *values, ValueType type, Width width) {
+INLINE void write_result(const Op *op, char *rows, LaneMask lanes, const void *values, ValueType type,
+                         Width width) {
     if (type == TYPE_PRED)
         write_word(rows + op->result, nonzero_lanes(values, width) ^ op->flip, lanes);
     else
         write_row(rows + op->result, values, width, lanes | op->spare);
 }
 
-#define LANE(type, row) \
-    (TYPE_##type == TYPE_PRED ? (Value_##type)(*(const Lane_PRED *)(row) >> i & 1) : (Value_##type)((const Lane_##type *)(row))[i])
+#define LANE(type, row)                                                            \
+    (TYPE_##type == TYPE_PRED ? (Value_##type)(*(const Lane_PRED *)(row) >> i & 1) \
+                              : (Value_##type)((const Lane_##type *)(row))[i])
 
-#define HANDLER(name, type, first_type, ...) \
-    static const Op *run_##name(const Op *op, char *rows, LaneMask lanes, Worker *worker) { \
-        if (!run_without_loop(OP_##name, op, rows, lanes, worker)) { \
-            __attribute__((unused)) const char *a = SOURCE_ROW(0), *b = SOURCE_ROW(1), *c = SOURCE_ROW(2), *d = SOURCE_ROW(3); \
-            Width width = working_width(TYPE_##type, TYPE_##first_type); \
-            Vector values[2 * ROW_VECTORS]; \
-            for (unsigned i = 0; i < WARP_SIZE; i++) { \
-                if (TYPE_##type == TYPE_PRED && width == WIDTH_64) \
-                    ((Lane_U64 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT64_MAX : 0; \
-                else if (TYPE_##type == TYPE_PRED) \
-                    ((Lane_U32 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT32_MAX : 0; \
-                else \
-                    ((Lane_##type *)values)[i] = lane_##name(__VA_ARGS__); \
-            } \
-            write_result(op, rows, lanes, values, TYPE_##type, width); \
-        } \
-        return run_next(op, rows, lanes, worker); \
+#define HANDLER(name, type, first_type, ...)                                                               \
+    static const Op *run_##name(const Op *op, char *rows, LaneMask lanes, Worker *worker) {                \
+        if (!run_without_loop(OP_##name, op, rows, lanes, worker)) {                                       \
+            __attribute__((unused)) const char *a = SOURCE_ROW(0), *b = SOURCE_ROW(1), *c = SOURCE_ROW(2), \
+                                               *d = SOURCE_ROW(3);                                         \
+            Width width = working_width(TYPE_##type, TYPE_##first_type);                                   \
+            Vector values[2 * ROW_VECTORS];                                                                \
+            for (unsigned i = 0; i < WARP_SIZE; i++) {                                                     \
+                if (TYPE_##type == TYPE_PRED && width == WIDTH_64)                                         \
+                    ((Lane_U64 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT64_MAX : 0;                   \
+                else if (TYPE_##type == TYPE_PRED)                                                         \
+                    ((Lane_U32 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT32_MAX : 0;                   \
+                else                                                                                       \
+                    ((Lane_##type *)values)[i] = lane_##name(__VA_ARGS__);                                 \
+            }                                                                                              \
+            write_result(op, rows, lanes, values, TYPE_##type, width);                                     \
+        }                                                                                                  \
+        return run_next(op, rows, lanes, worker);                                                          \
     }
 
 #define LANE1(name, ptx, work, allows, R, A) HANDLER(name, R, A, LANE(A, a))
 #define LANE2(name, ptx, work, allows, R, A, B) HANDLER(name, R, A, LANE(A, a), LANE(B, b))
 #define LANE3(name, ptx, work, allows, R, A, B, C) HANDLER(name, R, A, LANE(A, a), LANE(B, b), LANE(C, c))
-#define LANE4(name, ptx, work, allows, R, A, B, C, D) HANDLER(name, R, A, LANE(A, a), LANE(B, b), LANE(C, c), LANE(D, d))
+#define LANE4(name, ptx, work, allows, R, A, B, C, D) \
+    HANDLER(name, R, A, LANE(A, a), LANE(B, b), LANE(C, c), LANE(D, d))
 #include "isa/operations.def"
 #undef LANE1
 #undef LANE2

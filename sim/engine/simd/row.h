@@ -10,8 +10,9 @@ typedef struct {
 } Row;
 
 INLINE Vector lane_numbers(unsigned part) {
-    static const alignas(64) uint32_t NUMBERS[WARP_SIZE] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                               16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+    static const alignas(64)
+        uint32_t NUMBERS[WARP_SIZE] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                       16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
     return ((const Vector *)NUMBERS)[part];
 }
 
@@ -19,25 +20,30 @@ INLINE unsigned part_bits(LaneMask lanes, unsigned part) { return lanes >> part 
 
 INLINE Row row_of(uint32_t value) {
     Row row;
-    FOR_VECTORS(v, ROW_VECTORS) row.part[v] = (Vector){0} + value;
+    FOR_VECTORS (v, ROW_VECTORS) row.part[v] = (Vector){0} + value;
     return row;
 }
 
 INLINE LaneMask nonzero_lanes(const void *row, Width width) {
     LaneMask lanes = 0;
     if (width == WIDTH_64)
-        FOR_VECTORS(v, 2 * ROW_VECTORS) lanes |= wide_nonzero(((const WideVector *)row)[v]) << v * VECTOR_LANES / 2;
+        FOR_VECTORS (v, 2 * ROW_VECTORS)
+            lanes |= wide_nonzero(((const WideVector *)row)[v]) << v * VECTOR_LANES / 2;
     else
-        FOR_VECTORS(v, ROW_VECTORS) lanes |= vector_nonzero(((const Vector *)row)[v]) << v * VECTOR_LANES;
+        FOR_VECTORS (v, ROW_VECTORS) lanes |= vector_nonzero(((const Vector *)row)[v]) << v * VECTOR_LANES;
     return lanes;
 }
 
 // A blend and a plain store: a masked store would not be forwarded to the next op's load.
 INLINE void choose_lanes(void *to, LaneMask lanes, const void *set, const void *clear, Width width) {
     if (width == WIDTH_64)
-        FOR_VECTORS(v, 2 * ROW_VECTORS)
-    ((WideVector *)to)[v] = wide_choose(lanes >> v * VECTOR_LANES / 2, ((const WideVector *)set)[v], ((const WideVector *)clear)[v]);
-    else FOR_VECTORS(v, ROW_VECTORS)((Vector *)to)[v] = vector_choose(part_bits(lanes, v), ((const Vector *)set)[v], ((const Vector *)clear)[v]);
+        FOR_VECTORS (v, 2 * ROW_VECTORS)
+            ((WideVector *)to)[v] = wide_choose(lanes >> v * VECTOR_LANES / 2, ((const WideVector *)set)[v],
+                                                ((const WideVector *)clear)[v]);
+    else
+        FOR_VECTORS (v, ROW_VECTORS)
+            ((Vector *)to)[v] =
+                vector_choose(part_bits(lanes, v), ((const Vector *)set)[v], ((const Vector *)clear)[v]);
 }
 
 INLINE void write_word(char *to, LaneMask value, LaneMask lanes) {
@@ -49,7 +55,7 @@ INLINE void write_row(char *to, const void *from, Width width, LaneMask lanes) {
         write_word(to, *(const Lane_PRED *)from, lanes);
     } else if (__builtin_expect(lanes == ALL_LANES, 1)) {
         unsigned vectors = width == WIDTH_64 ? 2 * ROW_VECTORS : ROW_VECTORS;
-        FOR_VECTORS(v, vectors)((Vector *)to)[v] = ((const Vector *)from)[v];
+        FOR_VECTORS (v, vectors) ((Vector *)to)[v] = ((const Vector *)from)[v];
     } else {
         choose_lanes(to, lanes, from, to, width);
     }
@@ -59,4 +65,4 @@ INLINE void write_row(char *to, const void *from, Width width, LaneMask lanes) {
 
 extern Handler *const SIMD(lane_handlers)[LANE_OP_COUNT];
 extern const AccessHandlers SIMD(load_handlers), SIMD(store_handlers);
-Handler SIMD(run_modified), SIMD(read_thread_id), SIMD(read_block_id), SIMD(run_shuffle);
+Handler SIMD(run_modified), SIMD(read_thread_id), SIMD(read_block_id), SIMD(run_shuffle), SIMD(run_matrix);

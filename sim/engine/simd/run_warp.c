@@ -30,7 +30,9 @@ INLINE const Stretch *run_path(Worker *worker, Warp *warp, uint32_t *stretches_l
         }
         --*stretches_left;
         if (stretch->ending > END_BRANCH) return path->stretch = stretch;
-        LaneMask taken = stretch->ending == END_BRANCH ? lanes & (operand_word(worker, rows, stretch->guard) ^ stretch->flip) : 0;
+        LaneMask taken = stretch->ending == END_BRANCH
+                             ? lanes & (operand_word(worker, rows, stretch->guard) ^ stretch->flip)
+                             : 0;
         if (taken && taken != lanes) return path->stretch = stretch;
         stretch = taken ? stretch->target : stretch + 1;
         if (stretch == path->rejoin || !*stretches_left) {
@@ -56,7 +58,9 @@ static WarpStatus run_warp(Worker *worker, Warp *warp, uint32_t stretches) {
     return status;
 }
 
-static void copy_lanes(char *to, const char *from, Width width, LaneMask lanes) { write_row(to, from, width, lanes); }
+static void copy_lanes(char *to, const char *from, Width width, LaneMask lanes) {
+    write_row(to, from, width, lanes);
+}
 
 #define QUOTE(name) #name
 #define NAME_OF(variant) QUOTE(variant)
@@ -69,6 +73,7 @@ const HandlerSet SIMD(handlers) = {
     .thread_id = SIMD(read_thread_id),
     .block_id = SIMD(read_block_id),
     .shuffle = SIMD(run_shuffle),
+    .matrix = SIMD(run_matrix),
     .run_warp = run_warp,
     .copy_lanes = copy_lanes,
 };

@@ -36,11 +36,16 @@ INLINE WideVector wide_choose(unsigned bits, WideVector set, WideVector clear) {
 }
 INLINE unsigned vector_nonzero(Vector v) { return _mm512_test_epi32_mask((__m512i)v, (__m512i)v); }
 INLINE unsigned wide_nonzero(WideVector v) { return _mm512_test_epi64_mask((__m512i)v, (__m512i)v); }
-INLINE Vector vector_load_some(const char *from, unsigned bits) { return (Vector)_mm512_maskz_loadu_epi32((__mmask16)bits, from); }
-INLINE void vector_store_some(char *to, unsigned bits, Vector v) { _mm512_mask_storeu_epi32(to, (__mmask16)bits, (__m512i)v); }
+INLINE Vector vector_load_some(const char *from, unsigned bits) {
+    return (Vector)_mm512_maskz_loadu_epi32((__mmask16)bits, from);
+}
+INLINE void vector_store_some(char *to, unsigned bits, Vector v) {
+    _mm512_mask_storeu_epi32(to, (__mmask16)bits, (__m512i)v);
+}
 // Picks from 32 words, by the low five bits of each index.
 INLINE Vector vector_pick(const char *words, Vector index) {
-    return (Vector)_mm512_permutex2var_epi32(_mm512_loadu_si512(words), (__m512i)index, _mm512_loadu_si512(words + 64));
+    return (Vector)_mm512_permutex2var_epi32(_mm512_loadu_si512(words), (__m512i)index,
+                                             _mm512_loadu_si512(words + 64));
 }
 INLINE Vector low_halves(WideVector first, WideVector second) {
     const Vector even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
@@ -50,30 +55,40 @@ INLINE Vector low_halves(WideVector first, WideVector second) {
 #elif defined(__AVX2__)
 #include <immintrin.h>
 
-INLINE __m256i sign_bits(unsigned bits) { return (__m256i)(((Vector){0} + bits) << (Vector){31, 30, 29, 28, 27, 26, 25, 24}); }
+INLINE __m256i sign_bits(unsigned bits) {
+    return (__m256i)(((Vector){0} + bits) << (Vector){31, 30, 29, 28, 27, 26, 25, 24});
+}
 INLINE Vector choose_by_sign(__m256i signs, Vector set, Vector clear) {
     return (Vector)_mm256_blendv_ps((__m256)clear, (__m256)set, (__m256)signs);
 }
-INLINE Vector vector_choose(unsigned bits, Vector set, Vector clear) { return choose_by_sign(sign_bits(bits), set, clear); }
+INLINE Vector vector_choose(unsigned bits, Vector set, Vector clear) {
+    return choose_by_sign(sign_bits(bits), set, clear);
+}
 INLINE WideVector wide_choose(unsigned bits, WideVector set, WideVector clear) {
     Vector signs = ((Vector){0} + bits) << (Vector){31, 31, 30, 30, 29, 29, 28, 28};
     return (WideVector)choose_by_sign((__m256i)signs, (Vector)set, (Vector)clear);
 }
 INLINE unsigned vector_nonzero(Vector v) { return (unsigned)_mm256_movemask_ps((__m256)(v == 0)) ^ 0xff; }
 INLINE unsigned wide_nonzero(WideVector v) { return (unsigned)_mm256_movemask_pd((__m256d)(v == 0)) ^ 0xf; }
-INLINE Vector vector_load_some(const char *from, unsigned bits) { return (Vector)_mm256_maskload_epi32((const int *)from, sign_bits(bits)); }
-INLINE void vector_store_some(char *to, unsigned bits, Vector v) { _mm256_maskstore_epi32((int *)to, sign_bits(bits), (__m256i)v); }
+INLINE Vector vector_load_some(const char *from, unsigned bits) {
+    return (Vector)_mm256_maskload_epi32((const int *)from, sign_bits(bits));
+}
+INLINE void vector_store_some(char *to, unsigned bits, Vector v) {
+    _mm256_maskstore_epi32((int *)to, sign_bits(bits), (__m256i)v);
+}
 INLINE Vector pick_from_eight(const char *words, Vector index) {
     return (Vector)_mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)words), (__m256i)index);
 }
 INLINE Vector vector_pick(const char *words, Vector index) {
     __m256i eights = (__m256i)(index << 28), sixteens = (__m256i)(index << 27);
     Vector low = choose_by_sign(eights, pick_from_eight(words + 32, index), pick_from_eight(words, index));
-    Vector high = choose_by_sign(eights, pick_from_eight(words + 96, index), pick_from_eight(words + 64, index));
+    Vector high =
+        choose_by_sign(eights, pick_from_eight(words + 96, index), pick_from_eight(words + 64, index));
     return choose_by_sign(sixteens, high, low);
 }
 INLINE Vector low_halves(WideVector first, WideVector second) {
-    return (Vector)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps((__m256)first, (__m256)second, 0x88), 0xd8);
+    return (Vector)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps((__m256)first, (__m256)second, 0x88),
+                                         0xd8);
 }
 
 #else
@@ -82,7 +97,9 @@ INLINE Vector choose_by_bit(Vector bit, unsigned bits, Vector set, Vector clear)
     Vector chosen = (Vector)((bit & bits) == bit);
     return (set & chosen) | (clear & ~chosen);
 }
-INLINE Vector vector_choose(unsigned bits, Vector set, Vector clear) { return choose_by_bit((Vector){1, 2, 4, 8}, bits, set, clear); }
+INLINE Vector vector_choose(unsigned bits, Vector set, Vector clear) {
+    return choose_by_bit((Vector){1, 2, 4, 8}, bits, set, clear);
+}
 INLINE WideVector wide_choose(unsigned bits, WideVector set, WideVector clear) {
     return (WideVector)choose_by_bit((Vector){1, 1, 2, 2}, bits, (Vector)set, (Vector)clear);
 }

@@ -2,7 +2,8 @@
 #include "sim/engine/simd/row.h"
 
 const Op *SIMD(read_thread_id)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    const uint32_t *ids = worker->warp->thread_ids + (size_t)(op->instruction->variant - SPECIAL_TID_X) * WARP_SIZE;
+    const uint32_t *ids =
+        worker->warp->thread_ids + (size_t)(op->instruction->variant - SPECIAL_TID_X) * WARP_SIZE;
     write_row(rows + op->result, ids, WIDTH_32, lanes | op->spare);
     return run_next(op, rows, lanes, worker);
 }
@@ -33,12 +34,13 @@ const Op *SIMD(run_shuffle)(const Op *op, char *rows, LaneMask lanes, Worker *wo
     const Vector *b = (const Vector *)SOURCE_ROW(2), *c = (const Vector *)SOURCE_ROW(3);
     Row offered = row_of(0), taken, out_of_range;
     choose_lanes(&offered, lanes, SOURCE_ROW(1), &offered, WIDTH_32);
-    FOR_VECTORS(v, ROW_VECTORS) {
+    FOR_VECTORS (v, ROW_VECTORS) {
         Vector lane = lane_numbers(v), *outside = &out_of_range.part[v];
         Vector source = shuffle_sources(op->instruction->variant, lane, b[v], c[v], outside);
         taken.part[v] = vector_pick((const char *)&offered, (lane & *outside) | (source & ~*outside));
     }
     write_row(rows + op->result, &taken, WIDTH_32, lanes);
-    if (op->instruction->result_count > 1) write_word(rows + op->operands[1], ~nonzero_lanes(&out_of_range, WIDTH_32), lanes);
+    if (op->instruction->result_count > 1)
+        write_word(rows + op->operands[1], ~nonzero_lanes(&out_of_range, WIDTH_32), lanes);
     return run_next(op, rows, lanes, worker);
 }

@@ -1,0 +1,49 @@
+// What lies behind the handles of warpsim.h.
+#pragma once
+
+#include "frontends/api/session.h"
+#include "sim/engine/stop.h"
+#include "sim/observers/count_plan.h"
+
+struct WarpsimKernel {
+    WarpsimModule *module;
+    Function *function;
+    Program *program;
+    CountPlan counting;
+    WarpsimKernelInfo info;
+    uint32_t wanted_registers; // before any cap
+    uint32_t noted;            // a bit for each kind of note that it has had
+};
+
+struct WarpsimModule {
+    WarpsimDevice *device;
+    Image image;
+    ARRAY(WarpsimKernel *) kernels; // by function index; NULL until found
+};
+
+struct WarpsimDevice {
+    Settings settings;
+    Listener listener;
+    const HandlerSet *handlers;
+    Error error;
+    Memory memory;
+    Allocation *parameters, *workspace;
+    ARRAY(WarpsimModule *) modules;
+    atomic_bool is_interrupted;
+    double deadline;
+    uint64_t launches, clock;
+    uint32_t noted;
+    LaunchRecord latest; // only its totals outlive the launch
+    Text output;
+};
+
+#define device_fail(device, status, ...) (error_set(&(device)->error, __VA_ARGS__), status)
+
+// Takes over the finding.
+void device_tell(WarpsimDevice *device, Finding finding);
+
+// What a block asks of an SM. An estimated register count is capped so that the block fits.
+BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t dynamic_shared_bytes);
+
+// Adds the remarks that a finished launch calls for, each only the first time.
+void add_notes(WarpsimKernel *kernel, const Launch *launch, BlockDemand demand, Outcome *outcome);

@@ -1,0 +1,68 @@
+// Remarks on a launch that are no fault of the kernel's.
+#include "frontends/api/device.h"
+
+typedef enum { NOTED_NEWER = 1, NOTED_CLOCK = 2, NOTED_WHAT_IF = 4, NOTED_SPILL = 8 } Noted;
+
+static Finding *add_note(Outcome *outcome, const WarpsimKernel *kernel, FindingKind kind,
+                         const Location *location, char *message) {
+    location = location_shown(location);
+    ARRAY_PUSH(outcome->findings, (Finding){.kind = kind,
+                                            .severity = SEVERITY_NOTE,
+                                            .file = copy_string(location->file->path),
+                                            .line = location->line,
+                                            .kernel = copy_string(kernel->function->source_name),
+                                            .message = message});
+    return &outcome->findings.items[outcome->findings.count - 1];
+}
+
+static bool is_first(uint32_t *noted, Noted note) {
+    bool was_noted = *noted & note;
+    *noted |= note;
+    return !was_noted;
+}
+
+static void note_newer(WarpsimKernel *kernel, const Statement *statement, Outcome *outcome) {
+    const Machine *machine = &kernel->module->device->settings.machine;
+    const char *name = statement->text;
+    if (*name == '@') name += strcspn(name, " \t\n"), name += strspn(name, " \t\n");
+    add_note(
+        outcome, kernel, FINDING_NEWER_INSTRUCTION, statement->location,
+        format_string("this use of %.*s needs sm_%u, and %s is sm_%u; warpsim runs such instructions anyway",
+                      (int)strcspn(name, " \t\n;"), name, statement->since_sm, machine->name,
+                      machine->architecture));
+}
+
+static void note_stretch(WarpsimKernel *kernel, const Stretch *stretch, Outcome *outcome) {
+    WarpsimDevice *device = kernel->module->device;
+    const Body *body = stretch->routine->function->body;
+    for (uint32_t i = stretch->node->first_instruction;
+         i < stretch->node->end_instruction && body->statement_count; i++) {
+        const Instruction *instruction = &body->instructions[i];
+        const Statement *statement = &body->statements[instruction->statement];
+        if (instruction->opcode == OP_barrier && instruction->variant == BARRIER_FOLD &&
+            is_first(&device->noted, NOTED_WHAT_IF))
+            add_note(outcome, kernel, FINDING_WHAT_IF, statement->location,
+                     copy_string("no real GPU has __syncthreads_reduce (bar.reduce); its cost is assumed"));
+        if (reads_clock(instruction) && is_first(&device->noted, NOTED_CLOCK))
+            add_note(outcome, kernel, FINDING_UNTIMED_CLOCK, statement->location,
+                     copy_string("the clock advances, but means nothing without --timing"));
+        if (statement->since_sm > device->settings.machine.architecture && !statement->refusal &&
+            is_first(&device->noted, NOTED_NEWER))
+            note_newer(kernel, statement, outcome);
+    }
+}
+
+void add_notes(WarpsimKernel *kernel, const Launch *launch, BlockDemand demand, Outcome *outcome) {
+    FOR_EACH (routine, kernel->program->routines)
+        for (uint32_t n = 0; (*routine)->stretches && n < (*routine)->function->flow->count; n++)
+            if (stretch_ran(kernel->program, outcome, launch->warp_count, &(*routine)->stretches[n]))
+                note_stretch(kernel, &(*routine)->stretches[n], outcome);
+    bool is_capped = demand.registers_per_thread < kernel->info.registers_per_thread ||
+                     kernel->wanted_registers > launch->machine->limits.registers_per_thread;
+    if (is_capped && !kernel->module->device->settings.registers && is_first(&kernel->noted, NOTED_SPILL))
+        add_note(outcome, kernel, FINDING_SPILL, kernel->function->location,
+                 format_string("%s needs about %u registers a thread, but a block of %u threads has room for "
+                               "%u; the rest spill to local memory",
+                               kernel->function->source_name, kernel->wanted_registers, demand.threads,
+                               demand.registers_per_thread));
+}

@@ -1,0 +1,136 @@
+// Atomics, and the barrier objects that are made of them.
+#include "frontends/ptx/rules.h"
+#include "isa/lanes/mbarrier.h"
+
+typedef enum { ADD, MINIMUM, MAXIMUM, AND, OR, XOR, INCREMENT, DECREMENT, EXCHANGE, SWAP_IF } Update;
+
+static Opcode combining_operation(Lowering *l, Update update, PtxType type) {
+    static const char *const STEMS[] = {"add", "min", "max", "and", "or", "xor"};
+    Width width = register_width(type);
+    switch (update) {
+    case INCREMENT:
+    case DECREMENT:
+        if (type != PTX_U32) reject_form(l, "inc and dec take .u32");
+        return update == INCREMENT ? OP_count_up : OP_count_down;
+    case EXCHANGE: return by_width(width, OP_exchange_32, OP_exchange_64);
+    case SWAP_IF:
+        return type_bits(type) == 16 ? OP_swap_if_16 : by_width(width, OP_swap_if_32, OP_swap_if_64);
+    default: return spelled_operation(l, STEMS[update], type);
+    }
+}
+
+static void swap_128(Lowering *l, const Term *terms, Update update, Address address, Access access) {
+    uint32_t count = update == SWAP_IF ? 4 : 2;
+    Operand values[4], old[2];
+    if (update < EXCHANGE || is_mnemonic(l, "red")) reject_form(l, "only atom.exch and atom.cas take .b128");
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = value_of(l, &expect_items(l, &terms[2 + i / 2], 2)[i % 2], PTX_B64);
+    access.element_bytes = 8;
+    access.elements = 2;
+    Instruction *swap = emit_access(l, OP_atomic_128, address, access, 2, 1 + count);
+    memcpy(swap->sources + 1, values, count * sizeof *values);
+    for (uint32_t i = 0; i < 2; i++) old[i] = new_result(l, swap, i, WIDTH_64);
+    for (uint32_t i = 0; i < 2 && terms->kind != TERM_SINK; i++)
+        assign(l, &expect_items(l, terms, 2)[i], old[i]);
+}
+
+void lower_atomic(Lowering *l) {
+    size_t has_result = is_mnemonic(l, "atom");
+    if (take(l, "async")) refuse(l, "thread-block clusters");
+    Access access = take_ordering(l, ORDER_RELAXED);
+    Space space = take_space(l);
+    Update update = (Update)require_one_of(l, "add min max and or xor inc dec exch cas");
+    uint32_t operands = update == SWAP_IF ? 2 : 1, elements = 1U << (1 + take_one_of(l, "v2 v4 v8"));
+    size_t count = has_result + 1 + operands + take(l, "L2::cache_hint");
+    const Term *terms = expect_terms(l, count, count);
+    take(l, "noftz");
+    PtxType type = take_type(l);
+    Address address = address_of_term(l, &terms[has_result], space);
+    if (address.space > SPACE_SHARED || type_bits(type) < 16)
+        reject_form(l, "atomics work on 16 bits or more of global or shared memory");
+    needs_sm(l, type == PTX_F32 ? 20 : type_kind(type) >= KIND_FLOAT ? 60 : 11);
+    if (type == PTX_B128) {
+        swap_128(l, terms, update, address, access);
+        return;
+    }
+    Opcode combine = combining_operation(l, update, type);
+    access.element_bytes = (uint8_t)type_bytes(type);
+    access.elements = 1;
+    Operand old[8];
+    for (uint32_t e = 0; e < elements; e++, address.offset += access.element_bytes) {
+        Operand values[2];
+        for (uint32_t i = 0; i < operands; i++)
+            values[i] = value_of(l, &expect_items(l, &terms[has_result + 1 + i], elements)[e], type);
+        Instruction *atomic = emit_access(l, OP_atomic, address, access, (uint32_t)has_result, 1 + operands);
+        memcpy(atomic->sources + 1, values, operands * sizeof *values);
+        atomic->combine = combine;
+        // The adder beside the L2 cache flushes subnormals; the SM's own does not.
+        if (type == PTX_F32 && address.space != SPACE_SHARED) atomic->modifiers = MOD_FLUSH;
+        if (has_result) old[e] = new_result(l, atomic, 0, register_width(type));
+    }
+    for (uint32_t e = 0; e < elements && has_result && terms->kind != TERM_SINK; e++)
+        assign(l, &expect_items(l, terms, elements)[e], old[e]);
+}
+
+static Access barrier_access(Lowering *l, Order unless_named) {
+    Access access = take_ordering(l, unless_named);
+    access.scope = SCOPE_BLOCK;
+    access.element_bytes = 8;
+    access.elements = 1;
+    return access;
+}
+
+static void initialise_barrier(Lowering *l, Space space) {
+    const Term *terms = expect_terms(l, 2, 2);
+    Operand count = value_of(l, &terms[1], PTX_U32), state = glue(l, OP_pack_32, count, count);
+    Access access = barrier_access(l, ORDER_WEAK);
+    emit_access(l, OP_store, address_of_term(l, terms, space), access, 0, 2)->sources[1] = state;
+}
+
+static void arrive(Lowering *l, Space space, Opcode combine) {
+    size_t has_result = is_mnemonic(l, "mbarrier");
+    const Term *terms = expect_terms(l, has_result + 1, has_result + 2);
+    take(l, "noComplete");
+    Operand count =
+        l->terms.count > has_result + 1 ? value_of(l, &terms[has_result + 1], PTX_U32) : immediate_32(1);
+    Access access = barrier_access(l, ORDER_RELEASE);
+    Instruction *atomic =
+        emit_access(l, OP_atomic, address_of_term(l, &terms[has_result], space), access, 1, 2);
+    atomic->sources[1] = count;
+    atomic->combine = combine;
+    Operand state = new_result(l, atomic, 0, WIDTH_64);
+    if (has_result) assign(l, terms, state);
+}
+
+static Operand phase_of(Lowering *l, Operand state) {
+    return glue(l, OP_low_32, glue(l, OP_shr_u64, state, immediate_32(MBARRIER_PHASE_BIT)));
+}
+
+// A phase is complete once the barrier has moved on from it.
+static void test_phase(Lowering *l, Space space) {
+    const Term *terms = expect_terms(l, 3, 4);
+    Operand awaited = take(l, "parity") ? glue(l, OP_and_32, value_of(l, &terms[2], PTX_U32), immediate_32(1))
+                                        : phase_of(l, value_of(l, &terms[2], PTX_B64));
+    Access access = barrier_access(l, ORDER_ACQUIRE);
+    Operand state = new_result(l, emit_access(l, OP_load, address_of_term(l, &terms[1], space), access, 1, 1),
+                               0, WIDTH_64);
+    assign(l, terms, compute_with(l, OP_equal_32, MOD_NEGATE | MOD_GLUE, phase_of(l, state), awaited));
+}
+
+void lower_memory_barrier(Lowering *l) {
+    enum { INITIALISE, INVALIDATE, ARRIVE, ARRIVE_AND_DROP, COUNT_PENDING };
+    int action = require_one_of(l, "init inval arrive arrive_drop pending_count test_wait try_wait");
+    Space space = take_space(l);
+    take_type(l);
+    switch (action) {
+    case INITIALISE: initialise_barrier(l, space); break;
+    case INVALIDATE: break;
+    case ARRIVE: arrive(l, space, OP_mbarrier_arrive); break;
+    case ARRIVE_AND_DROP: arrive(l, space, OP_mbarrier_drop); break;
+    case COUNT_PENDING:
+        assign(l, expect_terms(l, 2, 2),
+               compute(l, OP_low_32, value_of(l, &expect_terms(l, 2, 2)[1], PTX_B64)));
+        break;
+    default: test_phase(l, space);
+    }
+}

@@ -1,0 +1,87 @@
+#include "frontends/ptx/source_name.h"
+
+#include "support/text.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+typedef struct {
+    const char *start, *end;
+} Span;
+
+// "4flat" at `at`.
+static bool read_counted_name(const char *at, Span *name) {
+    if (*at < '1' || *at > '9') return false;
+    char *start;
+    size_t length = strtoul(at, &start, 10);
+    if (strnlen(start, length) < length) return false;
+    *name = (Span){start, start + length};
+    return true;
+}
+
+// _Z4flatPf: outside any namespace, and not a template.
+static bool find_plain_name(const char *mangled, Span *name) {
+    return read_counted_name(mangled + 2 + (mangled[2] == 'L'), name) && *name->end != 'I';
+}
+
+// _ZZ4flatPfE4sums, perhaps with _0 after it to tell namesakes apart.
+static bool find_static_name(const char *mangled, Span *name) {
+    if (mangled[2] != 'Z') return false;
+    for (const char *at = strchr(mangled, 'E'); at; at = strchr(at + 1, 'E'))
+        if (read_counted_name(at + 1, name) && !name->end[strspn(name->end, "_0123456789")]) return true;
+    return false;
+}
+
+static char *demangle(Demangler *demangler, const char *name) {
+    if (!demangler->has_looked) {
+        demangler->has_looked = true;
+        demangler->library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
+        if (demangler->library) *(void **)&demangler->demangle = dlsym(demangler->library, "__cxa_demangle");
+    }
+    int status;
+    return demangler->demangle ? demangler->demangle(name, NULL, NULL, &status) : NULL;
+}
+
+static const char *parameters_start(const char *text) {
+    const char *end = text + strlen(text), *close = strrchr(text, ')');
+    if (!close || strpbrk(close, ":>")) return end;
+    int depth = 0;
+    for (const char *at = close; at > text; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth) return at;
+    }
+    return end;
+}
+
+// Only a template's name has its return type before it.
+static Span without_types(const char *text) {
+    Span name = {text, parameters_start(text)};
+    if (name.end == text || name.end[-1] != '>') return name;
+    int depth = 0;
+    for (const char *at = text; at < name.end && !(depth == 0 && starts_with(at, "operator")); at++) {
+        depth += !!strchr("<({[", *at) - !!strchr(">)}]", *at);
+        if (*at == ' ' && !depth && !starts_with(at, " const::")) name.start = at + 1;
+    }
+    return name;
+}
+
+static const char *keep(Arena *arena, Span name) {
+    return arena_string(arena, name.start, (size_t)(name.end - name.start));
+}
+
+const char *source_name_of(Demangler *demangler, Arena *arena, const char *name) {
+    // With separate compilation, nvcc puts a prefix of its own before a static kernel's name.
+    const char *mangled = starts_with(name, "__nv_static_") ? strstr(name, "__Z") : NULL;
+    mangled = mangled ? mangled + 1 : name;
+    if (!starts_with(mangled, "_Z")) return name;
+    Span span;
+    if (find_plain_name(mangled, &span) || find_static_name(mangled, &span)) return keep(arena, span);
+    char *text = demangler ? demangle(demangler, mangled) : NULL;
+    if (text) name = keep(arena, without_types(text));
+    free(text);
+    return name;
+}
+
+void demangler_release(Demangler *demangler) {
+    if (demangler->library) dlclose(demangler->library);
+}

@@ -1,0 +1,64 @@
+// Special registers. Every cluster has one block.
+#include "frontends/ptx/lowering.h"
+
+Operand special_value(Lowering *l, SpecialRegister special) {
+    bool is_wide =
+        special == SPECIAL_CLOCK64 || special == SPECIAL_GLOBAL_TIMER || special == SPECIAL_GRID_ID;
+    Instruction *instruction = emit(l, OP_special, 1, 0);
+    instruction->variant = special;
+    return new_result(l, instruction, 0, is_wide ? WIDTH_64 : WIDTH_32);
+}
+
+static bool read_coordinate(Lowering *l, const Term *term, Operand *value) {
+    static const SpecialRegister FIRST[] = {SPECIAL_TID_X,    SPECIAL_NTID_X,  SPECIAL_CTAID_X,
+                                            SPECIAL_NCTAID_X, SPECIAL_CTAID_X, SPECIAL_NCTAID_X};
+    int which = token_choice(
+        term->token, "%tid %ntid %ctaid %nctaid %clusterid %nclusterid %cluster_ctaid %cluster_nctaid");
+    if (which < 0) return false;
+    int axis = token_choice(term->selector, "x y z");
+    if (axis < 0) reject(&l->parser, term->token.text, "%.*s needs .x, .y or .z", SHOWN(term->token));
+    *value = which < (int)COUNT_OF(FIRST) ? special_value(l, FIRST[which] + (unsigned)axis)
+                                          : immediate_32((uint64_t)which - COUNT_OF(FIRST));
+    return true;
+}
+
+bool read_special_register(Lowering *l, const Term *term, Operand *value) {
+    static const struct {
+        const char *names;
+        SpecialRegister special;
+    } SCALARS[] = {
+        {"%laneid", SPECIAL_LANE_ID},
+        {"%warpid", SPECIAL_WARP_ID},
+        {"%nwarpid", SPECIAL_WARP_SLOTS},
+        {"%smid", SPECIAL_SM_ID},
+        {"%nsmid", SPECIAL_SM_COUNT},
+        {"%gridid", SPECIAL_GRID_ID},
+        {"%lanemask_eq", SPECIAL_LANES_EQUAL},
+        {"%lanemask_le", SPECIAL_LANES_AT_OR_BELOW},
+        {"%lanemask_lt", SPECIAL_LANES_BELOW},
+        {"%lanemask_ge", SPECIAL_LANES_AT_OR_ABOVE},
+        {"%lanemask_gt", SPECIAL_LANES_ABOVE},
+        {"%clock %clock64 %clock_hi", SPECIAL_CLOCK64},
+        {"%globaltimer %globaltimer_lo %globaltimer_hi", SPECIAL_GLOBAL_TIMER},
+        {"%dynamic_smem_size", SPECIAL_DYNAMIC_SHARED_BYTES},
+        {"%total_smem_size %aggr_smem_size", SPECIAL_TOTAL_SHARED_BYTES},
+        {"%envreg1", SPECIAL_GRID_WORKSPACE_HIGH},
+        {"%envreg2", SPECIAL_GRID_WORKSPACE_LOW},
+    };
+    Token name = term->token;
+    if (read_coordinate(l, term, value)) return true;
+    for (size_t i = 0; i < COUNT_OF(SCALARS); i++) {
+        int choice = token_choice(name, SCALARS[i].names);
+        if (choice < 0) continue;
+        *value = special_value(l, SCALARS[i].special);
+        if (choice == 2) *value = glue(l, OP_high_32, *value);
+        return true;
+    }
+    if (starts_with(name.text, "%pm") || starts_with(name.text, "%reserved_smem") ||
+        token_is(name, "%current_graph_exec"))
+        refuse(l, "performance monitors, reserved shared memory or device graphs");
+    *value = immediate(token_is(name, "%is_explicit_cluster") ? WIDTH_PREDICATE : WIDTH_32,
+                       token_is(name, "%cluster_nctarank"));
+    return starts_with(name.text, "%envreg") ||
+           token_choice(name, "%cluster_ctarank %cluster_nctarank %is_explicit_cluster") >= 0;
+}

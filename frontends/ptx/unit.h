@@ -1,0 +1,81 @@
+// A translation unit: its text, and the names that it declares outside functions.
+#pragma once
+
+#include "frontends/ptx/declaration.h"
+#include "frontends/ptx/source_name.h"
+#include "isa/module.h"
+#include "support/names.h"
+
+typedef struct Unit Unit;
+
+// Module.frontend.
+typedef struct {
+    Module *module;
+    ARRAY(Unit *) units;
+    NameMap exports;              // of Global
+    NameMap spellings, mnemonics; // what spelling.c and statement.c have looked up
+    Demangler demangler;
+    // The initialiser being read.
+    Text initial;
+    ARRAY(Relocation) relocations;
+} Frontend;
+
+typedef enum { LINKAGE_PRIVATE, LINKAGE_EXTERN, LINKAGE_VISIBLE, LINKAGE_WEAK } Linkage;
+
+// A function or a variable. Units that link to it share this.
+typedef struct {
+    Function *function;
+    Variable *variable;
+    bool is_weak;
+} Global;
+
+struct Unit {
+    Frontend *frontend;
+    SourceText source;
+    SourceFile file;
+    NameMap globals; // of Global
+    NameMap files;   // of SourceFile, by number
+    bool is_newer;   // than the PTX that we know, so that an unknown instruction need not be a mistake
+};
+
+// Function.syntax.
+typedef struct {
+    Unit *unit;
+    Signature signature;
+    const char *body; // its "{"
+    uint32_t body_line;
+} FunctionSyntax;
+
+static inline Arena *unit_arena(const Unit *unit) { return &unit->frontend->module->arena; }
+
+void parse_unit(Unit *unit, Parser *parser);
+void parse_pragma(Parser *parser);
+
+// function.c
+void parse_function(Unit *unit, Parser *parser, Linkage linkage);
+void parse_alias(Unit *unit, Parser *parser);
+// What may follow a signature. `function` receives the launch bounds.
+void parse_function_directives(Parser *parser, Function *function);
+
+// variable.c
+void parse_global_variables(Unit *unit, Parser *parser, Linkage linkage);
+// Reads any initialiser, and adds a variable that only its function can name.
+Variable *define_private_variable(Unit *unit, Parser *parser, const Declaration *declaration,
+                                  const Shape *shape);
+
+// initializer.c
+// Reads what follows the "=", and returns `variable` with that value.
+Variable with_initializer(Unit *unit, Parser *parser, const Declaration *declaration, const Shape *shape,
+                          Variable variable);
+
+// link.c
+// What `name` stands for in this unit from now on: new, with neither member set, if nothing yet.
+Global *declare_global(Unit *unit, Token name, Linkage linkage);
+// Whether a definition is the one to keep. Two that are not weak are a mistake.
+bool claim_definition(Parser *parser, Global *global, Token name, Linkage linkage);
+Global *find_global(const Unit *unit, Token name); // NULL if there is none
+Global *expect_global(const Unit *unit, Parser *parser);
+
+// source_file.c
+void parse_file_directive(Unit *unit, Parser *parser);
+const SourceFile *numbered_file(Unit *unit, uint32_t number);

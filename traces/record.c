@@ -1,0 +1,7 @@
+#include "traces/record.h"
+
+void record_release(LaunchRecord *record) {
+    free(record->counts.warps.items);
+    free(record->counts.lines.items);
+    record->counts = (LaunchCounts){.total = record->counts.total};
+}
