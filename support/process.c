@@ -70,9 +70,11 @@ static int spawn(pid_t *id, const Words *command, const Words *environment, int 
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (output >= 0) {
+        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    }
     int cause = posix_spawnp(id, command->items[0], &actions, NULL, arguments.items, settings.items);
     posix_spawn_file_actions_destroy(&actions);
     free(arguments.items);
@@ -88,6 +90,11 @@ bool process_start(Process *process, const Words *command, const Words *environm
     close(ends[1]);
     process->output = ends[0];
     if (cause) close(ends[0]);
+    return !cause || fail(error, "cannot run %s: %s", command->items[0], strerror(cause));
+}
+
+bool process_start_attached(pid_t *id, const Words *command, const Words *environment, Error *error) {
+    int cause = spawn(id, command, environment, -1);
     return !cause || fail(error, "cannot run %s: %s", command->items[0], strerror(cause));
 }
 

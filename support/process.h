@@ -27,5 +27,7 @@ typedef struct {
 
 // The child reads nothing. `environment` is NULL, or NAME=VALUE settings on top of this process's own.
 bool process_start(Process *process, const Words *command, const Words *environment, Error *error);
+// The same, but the child has this process's input and output.
+bool process_start_attached(pid_t *id, const Words *command, const Words *environment, Error *error);
 // Appends all that it writes to `output`. Returns its exit status, or 128 plus the signal that ended it.
 int process_finish(Process *process, Text *output);

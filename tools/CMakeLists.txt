@@ -3,3 +3,13 @@ warpsim_layer(tools FOLDERS cli text USES warpsim_frontends)
 add_executable(warpsim cli/main.c)
 target_link_libraries(warpsim PRIVATE warpsim_tools)
 target_compile_definitions(warpsim PRIVATE WARPSIM_VERSION="${PROJECT_VERSION}")
+add_dependencies(warpsim cuda_libraries)
+
+# CUDA libraries that are built with a sanitizer need its runtime loaded before them.
+set(sanitizer_runtime "")
+if(WARPSIM_SANITIZE MATCHES "address|thread")
+  string(SUBSTRING "${CMAKE_MATCH_0}" 0 1 initial)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${initial}san.so
+    OUTPUT_VARIABLE sanitizer_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+target_compile_definitions(warpsim_tools PRIVATE SANITIZER_RUNTIME="${sanitizer_runtime}")

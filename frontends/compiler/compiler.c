@@ -88,18 +88,21 @@ static bool find_compiler(CompilerChoice choice, Toolchain *toolchain, Error *er
                                        choice == COMPILER_CLANG ? "clang++" : "nvcc or clang++");
 }
 
-static bool find_libraries(Toolchain *toolchain, Error *error) {
+char *library_folder(Error *error) {
     char *self = own_executable();
-    if (!self) return fail(error, "cannot find warpsim's own folder: %s", strerror(errno));
+    if (!self) {
+        error_set(error, "cannot find warpsim's own folder: %s", strerror(errno));
+        return NULL;
+    }
     char *path = format_string("%.*s../lib/warpsim", (int)(base_name(self) - self), self);
-    toolchain->libraries = realpath(path, NULL);
-    if (!toolchain->libraries)
+    char *folder = realpath(path, NULL);
+    if (!folder)
         error_set(error,
                   "warpsim's CUDA headers and libraries are not in %s\n  Build or install warpsim again.",
                   path);
     free(path);
     free(self);
-    return toolchain->libraries;
+    return folder;
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -206,7 +209,7 @@ bool compile(const CompileRequest *request, Compiled *compiled, Error *error) {
     *compiled = (Compiled){0};
     Toolchain toolchain = {0};
     bool ok = check_request(request, error) && find_compiler(request->compiler, &toolchain, error) &&
-              find_libraries(&toolchain, error);
+              (toolchain.libraries = library_folder(error));
     if (ok) {
         Cache cache = cache_open(request_key(request, &toolchain));
         ok = use_cached(request, &cache, compiled) || build(request, &toolchain, &cache, compiled, error);

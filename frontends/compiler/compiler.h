@@ -26,3 +26,5 @@ void compile_request_release(CompileRequest *request);
 
 bool is_source_file(const char *path); // by its name
 bool compiler_from_name(const char *name, CompilerChoice *choice, Error *error);
+// Where warpsim's CUDA headers and libraries are. The caller frees it.
+char *library_folder(Error *error);

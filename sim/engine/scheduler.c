@@ -46,8 +46,10 @@ static Turn take_turn(Worker *worker, Block *block) {
     for (unsigned round = 0; round < ROUNDS_PER_TURN && block->ready; round++) {
         WarpMask spinning = 0;
         bool was_long = false;
-        FOR_EACH_LANE (w, block->ready) {
-            Warp *warp = &block->warps[w];
+        for (WarpMask left = block->ready; left;) {
+            // Warps that a wrong barrier let go are mostly the late ones. Running those first shows the harm.
+            Warp *warp = &block->warps[block->has_barrier_error ? last_lane(left) : first_lane(left)];
+            left &= ~warp_bit(warp);
             WarpStatus status = run_warp(worker, warp, WARP_QUANTUM);
             if (status == WARP_READY) was_long = true, status = give_way(worker, warp);
             if (status == WARP_FAULTED) return TURN_FAULTED;

@@ -32,7 +32,8 @@ static double seen_by(const cJSON *report, int thread) {
 
 static void assert_right_sum_without_findings(const cJSON *report) {
     for (int thread = 0; thread < 512; thread++) ck_assert_double_eq(seen_by(report, thread), 512);
-    ck_assert_ptr_null(json_at(report, "findings.0"));
+    FOR_EACH_JSON (finding, json_at(report, "findings"))
+        ck_assert_str_eq(string_at(finding, "kind"), "newer-instruction");
 }
 
 START_TEST(the_comparison_shows_each_warp_and_the_saving) {

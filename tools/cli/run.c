@@ -12,6 +12,7 @@
 // The first that accepts a target runs it.
 static const Runner RUNNERS[] = {
     {is_kernel_target, run_kernel, "g80", false},
+    {is_program_target, run_program, "h100", true},
 };
 
 static void on_launch(void *context, const LaunchRecord *record) {

@@ -45,3 +45,5 @@ FILE *run_text_stream(const Run *run);
 
 bool is_kernel_target(const Run *run);
 bool run_kernel(Run *run, Error *error);
+bool is_program_target(const Run *run);
+bool run_program(Run *run, Error *error);

@@ -1,0 +1,194 @@
+// Contexts. All of them share the one device's memory and modules, which are reset when the last one goes.
+#include "frontends/cuda/driver/driver.h"
+
+#include <string.h>
+
+enum { DEEPEST_STACK = 64 };
+
+static const size_t DEFAULT_LIMITS[COUNT_OF(driver.limits)] = {
+    [CU_LIMIT_STACK_SIZE] = 1024,
+    [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
+    [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
+    [CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64,
+};
+
+static _Thread_local struct {
+    CUcontext contexts[DEEPEST_STACK];
+    unsigned count;
+} stack;
+
+static bool is_context(CUcontext context) {
+    return context == &driver.primary || handle_check(context, HANDLE_CONTEXT) == CUDA_SUCCESS;
+}
+
+CUcontext context_current(void) {
+    return stack.count && is_context(stack.contexts[stack.count - 1]) ? stack.contexts[stack.count - 1]
+                                                                      : NULL;
+}
+
+static void reset_device(void) {
+    flush_output();
+    modules_reset();
+    reservation_reset();
+    memset(driver.limits, 0, sizeof driver.limits);
+    driver.fault = CUDA_SUCCESS;
+}
+
+static CUresult reset_if_unused(void) {
+    flush_output();
+    if (!driver.primary_users && !driver.other_contexts) reset_device();
+    return CUDA_SUCCESS;
+}
+
+// The primary context, which the runtime API uses
+
+CUresult context_bind_primary(void) {
+    if (!driver.runtime_holds_primary) driver.primary_users++;
+    driver.runtime_holds_primary = true;
+    return context_current() ? CUDA_SUCCESS : cuCtxSetCurrent(&driver.primary);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    TRY(GIVE(context, &driver.primary));
+    driver.primary_users++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    if (!driver.primary_users) return CUDA_ERROR_INVALID_CONTEXT;
+    driver.primary_users--;
+    return reset_if_unused();
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    reset_device();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    driver.primary.flags = flags;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    TRY(GIVE(flags, driver.primary.flags));
+    return GIVE(active, driver.primary_users > 0);
+}
+
+// Other contexts, and each thread's stack of them
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
+    return cuCtxCreate(context, NULL, flags, device);
+}
+
+CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned flags, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    if (parameters && (parameters->numExecAffinityParams || parameters->cigParams))
+        return call_lack("contexts on a part of the device");
+    TRY(GIVE(context, handle_create(HANDLE_CONTEXT, sizeof **context)));
+    (*context)->flags = flags;
+    driver.other_contexts++;
+    return cuCtxPushCurrent(*context);
+}
+
+CUresult cuCtxDestroy(CUcontext context) {
+    ENTER(NEEDS_DEVICE);
+    if (handle_check(context, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
+    if (context == context_current()) stack.count--;
+    handle_destroy(context);
+    driver.other_contexts--;
+    return reset_if_unused();
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+    ENTER(NEEDS_DEVICE);
+    if (!is_context(context)) return CUDA_ERROR_INVALID_CONTEXT;
+    if (stack.count == DEEPEST_STACK) return call_lack("room for more than 64 contexts on a thread's stack");
+    stack.contexts[stack.count++] = context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context) {
+    ENTER(NEEDS_DEVICE);
+    if (!stack.count) return CUDA_ERROR_INVALID_CONTEXT;
+    stack.count--;
+    if (context) *context = stack.contexts[stack.count];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    ENTER(NEEDS_DEVICE);
+    return GIVE(context, context_current());
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+    ENTER(NEEDS_DEVICE);
+    if (context && !is_context(context)) return CUDA_ERROR_INVALID_CONTEXT;
+    if (stack.count) stack.count--;
+    return context ? cuCtxPushCurrent(context) : CUDA_SUCCESS;
+}
+
+// The current context's properties
+
+CUresult cuCtxGetDevice(CUdevice *device) {
+    ENTER(NEEDS_DEVICE);
+    return context_current() ? GIVE(device, 0) : CUDA_ERROR_INVALID_CONTEXT; // programs ask this to find out
+}
+
+CUresult cuCtxGetFlags(unsigned *flags) {
+    ENTER(NEEDS_CONTEXT);
+    return GIVE(flags, context_current()->flags);
+}
+
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
+    ENTER(NEEDS_DEVICE);
+    return is_context(context ? context : context_current()) ? GIVE(version, 3020)
+                                                             : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
+    ENTER(NEEDS_HEALTH);
+    if (limit >= COUNT_OF(driver.limits)) return CUDA_ERROR_UNSUPPORTED_LIMIT;
+    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return GIVE(value, session_heap_bytes(driver.device));
+    return GIVE(value, driver.limits[limit] ? driver.limits[limit] : DEFAULT_LIMITS[limit]);
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+    ENTER(NEEDS_HEALTH);
+    if (limit >= COUNT_OF(driver.limits)) return CUDA_ERROR_UNSUPPORTED_LIMIT;
+    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) session_set_heap_bytes(driver.device, value);
+    driver.limits[limit] = value;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCacheConfig(CUfunc_cache *preference) {
+    ENTER(NEEDS_HEALTH);
+    return GIVE(preference, driver.cache_preference);
+}
+
+CUresult cuCtxSetCacheConfig(CUfunc_cache preference) {
+    ENTER(NEEDS_HEALTH);
+    TRY(valid_if(preference <= CU_FUNC_CACHE_PREFER_EQUAL));
+    driver.cache_preference = preference;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxResetPersistingL2Cache(void) { return CUDA_SUCCESS; } // no line is ever set aside
+
+CUresult cuCtxSynchronize(void) {
+    ENTER(NEEDS_CONTEXT);
+    flush_output();
+    FOR_EACH (capture, driver.captures) TRY(stream_forbid_capture(capture->origin));
+    return driver.fault;
+}

@@ -1,0 +1,144 @@
+// The one device, and what it says about itself.
+#include "frontends/cuda/driver/driver.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define IS(name, value) \
+    case CU_DEVICE_ATTRIBUTE_##name: return (int)(value)
+
+enum { LAST_ATTRIBUTE = 147 };
+
+static int machine_attribute(const Machine *machine, CUdevice_attribute attribute) {
+    switch (attribute) {
+        IS(COMPUTE_CAPABILITY_MAJOR, machine->architecture / 10);
+        IS(COMPUTE_CAPABILITY_MINOR, machine->architecture % 10);
+        IS(CLOCK_RATE, machine->clock_mhz * 1000);
+        IS(MULTIPROCESSOR_COUNT, machine->sm.count);
+        IS(MAX_THREADS_PER_MULTIPROCESSOR, machine->sm.threads);
+        IS(MAX_BLOCKS_PER_MULTIPROCESSOR, machine->sm.blocks);
+        IS(MAX_REGISTERS_PER_MULTIPROCESSOR, machine->sm.registers);
+        IS(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, machine->sm.shared_bytes);
+        IS(COMPUTE_PREEMPTION_SUPPORTED, machine->sm.independent_thread_scheduling);
+        IS(MAX_THREADS_PER_BLOCK, machine->limits.threads_per_block);
+        IS(MAX_BLOCK_DIM_X, machine->limits.block[0]);
+        IS(MAX_BLOCK_DIM_Y, machine->limits.block[1]);
+        IS(MAX_BLOCK_DIM_Z, machine->limits.block[2]);
+        IS(MAX_GRID_DIM_X, machine->limits.grid[0]);
+        IS(MAX_GRID_DIM_Y, machine->limits.grid[1]);
+        IS(MAX_GRID_DIM_Z, machine->limits.grid[2]);
+        IS(MAX_REGISTERS_PER_BLOCK, machine->limits.registers_per_block);
+        IS(MAX_SHARED_MEMORY_PER_BLOCK, machine->limits.shared_bytes_per_block);
+        IS(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, machine->limits.shared_bytes_per_block_opt_in);
+        IS(RESERVED_SHARED_MEMORY_PER_BLOCK, machine->allocation.reserved_shared_bytes);
+        IS(TOTAL_CONSTANT_MEMORY, machine->limits.constant_bytes);
+        IS(MEMORY_CLOCK_RATE, machine->memory.clock_mhz * 1000);
+        IS(GLOBAL_MEMORY_BUS_WIDTH, machine->memory.bus_bits);
+        IS(L2_CACHE_SIZE, machine->l2.bytes);
+        IS(GLOBAL_L1_CACHE_SUPPORTED, machine->l2.bytes > 0);
+        IS(LOCAL_L1_CACHE_SUPPORTED, machine->l2.bytes > 0);
+    default: return 0;
+    }
+}
+
+// What holds of the simulator whatever the machine. Any other attribute is 0: the feature is absent.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define HAS(name) [CU_DEVICE_ATTRIBUTE_##name]
+static const int FIXED[LAST_ATTRIBUTE + 1] = {
+    HAS(WARP_SIZE) = 32,
+    HAS(MAX_PITCH) = INT_MAX,
+    HAS(TEXTURE_ALIGNMENT) = 512,
+    HAS(SURFACE_ALIGNMENT) = 512,
+    HAS(TEXTURE_PITCH_ALIGNMENT) = 32,
+    HAS(SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) = 2,
+    HAS(GPU_OVERLAP) = 1,
+    HAS(ASYNC_ENGINE_COUNT) = 1,
+    HAS(STREAM_PRIORITIES_SUPPORTED) = 1,
+    HAS(UNIFIED_ADDRESSING) = 1,
+    HAS(CAN_MAP_HOST_MEMORY) = 1,
+    HAS(HOST_REGISTER_SUPPORTED) = 1,
+    HAS(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) = 1,
+    HAS(MANAGED_MEMORY) = 1,
+    HAS(CONCURRENT_MANAGED_ACCESS) = 1,
+    HAS(MEMORY_POOLS_SUPPORTED) = 1,
+    HAS(COOPERATIVE_LAUNCH) = 1,
+};
+
+CUresult cuInit(unsigned flags) {
+    ENTER(NEEDS_LOCK);
+    TRY(valid_if(flags == 0));
+    return process_attach();
+}
+
+CUresult cuDriverGetVersion(int *version) { return GIVE(version, CUDA_VERSION); }
+
+CUresult device_check(CUdevice device) { return device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE; }
+
+CUresult cuDeviceGetCount(int *count) {
+    ENTER(NEEDS_DEVICE);
+    return GIVE(count, 1);
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(ordinal));
+    return GIVE(device, ordinal);
+}
+
+static CUresult give_text(char *to, int room, const char *text) {
+    TRY(valid_if(to && room > 0));
+    snprintf(to, (size_t)room, "%s", text);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int room, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    char text[sizeof driver.settings.machine.description + 16];
+    snprintf(text, sizeof text, "%s (warpsim)", driver.settings.machine.description);
+    return give_text(name, room, text);
+}
+
+CUresult cuDeviceGetPCIBusId(char *text, int room, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    return give_text(text, room, "0000:00:00.0");
+}
+
+CUresult cuDeviceGetUuid(CUuuid *id, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    return GIVE(id, (CUuuid){"warpsim"});
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    return GIVE(bytes, driver.settings.machine.memory.bytes);
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    TRY(valid_if(attribute > 0 && (unsigned)attribute <= LAST_ATTRIBUTE));
+    return GIVE(value,
+                FIXED[attribute] ? FIXED[attribute] : machine_attribute(&driver.settings.machine, attribute));
+}
+
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device) {
+    TRY(cuDeviceGetAttribute(major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+    return cuDeviceGetAttribute(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+}
+
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
+    ENTER(NEEDS_DEVICE);
+    TRY(device_check(device));
+    TRY(device_check(peer));
+    return GIVE(can, 0);
+}
+
+// Every launch is in the report, so these have nothing to switch.
+CUresult cuProfilerStart(void) { return CUDA_SUCCESS; }
+CUresult cuProfilerStop(void) { return CUDA_SUCCESS; }

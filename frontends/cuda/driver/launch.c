@@ -1,0 +1,144 @@
+// Launches: packs the arguments, runs the kernel, and turns its end into CUDA's errors.
+#include "frontends/cuda/driver/work.h"
+
+#include <string.h>
+
+// CUDA keeps this much printf output. Beyond it, showing it early is better than dropping it.
+enum { OUTPUT_KEPT_BYTES = 1 << 20 };
+
+// The statuses from WARPSIM_ILLEGAL_ADDRESS on are sticky: the launch call succeeds, and later ones fail.
+static const CUresult RESULTS[] = {
+    [WARPSIM_BAD_ARGUMENT] = CUDA_ERROR_INVALID_VALUE,
+    [WARPSIM_BAD_PTX] = CUDA_ERROR_INVALID_PTX,
+    [WARPSIM_NOT_FOUND] = CUDA_ERROR_NOT_FOUND,
+    [WARPSIM_OUT_OF_MEMORY] = CUDA_ERROR_OUT_OF_MEMORY,
+    [WARPSIM_BAD_SHAPE] = CUDA_ERROR_INVALID_VALUE,
+    [WARPSIM_OUT_OF_RESOURCES] = CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+    [WARPSIM_GRID_NOT_RESIDENT] = CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+    [WARPSIM_ILLEGAL_ADDRESS] = CUDA_ERROR_ILLEGAL_ADDRESS,
+    [WARPSIM_MISALIGNED_ADDRESS] = CUDA_ERROR_MISALIGNED_ADDRESS,
+    [WARPSIM_STACK_OVERFLOW] = CUDA_ERROR_ILLEGAL_ADDRESS,
+    [WARPSIM_ASSERTION_FAILED] = CUDA_ERROR_ASSERT,
+    [WARPSIM_KERNEL_FAULT] = CUDA_ERROR_LAUNCH_FAILED,
+    [WARPSIM_UNSUPPORTED] = CUDA_ERROR_NOT_SUPPORTED,
+    [WARPSIM_DEADLOCK] = CUDA_ERROR_LAUNCH_TIMEOUT,
+    [WARPSIM_INTERRUPTED] = CUDA_ERROR_LAUNCH_TIMEOUT,
+};
+
+CUresult launch_perform(const KernelCall *launch) {
+    TRY(function_load(launch->function));
+    WarpsimStatus status = process_launch(launch->function->kernel, &launch->shape);
+    if (driver.output.length > OUTPUT_KEPT_BYTES) flush_output();
+    if (status == WARPSIM_BAD_SHAPE && driver.is_runtime_call) return RUNTIME_INVALID_CONFIGURATION;
+    if (status < WARPSIM_ILLEGAL_ADDRESS) return RESULTS[status];
+    driver.fault = RESULTS[status];
+    return CUDA_SUCCESS;
+}
+
+// `extra` is a list of keys and values that may give all the parameters as one buffer.
+static bool pack_buffer(char *packed, size_t bytes, void *const *extra) {
+    const void *buffer = NULL;
+    const size_t *size = NULL;
+    for (; extra && extra[0]; extra += 2) {
+        if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = extra[1];
+        if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE) size = extra[1];
+    }
+    if (buffer && size) memcpy(packed, buffer, MIN(bytes, *size));
+    return !bytes || (buffer && size);
+}
+
+static bool pack_arguments(char *packed, const WarpsimKernelInfo *info, void *const *arguments) {
+    for (uint32_t i = 0; i < info->parameter_count; i++) {
+        if (!arguments[i]) return false;
+        memcpy(packed + info->parameter_offsets[i], arguments[i], info->parameter_sizes[i]);
+    }
+    return true;
+}
+
+static CUresult check_dynamic_shared(CUfunction function, unsigned bytes) {
+    const WarpsimKernelInfo *info = warpsim_kernel_info(function->kernel);
+    const Machine *machine = &driver.settings.machine;
+    int allowed = function_max_dynamic_shared(function);
+    if (bytes <= (unsigned)allowed) return CUDA_SUCCESS;
+    bool can_opt_in =
+        (uint64_t)bytes + info->static_shared_bytes <= machine->limits.shared_bytes_per_block_opt_in;
+    return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_VALUE,
+                     can_opt_in
+                         ? "Raise cudaFuncAttributeMaxDynamicSharedMemorySize with cudaFuncSetAttribute."
+                         : "Use less shared memory in each block.",
+                     "%s asks for %u bytes of dynamic shared memory, and may have %d on %s", info->name,
+                     bytes, allowed, machine->name);
+}
+
+CUresult launch_prepare(Task *work, const CUDA_KERNEL_NODE_PARAMS *request) {
+    TRY(valid_if(request));
+    CUfunction function = request->func ? request->func : (CUfunction)request->kern;
+    if (handle_check(function, HANDLE_FUNCTION))
+        return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_HANDLE, NULL,
+                         "the function is not a kernel, or its module has been unloaded");
+    TRY(function_load(function));
+    TRY(check_dynamic_shared(function, request->sharedMemBytes));
+    const WarpsimKernelInfo *info = warpsim_kernel_info(function->kernel);
+    char *packed = allocate(info->parameter_bytes + 1, 1);
+    if (!(request->kernelParams ? pack_arguments(packed, info, request->kernelParams)
+                                : pack_buffer(packed, info->parameter_bytes, request->extra))) {
+        free(packed);
+        return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_VALUE, "Pass a pointer to each argument.",
+                         "%s takes %u argument%s, and not all were given", info->name, info->parameter_count,
+                         plural(info->parameter_count));
+    }
+    WarpsimLaunch shape = {.grid = {request->gridDimX, request->gridDimY, request->gridDimZ},
+                           .block = {request->blockDimX, request->blockDimY, request->blockDimZ},
+                           .dynamic_shared_bytes = request->sharedMemBytes,
+                           .parameters = packed};
+    *work = (Task){.kind = TASK_LAUNCH, .launch = {function, shape, info->parameter_bytes}};
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch_on(CUstream stream, CUDA_KERNEL_NODE_PARAMS request, bool is_cooperative) {
+    if (stream_resolve(&stream))
+        return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_HANDLE, NULL,
+                         "the stream was never created, or has been destroyed");
+    Task work;
+    TRY(launch_prepare(&work, &request));
+    work.launch.shape.cooperative = is_cooperative;
+    CUresult result = stream_submit(stream, &work);
+    work_release(&work);
+    return result;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void **arguments, void **extra) {
+    ENTER(NEEDS_HEALTH);
+    CUDA_KERNEL_NODE_PARAMS request = {function, grid_x,  grid_y,       grid_z,    block_x,
+                                       block_y,  block_z, shared_bytes, arguments, .extra = extra};
+    return launch_on(stream, request, false);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                   unsigned block_x, unsigned block_y, unsigned block_z,
+                                   unsigned shared_bytes, CUstream stream, void **arguments) {
+    ENTER(NEEDS_HEALTH);
+    CUDA_KERNEL_NODE_PARAMS request = {
+        function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, .kernelParams = arguments};
+    return launch_on(stream, request, true);
+}
+
+// The attributes that are not named here are hints, or order work that is in order anyway.
+CUresult cuLaunchKernelEx(const CUlaunchConfig *launch, CUfunction function, void **arguments, void **extra) {
+    ENTER(NEEDS_HEALTH);
+    TRY(valid_if(launch));
+    bool is_cooperative = false;
+    for (unsigned i = 0; i < launch->numAttrs; i++) {
+        const CUlaunchAttributeValue *value = &launch->attrs[i].value;
+        if (launch->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) is_cooperative = value->cooperative;
+        if (launch->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+            value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1)
+            return call_lack("thread-block clusters");
+    }
+    CUDA_KERNEL_NODE_PARAMS request = {
+        function,          launch->gridDimX,  launch->gridDimY,       launch->gridDimZ, launch->blockDimX,
+        launch->blockDimY, launch->blockDimZ, launch->sharedMemBytes, arguments,        .extra = extra};
+    return launch_on(launch->hStream, request, is_cooperative);
+}

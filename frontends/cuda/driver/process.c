@@ -1,0 +1,164 @@
+// The library's dealings with the process around it: settings, signals, standard output and exit.
+#include "frontends/cuda/driver/driver.h"
+#include "frontends/cuda/handover.h"
+#include "support/clock.h"
+#include "support/file.h"
+#include "traces/stream.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static int records;           // the pipe to the parent
+static Findings shown;        // without a parent, what has been printed already
+static atomic_bool launching; // a signal now has a kernel to stop first
+static atomic_int stop_signal;
+
+void flush_output(void) {
+    if (driver.output.length) fwrite(driver.output.bytes, 1, driver.output.length, stdout);
+    text_release(&driver.output);
+}
+
+__attribute__((destructor)) static void explain_lost_output(void) {
+    if (!driver.output.length || driver.is_forked) return;
+    report_finding((Finding){
+        .kind = FINDING_API_ERROR,
+        .severity = SEVERITY_WARNING,
+        .message = "the program ended before what its kernels printed was shown",
+        .explanation = "CUDA shows a kernel's printf output only when the host next waits for the device.",
+        .cure = "Call cudaDeviceSynchronize() after the last launch.",
+    });
+}
+
+// Signals
+
+// A process that dies of a signal would lose what the program has printed into a pipe or a file.
+static void rescue_standard_output(void) {
+    if (ftrylockfile(stdout) != 0) return;
+    fflush(stdout);
+    funlockfile(stdout);
+}
+
+static void die_of(int number) {
+    rescue_standard_output();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_stop(int number) {
+    stop_signal = number;
+    if (launching)
+        warpsim_interrupt(driver.device);
+    else
+        die_of(number);
+}
+
+static void explain_device_pointer(CUdeviceptr address) {
+    char message[128];
+    snprintf(message, sizeof message, "host code used the device address 0x%llx as a pointer", address);
+    report_finding((Finding){
+        .kind = FINDING_HOST_CRASH,
+        .severity = SEVERITY_ERROR,
+        .message = message,
+        .explanation = "Memory from cudaMalloc is on the device. Beside a real GPU this crashes too.",
+        .cure = "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.",
+    });
+}
+
+// Runs once. Returning repeats the access, which then ends the process.
+static void on_crash(int number, siginfo_t *cause, void *unused) {
+    (void)unused;
+    rescue_standard_output();
+    if (cause->si_code <= 0)
+        raise(number); // it was sent, so there is no access to repeat
+    else if (address_of(cause->si_addr) - DEVICE_ADDRESS_BASE < DEVICE_ADDRESS_BYTES)
+        explain_device_pointer(address_of(cause->si_addr));
+}
+
+// A program that already handles or ignores a signal keeps it.
+static void watch_signals(void) {
+    static const int STOPS[] = {SIGINT, SIGTERM};
+    struct sigaction earlier;
+    for (size_t i = 0; i < COUNT_OF(STOPS); i++)
+        if (sigaction(STOPS[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+            sigaction(STOPS[i], &(struct sigaction){.sa_handler = on_stop, .sa_flags = SA_RESTART}, NULL);
+    if (sigaction(SIGSEGV, NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+        sigaction(SIGSEGV,
+                  &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)},
+                  NULL);
+}
+
+WarpsimStatus process_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch) {
+    launching = true;
+    WarpsimStatus status = warpsim_launch(kernel, launch);
+    size_t length = 0;
+    const char *printed = warpsim_output(driver.device, &length);
+    if (length) text_append(&driver.output, printed, length);
+    launching = false;
+    if (status == WARPSIM_INTERRUPTED || stop_signal) {
+        flush_output();
+        die_of(stop_signal ? stop_signal : SIGKILL); // with no signal, the time limit has passed
+    }
+    return status;
+}
+
+// Starting
+
+static bool attach_to_parent(const char *path, Error *error) {
+    Text contents = {0};
+    Handover handover = {0};
+    bool ok = read_file(path, &contents, error);
+    if (contents.length == sizeof handover) memcpy(&handover, contents.bytes, sizeof handover);
+    text_release(&contents);
+    if (!ok) return fail(error, "the `warpsim run` that started this program cannot be reached at %s", path);
+    if (handover.version != STREAM_VERSION)
+        return fail(error,
+                    "this CUDA library and the `warpsim run` that started it are from different builds");
+    records = open(handover.records, O_WRONLY | O_CLOEXEC);
+    if (records < 0) return fail(error, "cannot report to `warpsim run` at %s", handover.records);
+    driver.listener = stream_writer(&records);
+    driver.settings = handover.settings;
+    double *limit = &driver.settings.timeout_seconds;
+    if (*limit > 0) *limit = MAX(*limit - (seconds_now() - handover.started_at), 1e-6);
+    return true;
+}
+
+static void print_finding(void *unused, const Finding *finding) {
+    (void)unused;
+    size_t known = shown.count;
+    findings_add(&shown, finding_copy(finding));
+    if (shown.count == known) return;
+    Text text = {0};
+    if (finding->file) text_printf(&text, "%s:%u: ", finding->file, finding->line);
+    text_printf(&text, "%s%s: %s\n", finding->file ? "" : "warpsim: ", severity_name(finding->severity),
+                finding->message);
+    if (finding->explanation) text_printf(&text, "  %s\n", finding->explanation);
+    if (finding->cure) text_printf(&text, "  %s\n", finding->cure);
+    fputs(text_string(&text), stderr);
+    text_release(&text);
+}
+
+static bool stand_alone(Error *error) {
+    driver.listener = (Listener){.finding = print_finding};
+    return settings_from_options(&driver.settings, &(Options){0}, "h100", error);
+}
+
+CUresult process_attach(void) {
+    static bool has_failed;
+    if (driver.device) return CUDA_SUCCESS;
+    if (has_failed) return CUDA_ERROR_NO_DEVICE;
+    Error error;
+    const char *parent = getenv(HANDOVER_VARIABLE);
+    if (parent ? attach_to_parent(parent, &error) : stand_alone(&error))
+        driver.device = session_open(&driver.settings, driver.listener, &error);
+    if (!driver.device) {
+        has_failed = true;
+        if (!driver.listener.finding) driver.listener.finding = print_finding;
+        return call_fail(FINDING_API_ERROR, CUDA_ERROR_NO_DEVICE, NULL, "%s", error.message);
+    }
+    watch_signals();
+    return CUDA_SUCCESS;
+}

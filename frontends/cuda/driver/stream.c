@@ -1,0 +1,229 @@
+// Streams, their capture into graphs, host callbacks and events.
+#include "frontends/cuda/driver/work.h"
+#include "support/clock.h"
+
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, EVENT_RECORD_EXTERNAL = 1 };
+
+struct CUevent_st {
+    HandleKind kind;
+    unsigned flags;
+    uint64_t capture;
+    double seconds; // 0 until it is recorded
+};
+
+CUresult stream_resolve(CUstream *stream) {
+    if (!*stream || *stream == CU_STREAM_LEGACY || *stream == CU_STREAM_PER_THREAD)
+        *stream = &driver.default_stream;
+    return *stream == &driver.default_stream ? CUDA_SUCCESS : handle_check(*stream, HANDLE_STREAM);
+}
+
+// Opens a function whose argument `stream` is then a real one.
+#define ENTER_STREAM(needs) \
+    ENTER(needs);           \
+    TRY(stream_resolve(&stream))
+
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
+    if (least) *least = LEAST_PRIORITY;
+    if (greatest) *greatest = GREATEST_PRIORITY;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
+    ENTER(NEEDS_HEALTH);
+    TRY(valid_if(flags <= CU_STREAM_NON_BLOCKING));
+    TRY(GIVE(stream, handle_create(HANDLE_STREAM, sizeof **stream)));
+    (*stream)->flags = flags;
+    (*stream)->priority = MAX(MIN(priority, LEAST_PRIORITY), GREATEST_PRIORITY);
+    (*stream)->id = ++driver.last_id;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+    ENTER(NEEDS_HEALTH);
+    return cuStreamCreateWithPriority(stream, flags, LEAST_PRIORITY);
+}
+
+static void capture_end(GraphCapture *capture) { *capture = driver.captures.items[--driver.captures.count]; }
+
+CUresult cuStreamDestroy(CUstream stream) {
+    ENTER(NEEDS_HEALTH);
+    TRY(handle_check(stream, HANDLE_STREAM));
+    GraphCapture *capture = capture_find(stream->capture);
+    if (capture && capture->origin == stream) {
+        cuGraphDestroy(capture->graph);
+        capture_end(capture);
+    }
+    handle_destroy(stream);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    return GIVE(flags, stream->flags);
+}
+
+CUresult cuStreamGetPriority(CUstream stream, int *priority) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    return GIVE(priority, stream->priority);
+}
+
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    return GIVE(id, stream->id);
+}
+
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    return GIVE(device, 0);
+}
+
+CUresult cuStreamSetAttribute(CUstream stream, UNUSED CUlaunchAttributeID id,
+                              const CUlaunchAttributeValue *value) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    return valid_if(value); // a stream's attributes are all hints
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    ENTER_STREAM(NEEDS_CONTEXT);
+    TRY(stream_forbid_capture(stream));
+    flush_output();
+    return driver.fault;
+}
+
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
+    ENTER(NEEDS_HEALTH);
+    TRY(valid_if(function));
+    return stream_submit(stream, &(Task){.kind = TASK_HOST, .host = {function, data}});
+}
+
+// Unlike a host function, a callback runs after a fault too, and is told of it.
+CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags) {
+    CUstream as_given = stream;
+    ENTER_STREAM(NEEDS_CONTEXT);
+    TRY(valid_if(callback && !flags));
+    TRY(stream_forbid_capture(stream));
+    flush_output();
+    callback(as_given, driver.fault, data);
+    return CUDA_SUCCESS;
+}
+
+// Capture
+
+GraphCapture *capture_find(uint64_t id) {
+    FOR_EACH (capture, driver.captures)
+        if (capture->id == id) return capture;
+    return NULL;
+}
+
+CUresult stream_forbid_capture(CUstream stream) {
+    GraphCapture *capture = capture_find(stream->capture);
+    if (!capture) return CUDA_SUCCESS;
+    capture->is_invalidated = true;
+    return call_refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "End the capture first.",
+                       "a graph cannot hold this call, and a stream is being captured");
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, UNUSED CUstreamCaptureMode mode) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    if (capture_find(stream->capture)) return CUDA_ERROR_ILLEGAL_STATE;
+    GraphCapture capture = {.id = ++driver.last_id, .origin = stream};
+    TRY(cuGraphCreate(&capture.graph, 0));
+    stream->capture = capture.id;
+    ARRAY_PUSH(driver.captures, capture);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    GraphCapture *capture = capture_find(stream->capture);
+    if (!capture) return CUDA_ERROR_ILLEGAL_STATE;
+    if (capture->origin != stream) return CUDA_ERROR_STREAM_CAPTURE_UNMATCHED;
+    TRY(GIVE(graph, capture->is_invalidated ? NULL : capture->graph));
+    if (!*graph) cuGraphDestroy(capture->graph);
+    capture_end(capture);
+    return *graph ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+    ENTER_STREAM(NEEDS_CONTEXT);
+    const GraphCapture *capture = capture_find(stream->capture);
+    if (!capture) return GIVE(status, CU_STREAM_CAPTURE_STATUS_NONE);
+    return GIVE(status, capture->is_invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                                : CU_STREAM_CAPTURE_STATUS_ACTIVE);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    static _Thread_local CUstreamCaptureMode current;
+    TRY(valid_if(mode));
+    CUstreamCaptureMode earlier = current;
+    current = *mode;
+    *mode = earlier;
+    return CUDA_SUCCESS;
+}
+
+// Events
+
+void event_perform(CUevent event) {
+    if (handle_check(event, HANDLE_EVENT) == CUDA_SUCCESS) event->seconds = seconds_now();
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    ENTER(NEEDS_HEALTH);
+    TRY(GIVE(event, handle_create(HANDLE_EVENT, sizeof **event)));
+    (*event)->flags = flags;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent event) {
+    ENTER(NEEDS_HEALTH);
+    TRY(handle_check(event, HANDLE_EVENT));
+    handle_destroy(event);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    TRY(handle_check(event, HANDLE_EVENT));
+    // Within a capture, an ordinary record only lets other streams join.
+    bool joins = capture_find(stream->capture) && flags != EVENT_RECORD_EXTERNAL;
+    event->capture = joins ? stream->capture : 0;
+    return joins ? CUDA_SUCCESS : stream_submit(stream, &(Task){.kind = TASK_EVENT, .event = event});
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    ENTER(NEEDS_HEALTH);
+    return cuEventRecordWithFlags(event, stream, 0);
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags) {
+    ENTER_STREAM(NEEDS_HEALTH);
+    TRY(handle_check(event, HANDLE_EVENT));
+    if (!capture_find(event->capture)) return CUDA_SUCCESS;
+    if (stream->capture != event->capture && capture_find(stream->capture))
+        return CUDA_ERROR_STREAM_CAPTURE_MERGE;
+    stream->capture = event->capture;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    ENTER(NEEDS_CONTEXT);
+    TRY(handle_check(event, HANDLE_EVENT));
+    if (capture_find(event->capture)) return CUDA_ERROR_CAPTURED_EVENT;
+    flush_output();
+    return driver.fault;
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+    ENTER(NEEDS_HEALTH);
+    TRY(handle_check(start, HANDLE_EVENT));
+    TRY(handle_check(end, HANDLE_EVENT));
+    if (start->seconds == 0 || end->seconds == 0 || ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING))
+        return call_refuse(CUDA_ERROR_INVALID_HANDLE, NULL,
+                           "an event has not been recorded, or has timing disabled");
+    report_finding((Finding){
+        .kind = FINDING_UNTIMED_CLOCK,
+        .severity = SEVERITY_NOTE,
+        .message = "the program's timers measure the simulator on this host, not a GPU",
+    });
+    return GIVE(milliseconds, (float)((end->seconds - start->seconds) * 1e3));
+}

@@ -1,0 +1,33 @@
+# warpsim_exports(TARGET VERSION LIST...)
+# A program ends at once if a function that it names is missing, so each library exports every name that
+# NVIDIA's does. The lists hold those that no C file defines, as words of three kinds:
+#   NAME=OTHER              another name for a function
+#   NAME_ptsz, NAME_ptds    the same as NAME: the default streams that these choose between behave alike here
+#   NAME                    a function that warpsim lacks, and which says so when it is called
+# VERSION is the symbols' version name, or empty.
+function(warpsim_exports target version)
+  set(stubs "#include \"frontends/cuda/bridge.h\"\n")
+  set(script "VERSION { ${version} { global: cu*; __cuda*; local: *; }; }\n")
+  foreach(list IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${list}")
+    file(STRINGS "${list}" lines REGEX "^[^#]")
+    string(REGEX MATCHALL "[A-Za-z0-9_=]+" words "${lines}")
+    foreach(word IN LISTS words)
+      if(word MATCHES "=")
+        string(APPEND script "${word};\n")
+      elseif(word MATCHES "^(.*)_pt(sz|ds)$")
+        string(APPEND script "${word}=${CMAKE_MATCH_1};\n")
+      else()
+        string(APPEND stubs "EXPORTED int stub_${word}(void) __asm__(\"${word}\");\n"
+                            "int stub_${word}(void) { return call_is_lacking(\"${word}\"); }\n")
+      endif()
+    endforeach()
+  endforeach()
+  string(REPLACE "=" " = " script "${script}")
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}_exports")
+  file(GENERATE OUTPUT "${output}.c" CONTENT "${stubs}")
+  file(GENERATE OUTPUT "${output}.ld" CONTENT "${script}")
+  target_sources(${target} PRIVATE "${output}.c")
+  target_link_options(${target} PRIVATE "${output}.ld")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${output}.ld")
+endfunction()

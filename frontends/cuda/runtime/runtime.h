@@ -1,0 +1,44 @@
+// The runtime library: each function is a translation into calls of the driver API.
+#pragma once
+
+#include "frontends/cuda/bridge.h"
+#include "frontends/include/cuda_runtime_api.h"
+
+extern const Bridge *bridge;
+
+// The value of an exported function: `result`, worked out under the driver's lock once `needs` are met.
+#define CALL(needs, result)                                \
+    ({                                                     \
+        CUresult entered = bridge->enter(__func__, needs); \
+        call_end(entered ? entered : (CUresult)(result));  \
+    })
+
+// Gives back the lock, and keeps a failure for cudaGetLastError.
+cudaError_t call_end(CUresult result);
+void forget_errors(void);
+
+// An error that only the runtime API has.
+#define RUNTIME_ERROR(name) ((CUresult)cudaError##name)
+
+// These take what the program knows a kernel or variable by: the address of its stand-in on the host.
+CUresult find_kernel(const void *kernel, CUfunction *function);
+CUresult find_variable(const void *symbol, CUdeviceptr *address, size_t *bytes);
+CUresult rebind_managed_variables(void); // after a reset
+
+CUresult translate_copy(const struct cudaMemcpy3DParms *copy, CUDA_MEMCPY3D *translated);
+struct cudaMemcpy3DParms flat_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                   size_t width, size_t height, enum cudaMemcpyKind kind);
+// Where an array takes part, the runtime API counts widths and positions in its elements.
+struct cudaMemcpy3DParms in_bytes(struct cudaMemcpy3DParms copy);
+CUresult array_as_memory(cudaArray_const_t array, struct cudaPitchedPtr *memory);
+CUresult copy_now(struct cudaMemcpy3DParms copy);
+CUresult copy_async(struct cudaMemcpy3DParms copy, cudaStream_t stream);
+
+// CUDA 13's forms of functions that CUDA 12 also has in an older one. The lists in exports/ name them.
+EXPORTED cudaError_t cudaMemAdvise_v2(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice,
+                                      struct cudaMemLocation where);
+EXPORTED cudaError_t cudaMemPrefetchAsync_v2(const void *pointer, size_t bytes, struct cudaMemLocation where,
+                                             unsigned flags, cudaStream_t stream);
+EXPORTED cudaError_t cudaGraphAddDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                                 const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
+                                                 size_t count);
