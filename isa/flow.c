@@ -5,7 +5,7 @@ bool reads_clock(const Instruction *instruction) {
            (instruction->variant == SPECIAL_CLOCK64 || instruction->variant == SPECIAL_GLOBAL_TIMER);
 }
 
-static bool ends_stretch(const Instruction *instruction) {
+bool ends_stretch(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
     unsigned traits = OPERATIONS[opcode].traits;
     return (traits & TRAIT_CONTROL) || opcode == OP_atomic || opcode == OP_atomic_128 || opcode == OP_fence ||
@@ -26,6 +26,7 @@ static void split_into_nodes(Arena *arena, const Body *body, Flow *flow) {
     for (uint32_t i = 0; i < body->instruction_count; i++) {
         const Instruction *instruction = &body->instructions[i];
         if (ends_stretch(instruction) && statements) starts[instruction->statement + 1] = true;
+        if (reads_clock(instruction)) starts[instruction->statement] = true; // so that it is read on time
         for (uint32_t s = 0; s < instruction->source_count; s++)
             if (instruction->sources[s].kind == OPERAND_LABEL) starts[instruction->sources[s].index] = true;
     }

@@ -123,6 +123,7 @@ typedef struct {
     InstructionClass class;
     uint32_t first_instruction; // its instructions end where the next statement's begin
     uint16_t since_sm;          // the first architecture to have it: 10 for the G80, 90 for Hopper
+    bool forbids_unrolling;     // it follows .pragma "nounroll"
     const char *refusal;        // for OP_unsupported: a sentence naming what is lacking
 } Statement;
 

@@ -3,7 +3,7 @@
 
 #include "support/alloc.h"
 
-enum { HALF_WARP = 16, WORD_BYTES = 4, LINE_BYTES = 128, MOST_BANKS = 64, HASH_BITS = 11 };
+enum { HALF_WARP = 16, WORD_BYTES = 4, MOST_BANKS = 64, HASH_BITS = 11 };
 
 static unsigned log2_of(unsigned power_of_two) { return (unsigned)__builtin_ctz(power_of_two); }
 static LaneMask lane_group(unsigned first, unsigned count) {
@@ -125,4 +125,66 @@ SharedCost shared_access_cost(const Machine *machine, WarpAccess access) {
                          : any_word_passes(access.addresses, group, banks, log2_of(element_bytes));
     }
     return (SharedCost){(uint16_t)passes, (uint16_t)(passes - fewest)};
+}
+
+unsigned line_transactions(const uint64_t addresses[WARP_SIZE], LaneMask lanes, Transaction out[WARP_SIZE]) {
+    uint8_t places[256] = {0}; // of the latest line with each hash, from 1
+    unsigned count = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        Transaction wanted = transaction_of(addresses[lane]);
+        uint8_t *place = &places[slot_of((uint32_t)(addresses[lane] / LINE_BYTES)) % sizeof places];
+        if (*place && (out[*place - 1] ^ wanted) >> SECTORS_PER_LINE) {
+            *place = 0;
+            for (unsigned i = 0; i < count; i++)
+                if (!((out[i] ^ wanted) >> SECTORS_PER_LINE)) *place = (uint8_t)(i + 1);
+        }
+        if (!*place) out[count] = 0, *place = (uint8_t)++count;
+        out[*place - 1] |= wanted;
+    }
+    return count;
+}
+
+static void low_halves(const uint64_t addresses[WARP_SIZE], LaneMask lanes, uint64_t mask,
+                       uint32_t low[WARP_SIZE]) {
+    FOR_EACH_LANE (lane, lanes) low[lane] = (uint32_t)(addresses[lane] & mask);
+}
+
+unsigned half_warp_transactions(const uint64_t addresses[WARP_SIZE], LaneMask lanes, unsigned bytes,
+                                Transaction out[WARP_SIZE]) {
+    uint32_t low[WARP_SIZE];
+    unsigned count = 0;
+    low_halves(addresses, lanes, UINT32_MAX, low);
+    for (unsigned first = 0; first < WARP_SIZE; first += HALF_WARP) {
+        LaneMask half = lanes & lane_group(first, HALF_WARP);
+        if (half && is_in_order((WarpAccess){low, lanes, bytes}, half)) {
+            uint64_t start = addresses[first_lane(half)] - (uint64_t)(first_lane(half) - first) * bytes;
+            for (unsigned done = 0; done < HALF_WARP * bytes; done += LINE_BYTES)
+                out[count++] =
+                    transaction_of(start + done) | (bytes == WORD_BYTES ? transaction_of(start + SECTOR_BYTES)
+                                                                        : (1U << SECTORS_PER_LINE) - 1);
+        } else {
+            FOR_EACH_LANE (lane, distinct_lanes(low, half, 0)) out[count++] = transaction_of(addresses[lane]);
+        }
+    }
+    return count;
+}
+
+unsigned distinct_addresses(const uint64_t addresses[WARP_SIZE], LaneMask lanes) {
+    uint32_t low[WARP_SIZE];
+    low_halves(addresses, lanes, UINT32_MAX, low);
+    return lane_count(distinct_lanes(low, lanes, 0));
+}
+
+unsigned most_alike(const uint64_t addresses[WARP_SIZE], LaneMask lanes, uint64_t mask) {
+    uint32_t low[WARP_SIZE] = {0};
+    unsigned most = 1;
+    low_halves(addresses, lanes, mask, low);
+    LaneMask distinct = distinct_lanes(low, lanes, 0);
+    FOR_EACH_LANE (repeated, lane_count(distinct) < WARP_SIZE / 4 ? distinct : lanes & ~distinct) {
+        LaneMask alike = 0;
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            alike |= (LaneMask)(low[lane] == low[repeated]) << lane;
+        most = MAX(most, lane_count(alike & lanes));
+    }
+    return most;
 }

@@ -30,3 +30,20 @@ typedef struct {
 GlobalCost global_access_cost(const Machine *machine, WarpAccess access);
 // Moving every address by a multiple of 4 and of `bytes` changes nothing.
 SharedCost shared_access_cost(const Machine *machine, WarpAccess access);
+
+enum { LINE_BYTES = 128, SECTORS_PER_LINE = LINE_BYTES / SECTOR_BYTES };
+
+// A line's number, above a bit for each of its sectors that is wanted.
+typedef uint64_t Transaction;
+static inline Transaction transaction_of(uint64_t address) {
+    return address / LINE_BYTES << SECTORS_PER_LINE | 1U << address / SECTOR_BYTES % SECTORS_PER_LINE;
+}
+
+// The lines that an access touches, each once. Returns how many.
+unsigned line_transactions(const uint64_t addresses[WARP_SIZE], LaneMask lanes, Transaction out[WARP_SIZE]);
+// What reaches memory under the half-warp rule. Lanes that read the same word are served by one read.
+unsigned half_warp_transactions(const uint64_t addresses[WARP_SIZE], LaneMask lanes, unsigned bytes,
+                                Transaction out[WARP_SIZE]);
+// The most lanes whose addresses, masked, are equal.
+unsigned most_alike(const uint64_t addresses[WARP_SIZE], LaneMask lanes, uint64_t mask);
+unsigned distinct_addresses(const uint64_t addresses[WARP_SIZE], LaneMask lanes);

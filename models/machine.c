@@ -110,6 +110,8 @@ bool machine_validate(const Machine *machine, Error *error) {
         {"limits.threads_per_block", "sm.threads"},
         {"limits.shared_bytes_per_block", "limits.shared_bytes_per_block_opt_in"},
         {"allocation.register_unit", "sm.registers"},
+        {"l1.latency", "memory.latency"},
+        {"l2.latency", "memory.latency"},
         {"allocation.reserved_shared_bytes", "sm.shared_bytes"},
     };
     if (machine->sm.threads % WARP_SIZE)
@@ -180,6 +182,10 @@ static bool load_base(Machine *machine, const JsonFile *file, const cJSON *base,
     return ok || (!error_is_located(error) && json_blame(file, base, error));
 }
 
+static bool has_default(const char *key) {
+    return starts_with(key, "operations.") && !ends_with(key, ".unit") && !ends_with(key, ".latency");
+}
+
 static bool read_machine(Machine *machine, const JsonFile *file, unsigned depth, Error *error) {
     const cJSON *base = json_member(file->root, "extends");
     if (!json_check_schema(file, MACHINE_SCHEMA, error) ||
@@ -190,7 +196,7 @@ static bool read_machine(Machine *machine, const JsonFile *file, unsigned depth,
     reader.is_given[find_field("name") - FIELDS] = true;
     if (!read_group(&reader, "", file->root, error)) return false;
     for (size_t i = 0; !base && i < COUNT_OF(FIELDS); i++)
-        if (!reader.is_given[i])
+        if (!reader.is_given[i] && !has_default(FIELDS[i].key))
             return json_fail(
                 error, file, file->root,
                 "%s is missing; give it, or start from another machine with \"extends\": \"g80\"",
@@ -208,5 +214,7 @@ static bool load(Machine *machine, const char *name, unsigned depth, Error *erro
 
 bool machine_load(Machine *machine, const char *name, Error *error) {
     memset(machine, 0, sizeof *machine);
+    for (MachineOperation operation = 0; operation < MACHINE_OPERATION_COUNT; operation++)
+        machine->costs[operation] = (OperationCost){.passes = 1, .other_passes = 1, .instructions = 1};
     return load(machine, name, 0, error);
 }

@@ -9,6 +9,33 @@ typedef enum { COALESCE_HALF_WARP_IN_ORDER, COALESCE_SECTORS } CoalescingRule;
 typedef enum { BROADCAST_ONE_WORD, BROADCAST_ANY_WORD } BroadcastRule;
 typedef enum { REGISTERS_PER_BLOCK, REGISTERS_PER_WARP } RegisterAllocation;
 
+typedef enum { POLICY_ROUND_ROBIN, POLICY_GREEDY_THEN_OLDEST, POLICY_TWO_LEVEL } SchedulingPolicy;
+typedef enum { CACHES_TEXTURES, CACHES_EVERYTHING } CacheUse;
+
+// Each scheduler has its share of every unit but load_store, which the SM's schedulers take turns at.
+#define UNIT_WORDS "none", "sp", "integer", "multiplier", "double", "sfu", "tensor", "load_store"
+// clang-format off
+typedef enum {
+    UNIT_NONE, UNIT_SP, UNIT_INTEGER, UNIT_MULTIPLIER, UNIT_DOUBLE, UNIT_SFU, UNIT_TENSOR, UNIT_LOAD_STORE, UNIT_COUNT
+} ExecutionUnit;
+// clang-format on
+
+typedef enum {
+#define OPERATION(name, ...) MACHINE_##name,
+#include "models/machine_operations.def"
+#undef OPERATION
+    MACHINE_OPERATION_COUNT
+} MachineOperation;
+
+// A pass takes 32 lanes through a unit, in as many cycles as its width needs.
+typedef struct {
+    ExecutionUnit unit, other_unit; // it takes the other if the first is busy
+    double passes, other_passes;
+    uint32_t latency;
+    uint32_t instructions; // issue slots; 0 if it is folded into others
+    bool assumed;          // the chip never had it, or nobody has measured it
+} OperationCost;
+
 typedef struct {
     char name[64];         // "g80"
     char description[128]; // "GeForce 8800 GTX"
@@ -17,6 +44,10 @@ typedef struct {
     double clock_mhz;
     struct {
         uint32_t count, scalar_processors, special_function_units;
+        uint32_t integer_units, multiplier_units, double_units, tensor_units,
+            load_store_units; // 0: the SPs do it
+        uint32_t schedulers, issue_cycles, warps_per_group, load_store_queue_cycles;
+        SchedulingPolicy policy;
         uint32_t registers, threads, blocks, shared_bytes;
         bool independent_thread_scheduling; // paths yield to each other, and barriers count threads
     } sm;
@@ -34,16 +65,59 @@ typedef struct {
     struct {
         uint32_t banks, lanes_per_pass;
         BroadcastRule broadcast;
+        double cycles_per_pass, cycles_per_conflict;
     } shared;
     struct {
         uint64_t bytes;
         CoalescingRule coalescing;
         double clock_mhz; // data moves on both edges
-        uint32_t bus_bits;
+        uint32_t bus_bits, partitions, interleave_bytes, latency, access_bytes;
+        bool hashes_addresses;
+        double overhead_bytes, row_miss_bytes; // bus time that an access wastes
     } memory;
     struct {
-        uint32_t bytes; // 0 if global memory is not cached
+        uint32_t bytes, latency;
+        bool holds_shared_memory;
+        CacheUse caches;
+        double cycles_per_line;
+    } l1;
+    struct {
+        double bytes_per_cycle, store_bytes_per_cycle, cycles_per_request; // of one SM's link
+        uint32_t queue_cycles;
+    } crossbar;
+    struct {
+        uint32_t bytes, slices, latency;
+        CacheUse caches;
+        double cycles_per_sector, cycles_per_request, cycles_per_atomic,
+            cycles_per_atomic_repeat; // of one slice
     } l2;
+    struct {
+        uint32_t cycles; // from an empty kernel's start to its end
+        double cycles_per_block, sm_cycles_per_block, sm_cycles_per_warp;
+        uint32_t block_latency;
+    } launch;
+    struct {
+        uint32_t bytes, line_bytes, bytes_per_instruction, miss_latency;
+    } instruction_cache;
+    struct {
+        uint32_t bytes, miss_latency;
+    } constant_cache;
+    struct {
+        double gigabytes_per_second, latency_us;
+        uint32_t engines; // copies that can overlap a kernel
+    } pcie;
+    struct {
+        uint32_t reserved_registers, predicated_instructions, unrolled_instructions;
+        bool three_inputs, merges_shared_accesses, shared_operands;
+    } assembler;
+    union {
+        OperationCost costs[MACHINE_OPERATION_COUNT];
+        struct {
+#define OPERATION(name, key, text) OperationCost key;
+#include "models/machine_operations.def"
+#undef OPERATION
+        } operations;
+    };
 } Machine;
 
 // `name` is a built-in machine, or the path of a JSON file, which may extend another machine.
@@ -53,3 +127,8 @@ bool machine_set(Machine *machine, const char *assignment, Error *error);
 bool machine_validate(const Machine *machine, Error *error);
 // A numeric or true-or-false field by its key, such as "sm.count" or "limits.block[2]".
 bool machine_get(const Machine *machine, const char *key, double *value);
+
+// Bytes that the memory bus can move in one of the SMs' cycles.
+static inline double memory_bytes_per_cycle(const Machine *machine) {
+    return machine->memory.bus_bits / 8.0 * 2 * machine->memory.clock_mhz / machine->clock_mhz;
+}

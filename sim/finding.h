@@ -27,6 +27,7 @@
     X(NEWER_INSTRUCTION, "newer-instruction")   \
     X(SPILL, "spill")                           \
     X(UNTIMED_CLOCK, "untimed-clock")           \
+    X(SAMPLED, "sampled")                       \
     X(WHAT_IF, "what-if")
 
 typedef enum {

@@ -16,6 +16,8 @@ typedef struct {
     bool completed; // false if it was refused, faulted or was interrupted
     double host_seconds;
     LaunchCounts counts;
+    Timing timing;       // all zero unless the launch was timed
+    const char *lowered; // for --show-lowered, at a kernel's first launch; else NULL
 } LaunchRecord;
 
 // Frees the arrays of a record that owns them. Its totals stay.

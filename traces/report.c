@@ -39,6 +39,7 @@ static LineCounts *keep_lines(Report *report, const LineCounts *lines, size_t co
         tidy[i].file = is_same_file ? tidy[i - 1].file : report_keep(report, lines[i].file);
         tidy[i].line = lines[i].line;
         tidy[i].counts = lines[i].counts;
+        tidy[i].stalls = lines[i].stalls;
     }
     LineCounts *kept = keep_bytes(report, tidy, count * sizeof *tidy);
     free(tidy);
@@ -50,6 +51,7 @@ void report_add_launch(Report *report, const LaunchRecord *record) {
     LaunchCounts *counts = &copy.counts;
     copy.kernel = report_keep(report, record->kernel);
     copy.mangled_name = report_keep(report, record->mangled_name);
+    if (record->lowered) copy.lowered = report_keep(report, record->lowered);
     counts->warps.items = keep_bytes(report, counts->warps.items, counts->warps.count * sizeof(WarpCounts));
     counts->lines.items = keep_lines(report, counts->lines.items, counts->lines.count);
     ARRAY_PUSH(report->launches, copy);

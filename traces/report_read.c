@@ -59,6 +59,26 @@ static Counts get_counts(Reader *reader, const cJSON *object) {
     return counts;
 }
 
+static Stalls get_stalls(Reader *reader, const cJSON *object) {
+    Stalls stalls;
+    for (StallReason reason = 0; reason < STALL_COUNT; reason++)
+        stalls.cycles[reason] = get_u64(reader, json_member(object, "stalls"), stall_key(reason));
+    return stalls;
+}
+
+static Timing get_timing(Reader *reader, const cJSON *launch) {
+    Timing timing = {.stalls = get_stalls(reader, launch)};
+#define X(name)   \
+    timing.name = \
+        get_real(reader, json_member(launch, #name) ? launch : json_member(launch, "timing"), #name);
+    TIMING_TOTALS(X)
+#undef X
+    for (TimedResource resource = 0; resource < RESOURCE_COUNT; resource++)
+        timing.busy[resource] = timing.simulated_cycles *
+                                get_real(reader, json_member(launch, "utilisation"), resource_key(resource));
+    return timing;
+}
+
 static void get_extent(Reader *reader, const cJSON *object, const char *key, uint32_t extent[3]) {
     const cJSON *array = get_array(reader, object, key);
     for (int axis = 0; axis < 3; axis++)
@@ -79,11 +99,12 @@ static LaunchCounts get_launch_counts(Reader *reader, const cJSON *launch) {
     for (InstructionClass i = 0; i < CLASS_COUNT; i++)
         counts.mix[i] = get_u64(reader, json_member(launch, "mix"), class_name(i));
     FOR_EACH_JSON (warp, warps)
-        ARRAY_PUSH(counts.warps, (WarpCounts){get_real(reader, warp, "warp_ops"),
-                                              get_u64(reader, warp, "barrier_arrivals")});
+        ARRAY_PUSH(counts.warps,
+                   (WarpCounts){get_real(reader, warp, "warp_ops"), get_u64(reader, warp, "barrier_arrivals"),
+                                get_stalls(reader, warp)});
     FOR_EACH_JSON (line, lines)
         ARRAY_PUSH(counts.lines, (LineCounts){get_string(reader, line, "file"), get_u32(reader, line, "line"),
-                                              get_counts(reader, line)});
+                                              get_counts(reader, line), get_stalls(reader, line)});
     return counts;
 }
 
@@ -100,6 +121,7 @@ static void read_launch(Reader *reader, const cJSON *launch) {
         .completed = !cJSON_IsFalse(json_member(launch, "completed")),
         .host_seconds = get_real(reader, launch, "host_seconds"),
         .counts = get_launch_counts(reader, launch),
+        .timing = get_timing(reader, launch),
     };
     get_extent(reader, launch, "grid", record.grid);
     get_extent(reader, launch, "block", record.block);

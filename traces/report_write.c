@@ -55,6 +55,40 @@ static void put_counts(Text *out, const Counts *counts, bool with_zeros) {
     put_real(out, "warp_ops", counts->warp_ops);
 }
 
+static void put_stalls(Text *out, const Stalls *stalls) {
+    if (!stalls_total(stalls)) return;
+    put_key(out, "stalls");
+    put(out, "{");
+    for (StallReason reason = 0; reason < STALL_COUNT; reason++)
+        if (stalls->cycles[reason]) put_whole(out, stall_key(reason), stalls->cycles[reason]);
+    put(out, "}");
+}
+
+static void put_timing(Text *out, const Timing *timing) {
+    put_real(out, "cycles", timing->cycles);
+    put_real(out, "time_us", timing->time_us);
+    put_flag(out, "sampled", timing->blocks_left_out > 0);
+    put_real(out, "ipc", timing_ipc(timing));
+    put_real(out, "achieved_occupancy", timing_occupancy(timing));
+    put_real(out, "gigabytes_per_second", timing_rate(timing, timing->dram_bytes));
+    put_real(out, "peak_gigabytes_per_second", timing_rate(timing, timing->peak_dram_bytes));
+    put_real(out, "gflops", timing_rate(timing, timing->float_operations));
+    put_real(out, "peak_gflops", timing_rate(timing, timing->peak_float_operations));
+    put_real(out, "warp_cycles", timing->warp_cycles);
+    put_stalls(out, &timing->stalls);
+    char *bottleneck = timing_bottleneck(timing);
+    put_string(out, "bottleneck", bottleneck);
+    free(bottleneck);
+    put(out, ",\n   \"utilisation\": {");
+    for (TimedResource resource = 0; resource < RESOURCE_COUNT; resource++)
+        put_real(out, resource_key(resource), timing_utilisation(timing, resource));
+    put(out, "},\n   \"timing\": {");
+#define X(name) put_real(out, #name, timing->name);
+    TIMING_TOTALS(X)
+#undef X
+    put(out, "}");
+}
+
 static void put_occupancy(Text *out, const Occupancy *occupancy) {
     put(out, ",\n   \"occupancy\": {");
     put_whole(out, "blocks_per_sm", occupancy->blocks_per_sm);
@@ -74,6 +108,7 @@ static void put_breakdowns(Text *out, const LaunchCounts *counts) {
         put_whole(out, "warp", (uint64_t)(warp - counts->warps.items));
         put_real(out, "warp_ops", warp->warp_ops);
         put_whole(out, "barrier_arrivals", warp->barrier_arrivals);
+        put_stalls(out, &warp->stalls);
         put(out, "}");
     }
     put(out, "],\n   \"lines\": [");
@@ -82,6 +117,7 @@ static void put_breakdowns(Text *out, const LaunchCounts *counts) {
         put_string(out, "file", line->file);
         put_whole(out, "line", line->line);
         put_counts(out, &line->counts, false);
+        put_stalls(out, &line->stalls);
         put(out, "}");
     }
     put(out, "]");
@@ -99,6 +135,8 @@ static void put_launch(Text *out, const LaunchRecord *launch) {
     put_flag(out, "completed", launch->completed);
     put_real(out, "host_seconds", round(launch->host_seconds * 1e9) / 1e9);
     put_counts(out, &launch->counts.total, true);
+    if (launch->timing.cycles > 0) put_timing(out, &launch->timing);
+    if (launch->lowered) put_string(out, "lowered", launch->lowered);
     put_occupancy(out, &launch->occupancy);
     put_breakdowns(out, &launch->counts);
     put(out, "}");

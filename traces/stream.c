@@ -69,6 +69,7 @@ static void transfer_launch(Transfer *transfer, LaunchRecord *record) {
     transfer_bytes(transfer, record, sizeof *record);
     record->kernel = transfer_string(transfer, record->kernel);
     record->mangled_name = transfer_string(transfer, record->mangled_name);
+    record->lowered = transfer_string(transfer, record->lowered);
     TRANSFER_ARRAY(transfer, record->counts.warps);
     TRANSFER_ARRAY(transfer, record->counts.lines);
     // Lines come by file, so a name is sent only where it changes.

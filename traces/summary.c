@@ -13,6 +13,7 @@ static void add_lines(LaunchCounts *sum, const LaunchCounts *more) {
         while (at < sum->lines.count && compare_places(&sum->lines.items[at], line) < 0) at++;
         if (at < sum->lines.count && compare_places(&sum->lines.items[at], line) == 0) {
             counts_add(&sum->lines.items[at].counts, &line->counts);
+            stalls_add(&sum->lines.items[at].stalls, &line->stalls);
             continue;
         }
         ARRAY_PUSH(sum->lines, *line);
@@ -27,6 +28,7 @@ static void add_counts(LaunchCounts *sum, const LaunchCounts *more) {
     for (size_t i = 0; i < more->warps.count; i++) {
         if (i >= sum->warps.count) ARRAY_PUSH(sum->warps, (WarpCounts){0});
         sum->warps.items[i].warp_ops += more->warps.items[i].warp_ops;
+        stalls_add(&sum->warps.items[i].stalls, &more->warps.items[i].stalls);
         sum->warps.items[i].barrier_arrivals += more->warps.items[i].barrier_arrivals;
     }
     add_lines(sum, more);
@@ -45,6 +47,7 @@ static void add_launch(Summary *summary, const LaunchRecord *launch) {
                             memcmp(launch->block, summary->first->block, sizeof launch->block) != 0;
     summary->host_seconds += launch->host_seconds;
     add_counts(&summary->counts, &launch->counts);
+    timing_add(&summary->timing, &launch->timing);
 }
 
 Summary summarise_all(const Report *report) {

@@ -10,6 +10,7 @@ typedef struct {
     bool shapes_vary, kernels_vary;
     double host_seconds;
     LaunchCounts counts;
+    Timing timing;
 } Summary;
 
 typedef ARRAY(Summary) Summaries;

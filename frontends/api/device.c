@@ -42,6 +42,7 @@ void warpsim_close(WarpsimDevice *device) {
     while (device->modules.count) warpsim_unload(device->modules.items[device->modules.count - 1]);
     free(device->modules.items);
     memory_release(&device->memory);
+    chip_release(&device->chip);
     text_release(&device->output);
     free(device);
 }
@@ -78,6 +79,8 @@ WarpsimStatus warpsim_count(WarpsimDevice *device, const char *name, double *val
         {"warp_ops", latest->counts.total.warp_ops},
         {"registers_per_thread", latest->registers_per_thread},
         {"host_seconds", latest->host_seconds},
+        {"cycles", latest->timing.cycles},
+        {"time_us", latest->timing.time_us},
 #define X(counter) {#counter, (double)latest->counts.total.counter},
         COUNTERS(X)
 #undef X

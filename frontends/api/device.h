@@ -12,7 +12,10 @@ struct WarpsimKernel {
     CountPlan counting;
     WarpsimKernelInfo info;
     uint32_t wanted_registers; // before any cap
-    uint32_t noted;            // a bit for each kind of note that it has had
+    Assembly *assembly;        // for the latest limit on registers
+    uint32_t assembled_limit;
+    bool has_shown_lowered;
+    uint32_t noted; // a bit for each kind of note that it has had
 };
 
 struct WarpsimModule {
@@ -32,6 +35,7 @@ struct WarpsimDevice {
     atomic_bool is_interrupted;
     double deadline;
     uint64_t launches, clock;
+    Chip chip;
     uint32_t noted;
     LaunchRecord latest; // only its totals outlive the launch
     Text output;
@@ -45,5 +49,8 @@ void device_tell(WarpsimDevice *device, Finding finding);
 // What a block asks of an SM. An estimated register count is capped so that the block fits.
 BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t dynamic_shared_bytes);
 
+// The kernel's machine operations, if a thread has no more than so many registers.
+const Assembly *kernel_assembly(WarpsimKernel *kernel, uint32_t register_limit);
+
 // Adds the remarks that a finished launch calls for, each only the first time.
-void add_notes(WarpsimKernel *kernel, const Launch *launch, BlockDemand demand, Outcome *outcome);
+void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome);

@@ -96,6 +96,13 @@ static Launch describe_launch(const WarpsimKernel *kernel, const WarpsimLaunch *
     return launch;
 }
 
+static char *describe_lowered(WarpsimKernel *kernel, const Assembly *assembly) {
+    Text text = {0};
+    assembly_describe(assembly, &kernel->module->device->settings.machine, &text);
+    kernel->has_shown_lowered = true;
+    return text_take(&text);
+}
+
 static Outcome simulate(WarpsimKernel *kernel, const WarpsimLaunch *shape, BlockDemand demand,
                         LaunchRecord *record) {
     WarpsimDevice *device = kernel->module->device;
@@ -103,11 +110,24 @@ static Outcome simulate(WarpsimKernel *kernel, const WarpsimLaunch *shape, Block
     Launch launch = describe_launch(kernel, shape, record->occupancy);
     Supervisor supervisor = {&device->is_interrupted, device->deadline, device->settings.timeout_seconds,
                              tell_progress, .context = kernel};
-    Outcome outcome = run_untimed(&launch, &supervisor, device->settings.jobs);
-    record->counts = count_launch(&kernel->counting, &outcome, launch.warp_count);
+    const Settings *settings = &device->settings;
+    TimingResult timed = {0};
+    TimingRequest request = {.has_cold_caches = settings->has_cold_caches, .samples = settings->samples};
+    if (settings->is_timed || settings->shows_lowered)
+        request.assembly =
+            kernel_assembly(kernel, settings->registers ? UINT32_MAX : demand.registers_per_thread);
+    if (settings->shows_lowered && !kernel->has_shown_lowered)
+        record->lowered = describe_lowered(kernel, request.assembly);
+    Outcome outcome = settings->is_timed ? run_timed(&device->chip, &launch, &supervisor, request, &timed)
+                                         : run_untimed(&launch, &supervisor, settings->jobs);
+    record->counts =
+        count_launch(&kernel->counting, &outcome, launch.warp_count, settings->is_timed ? &timed : NULL);
+    record->timing = timed.total;
+    device->clock += (uint64_t)timed.total.cycles;
+    arena_release(&timed.arena);
     record->completed = !outcome.has_faulted;
     record->host_seconds = seconds_now() - start;
-    add_notes(kernel, &launch, demand, &outcome);
+    add_notes(kernel, &launch, record, &outcome);
     return outcome;
 }
 

@@ -1,7 +1,6 @@
 // Modules, and their kernels and variables. A kernel is made ready to run when it is first asked for.
 #include "frontends/api/device.h"
 #include "frontends/ptx/ptx.h"
-#include "models/registers.h"
 
 WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, size_t count,
                            WarpsimModule **module) {
@@ -22,6 +21,7 @@ WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, 
 static void kernel_free(WarpsimKernel *kernel) {
     if (!kernel) return;
     count_plan_release(&kernel->counting);
+    assembly_free(kernel->assembly);
     program_free(kernel->program);
     free(kernel);
 }
@@ -99,18 +99,35 @@ static void describe_kernel(WarpsimKernel *kernel) {
         if ((*variable)->space == SPACE_CONSTANT) kernel->info.constant_bytes += (uint32_t)(*variable)->bytes;
 }
 
+const Assembly *kernel_assembly(WarpsimKernel *kernel, uint32_t register_limit) {
+    if (register_limit >= kernel->wanted_registers) register_limit = UINT32_MAX;
+    if (kernel->assembly && kernel->assembled_limit == register_limit) return kernel->assembly;
+    size_t count = kernel->program->routines.count;
+    const Function **functions = allocate(count, sizeof *functions);
+    for (size_t r = 0; r < count; r++) functions[r] = kernel->program->routines.items[r]->function;
+    assembly_free(kernel->assembly);
+    kernel->assembly = assemble(&kernel->module->device->settings.machine, functions, count, register_limit);
+    kernel->assembled_limit = register_limit;
+    free(functions);
+    return kernel->assembly;
+}
+
+static ProgramOptions program_options(const WarpsimDevice *device) {
+    return (ProgramOptions){device->handlers,
+                            .observed = {device->settings.is_timed ? timing_observes : NULL}};
+}
+
 static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) {
     WarpsimDevice *device = module->device;
     const Settings *settings = &device->settings;
-    Program *program = program_build(&module->image, function, (ProgramOptions){.handlers = device->handlers},
-                                     &device->error);
+    Program *program = program_build(&module->image, function, program_options(device), &device->error);
     if (!program) return NULL;
     WarpsimKernel *kernel = allocate(1, sizeof *kernel);
     LineRange lines = {*settings->lines_file ? settings->lines_file : NULL, settings->first_line,
                        settings->last_line};
     *kernel = (WarpsimKernel){module, function, program,
                               .counting = count_plan_create(program, &settings->cost, lines)};
-    kernel->wanted_registers = estimate_registers(function);
+    kernel->wanted_registers = kernel_assembly(kernel, UINT32_MAX)->wanted_registers;
     describe_kernel(kernel);
     return kernel;
 }

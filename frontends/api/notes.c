@@ -1,7 +1,13 @@
 // Remarks on a launch that are no fault of the kernel's.
 #include "frontends/api/device.h"
 
-typedef enum { NOTED_NEWER = 1, NOTED_CLOCK = 2, NOTED_WHAT_IF = 4, NOTED_SPILL = 8 } Noted;
+typedef enum {
+    NOTED_NEWER = 1,
+    NOTED_CLOCK = 2,
+    NOTED_WHAT_IF = 4,
+    NOTED_SPILL = 8,
+    NOTED_SAMPLE = 16
+} Noted;
 
 static Finding *add_note(Outcome *outcome, const WarpsimKernel *kernel, FindingKind kind,
                          const Location *location, char *message) {
@@ -43,7 +49,7 @@ static void note_stretch(WarpsimKernel *kernel, const Stretch *stretch, Outcome 
             is_first(&device->noted, NOTED_WHAT_IF))
             add_note(outcome, kernel, FINDING_WHAT_IF, statement->location,
                      copy_string("no real GPU has __syncthreads_reduce (bar.reduce); its cost is assumed"));
-        if (reads_clock(instruction) && is_first(&device->noted, NOTED_CLOCK))
+        if (reads_clock(instruction) && !device->settings.is_timed && is_first(&device->noted, NOTED_CLOCK))
             add_note(outcome, kernel, FINDING_UNTIMED_CLOCK, statement->location,
                      copy_string("the clock advances, but means nothing without --timing"));
         if (statement->since_sm > device->settings.machine.architecture && !statement->refusal &&
@@ -52,17 +58,23 @@ static void note_stretch(WarpsimKernel *kernel, const Stretch *stretch, Outcome 
     }
 }
 
-void add_notes(WarpsimKernel *kernel, const Launch *launch, BlockDemand demand, Outcome *outcome) {
+void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome) {
     FOR_EACH (routine, kernel->program->routines)
         for (uint32_t n = 0; (*routine)->stretches && n < (*routine)->function->flow->count; n++)
             if (stretch_ran(kernel->program, outcome, launch->warp_count, &(*routine)->stretches[n]))
                 note_stretch(kernel, &(*routine)->stretches[n], outcome);
-    bool is_capped = demand.registers_per_thread < kernel->info.registers_per_thread ||
+    if (record->timing.blocks_left_out > 0 && is_first(&kernel->noted, NOTED_SAMPLE))
+        add_note(outcome, kernel, FINDING_SAMPLED, kernel->function->location,
+                 format_string("the cycles of %s are an estimate: %.0f of its %llu blocks did not run, so "
+                               "its output and counts are incomplete",
+                               kernel->function->source_name, record->timing.blocks_left_out,
+                               (unsigned long long)launch->block_count));
+    bool is_capped = record->registers_per_thread < kernel->info.registers_per_thread ||
                      kernel->wanted_registers > launch->machine->limits.registers_per_thread;
     if (is_capped && !kernel->module->device->settings.registers && is_first(&kernel->noted, NOTED_SPILL))
         add_note(outcome, kernel, FINDING_SPILL, kernel->function->location,
                  format_string("%s needs about %u registers a thread, but a block of %u threads has room for "
                                "%u; the rest spill to local memory",
-                               kernel->function->source_name, kernel->wanted_registers, demand.threads,
-                               demand.registers_per_thread));
+                               kernel->function->source_name, kernel->wanted_registers, launch->thread_count,
+                               record->registers_per_thread));
 }

@@ -39,6 +39,14 @@ static bool apply_barriers(Settings *settings, const Option *option, Error *erro
     return true;
 }
 
+static bool apply_caches(Settings *settings, const Option *option, Error *error) {
+    unsigned state = 0;
+    if (!parse_choice(option->value, (const char *const[]){"warm", "cold", NULL}, &state, error))
+        return false;
+    settings->has_cold_caches = state;
+    return true;
+}
+
 static bool apply_lines(Settings *settings, const Option *option, Error *error) {
     settings->first_line = settings->last_line = 0;
     if (strcmp(option->value, "all") == 0) return true;
@@ -75,7 +83,7 @@ static const struct {
     {OPTION_GPU, apply_gpu}, // before what overrides its fields
     {OPTION_SET, apply_set},         {OPTION_COST, apply_cost},           {OPTION_BARRIERS, apply_barriers},
     {OPTION_LINES, apply_lines},     {OPTION_REGISTERS, apply_registers}, {OPTION_JOBS, apply_jobs},
-    {OPTION_TIMEOUT, apply_timeout},
+    {OPTION_TIMEOUT, apply_timeout}, {OPTION_CACHES, apply_caches},
 };
 
 static bool load_default_machine(Machine *machine, const char *default_gpu, Error *error) {
@@ -94,6 +102,9 @@ bool settings_from_options(Settings *settings, const Options *options, const cha
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
         FOR_EACH_OPTION (option, options, SETTINGS[i].id)
             if (!SETTINGS[i].apply(settings, option, error)) return option_blame(option, error);
+    settings->samples = options_switch(options, OPTION_SAMPLE);
+    settings->is_timed = settings->samples || options_switch(options, OPTION_TIMING);
+    settings->shows_lowered = options_switch(options, OPTION_SHOW_LOWERED);
     const Option *last_set = options_find(options, OPTION_SET);
     return !last_set || machine_validate(&settings->machine, error) || option_blame(last_set, error);
 }

@@ -224,7 +224,9 @@ bool launch_perform(PreparedLaunch *launch, Report *report, Error *error) {
                        error))
             return false;
         if (slot->is_printed) print_buffer(values, position, report);
-        if (slot->expectation) check_buffer(launch, position, report);
+        bool is_sampled = report->launches.count &&
+                          report->launches.items[report->launches.count - 1].timing.blocks_left_out > 0;
+        if (slot->expectation && !is_sampled) check_buffer(launch, position, report);
     }
     return true;
 }

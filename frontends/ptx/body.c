@@ -92,12 +92,17 @@ static void parse_labelled(Lowering *l) {
     }
 }
 
+static void note_pragma(Lowering *l) {
+    l->forbids_unrolling |= token_is(l->parser.token, "\"nounroll\"");
+    parse_pragma(&l->parser);
+}
+
 static void parse_directive(Lowering *l) {
     Parser *parser = &l->parser;
     if (accept_word(parser, "loc"))
         parse_location(l);
     else if (accept_word(parser, "pragma"))
-        parse_pragma(parser);
+        note_pragma(l);
     else if (accept_word(parser, "file"))
         parse_file_directive(l->unit, parser);
     else if (accept_word(parser, "extern") || at_declaration(parser))

@@ -22,6 +22,7 @@ typedef struct {
     const Location *location; // NULL before the first .loc
     NameMap inlined;          // the latest Location for each file, line and column
     Operand carry;
+    bool forbids_unrolling;
     // The statement in hand.
     Statement *statement;
     Token mnemonic, words[MAX_WORDS];

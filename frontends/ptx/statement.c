@@ -131,6 +131,8 @@ void lower_statement(Lowering *l) {
     l->terms = parse_terms(l->unit, &l->scopes, ';', is_mnemonic(l, "call"));
     statement.text_length = (uint32_t)(parser->previous_end - 1 - statement.text);
     statement.class = entry->class;
+    statement.forbids_unrolling = l->forbids_unrolling;
+    l->forbids_unrolling = false;
     statement.since_sm = entry->since_sm;
     ARRAY_PUSH(l->statements, statement);
     l->statement = &l->statements.items[l->statements.count - 1];

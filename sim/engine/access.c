@@ -46,6 +46,11 @@ void generic_addresses(const Worker *worker, const Op *op, const char *rows, Lan
     const char *row = operand_row(worker, rows, op_sources(op)[source]);
     Width width = op->instruction->sources[source].width;
     uint64_t window = space_window(space), offset = source == 0 ? op->offset : 0;
+    if (!window && width == WIDTH_64) {
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            addresses[lane] = ((const uint64_t *)row)[lane] + offset;
+        return;
+    }
     FOR_EACH_LANE (lane, lanes) {
         uint64_t address = row_lane(row, width, lane) + offset;
         addresses[lane] = window ? window + (uint32_t)address : address;

@@ -31,6 +31,7 @@ static inline AccessCost access_cost(const Machine *machine, Space space, WarpAc
 static inline void count_access(Site *site, Space space, AccessCost cost) {
     if (space == SPACE_SHARED) {
         site->shared_requests++;
+        site->passes += cost.shared.passes;
         site->conflicts += cost.shared.conflicts;
     } else {
         site->global_requests++;

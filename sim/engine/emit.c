@@ -37,7 +37,7 @@ static Op make_op(const Emitter *emitter, const Instruction *instruction) {
     if (results && !is_guarded(instruction) &&
         emitter->draft->homes[instruction->results[0].index] == HOME_SCRATCH)
         op.spare = ALL_LANES;
-    if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) {
+    if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES || instruction->opcode == OP_texture) {
         op.site = (uint32_t)program->sites.count;
         ARRAY_PUSH(program->sites, instruction);
         // These lie among the global allocations, so their handlers take generic addresses.
@@ -53,9 +53,12 @@ static void push_as(Ops *ops, Op op, Handler *handler) {
 }
 
 static void push_observed(Emitter *emitter, Op op) {
-    const ProgramOptions *options = &emitter->builder->program->options;
-    if (options->is_observed && options->is_observed(op.instruction))
-        push_as(&emitter->ops, op, run_observer);
+    bool is_observed = false;
+    for (size_t i = 0; i < MAX_FILTERS; i++) {
+        InstructionFilter *filter = emitter->builder->program->options.observed[i];
+        is_observed |= filter && filter(op.instruction);
+    }
+    if (is_observed) push_as(&emitter->ops, op, run_observer);
     ARRAY_PUSH(emitter->ops, op);
 }
 

@@ -99,7 +99,6 @@ const Op *run_guarded(const Op *op, char *rows, LaneMask lanes, Worker *worker) 
 }
 
 const Op *run_observer(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    const Observer *observer = &worker->launch->observer;
-    observer->instruction(observer->self, worker, op, rows, lanes);
+    NOTIFY(worker->launch, instruction, worker, op, rows, lanes);
     return run_next(op, rows, lanes, worker);
 }

@@ -86,11 +86,13 @@ typedef struct {
     uint32_t start, bytes;    // `start` is its address
 } SharedArray;
 
+typedef bool InstructionFilter(const Instruction *instruction);
+enum { MAX_FILTERS = 5 };
+
 typedef struct {
     const HandlerSet *handlers;
-    bool single_step; // keep every register, and pause before every statement
-    // Instructions for which Launch.observer is called; may be NULL.
-    bool (*is_observed)(const Instruction *instruction);
+    bool single_step;                         // keep every register, and pause before every statement
+    InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
 
 typedef struct {

@@ -179,7 +179,9 @@ static void *run_blocks(void *argument) {
 
 Outcome run_untimed(Launch *launch, Supervisor *supervisor, unsigned jobs) {
     Worker *first = launch_begin(launch);
-    jobs = launch->program->blocks_communicate ? 1 : (unsigned)MIN(jobs, launch->block_count);
+    jobs = launch->program->blocks_communicate || launch->observer_count
+               ? 1
+               : (unsigned)MIN(jobs, launch->block_count);
     Grid grid = {launch, supervisor,         jobs, allocate(jobs, sizeof(Worker *)), seconds_now(),
                  0,      launch->block_count};
     grid.workers[0] = first;

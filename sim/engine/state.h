@@ -109,7 +109,7 @@ struct Block {
 typedef struct {
     uint64_t start, bytes;
     char *host;
-    uint64_t global_requests, transactions, sectors, shared_requests, conflicts;
+    uint64_t global_requests, transactions, sectors, shared_requests, passes, conflicts;
 } Site;
 
 typedef union {
@@ -163,11 +163,24 @@ struct Worker {
     LaneMask texel_lanes;
 };
 
-// Sees the instructions that ProgramOptions.is_observed picked, before they run.
+// Any member may be NULL. A launch that has an observer runs on one host thread.
 typedef struct {
     void *self;
+    // Before each instruction that the program's options picked, for this observer or another.
     void (*instruction)(void *self, Worker *worker, const Op *op, const char *rows, LaneMask lanes);
+    void (*texels)(void *self, Worker *worker, const Op *op); // after a texture read
+    void (*block_started)(void *self, Worker *worker, Block *block);
+    void (*block_ended)(void *self, Worker *worker, Block *block);
+    // The lanes in `arrived`, by warp, have come to a barrier, and those in `released` go on from it.
+    void (*barrier)(void *self, Worker *worker, Block *block, const LaneMask arrived[MAX_WARPS],
+                    const LaneMask released[MAX_WARPS]);
 } Observer;
+
+enum { MAX_OBSERVERS = 6 };
+#define NOTIFY(launch, event, ...)                                              \
+    for (const Observer *observer = (launch)->observers;                        \
+         observer < (launch)->observers + (launch)->observer_count; observer++) \
+        if (observer->event) observer->event(observer->self, __VA_ARGS__)
 
 struct Launch {
     const Program *program;
@@ -180,7 +193,9 @@ struct Launch {
     uint64_t serial;    // %gridid
     uint64_t workspace; // of a cooperative grid
     uint64_t start_clock;
-    Observer observer;
+    bool is_timed; // so the clock is set from outside
+    Observer observers[MAX_OBSERVERS];
+    uint32_t observer_count;
     // Derived by launch_begin.
     uint64_t block_count;
     uint32_t thread_count, warp_count;
@@ -189,6 +204,10 @@ struct Launch {
     fenv_t host_environment;
     uint32_t *thread_ids;
 };
+
+static inline void launch_observe(Launch *launch, Observer observer) {
+    launch->observers[launch->observer_count++] = observer;
+}
 
 static inline Path *top_path(const Warp *warp) { return &warp->paths[warp->depth - 1]; }
 static inline WarpMask warp_bit(const Warp *warp) { return 1U << warp->index; }

@@ -178,6 +178,7 @@ static bool sample_lanes(const Op *op, char *rows, LaneMask lanes, Worker *worke
         reading |= sampler.first_read ? lane_bit(lane) : 0;
     }
     worker->texel_lanes = reading;
+    NOTIFY(worker->launch, texels, worker, op);
     return true;
 }
 

@@ -95,11 +95,13 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
         push_path(warp, (Path){kernel->stretches, NULL, enter_frame(worker, warp, kernel, NULL, warp->live),
                                .lanes = warp->live});
     }
+    NOTIFY(launch, block_started, worker, block);
     worker->epoch++;
     return block;
 }
 
 void block_end(Worker *worker, Block *block) {
+    NOTIFY(worker->launch, block_ended, worker, block);
     FOR_EACH_LANE (w, block->live) {
         Warp *warp = &block->warps[w];
         while (warp->depth) remove_lanes(worker, warp, top_path(warp)->frame, top_path(warp)->lanes);

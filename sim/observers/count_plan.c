@@ -129,7 +129,19 @@ static void count_site(Counts *counts, const Instruction *instruction, const Sit
     }
 }
 
-LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count) {
+static void count_stalls(const CountPlan *plan, const TimingResult *timed, LaunchCounts *counts) {
+    for (size_t w = 0; w < counts->warps.count; w++) counts->warps.items[w].stalls = timed->by_warp[w];
+    for (size_t r = 0; r < plan->program->routines.count; r++) {
+        for (uint32_t s = 0; s < statement_count(plan->program->routines.items[r]); s++) {
+            StatementPlace place = plan->statements[r][s];
+            if (place.is_counted)
+                stalls_add(&counts->lines.items[place.line].stalls, &timed->by_statement[r][s]);
+        }
+    }
+}
+
+LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count,
+                          const TimingResult *timed) {
     LaunchCounts counts = {.warps = {allocate(warp_count, sizeof(WarpCounts)), warp_count, warp_count},
                            .lines = {allocate(plan->lines.count, sizeof(LineCounts)), 0, plan->lines.count}};
     FOR_EACH (entry, plan->program->routines) {
@@ -143,9 +155,10 @@ LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_
                 count_site(&counts.lines.items[place.line].counts, instruction, &outcome->sites[s]);
         }
     }
+    if (timed) count_stalls(plan, timed, &counts);
     for (size_t l = 0; l < plan->lines.count; l++) {
         LineCounts line = counts.lines.items[l];
-        if (!line.counts.warp_instructions) continue;
+        if (!line.counts.warp_instructions && !stalls_total(&line.stalls)) continue;
         line.file = plan->lines.items[l]->file->path;
         line.line = plan->lines.items[l]->line;
         counts_add(&counts.total, &line.counts);

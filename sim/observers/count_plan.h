@@ -3,6 +3,7 @@
 
 #include "sim/engine/worker.h"
 #include "sim/observers/counts.h"
+#include "sim/timing/chip.h"
 
 typedef struct {
     uint32_t line; // in the plan's `lines`
@@ -19,7 +20,9 @@ typedef struct {
 CountPlan count_plan_create(const Program *program, const CostTable *cost, LineRange range);
 void count_plan_release(CountPlan *plan);
 
-LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count);
+// `timed` is NULL for a launch that was not.
+LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count,
+                          const TimingResult *timed);
 void launch_counts_release(LaunchCounts *counts);
 // Whether any warp ran a stretch.
 bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count, const Stretch *stretch);

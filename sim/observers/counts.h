@@ -3,6 +3,7 @@
 
 #include "isa/operation.h"
 #include "models/cost.h"
+#include "sim/timing/timing.h"
 #include "support/alloc.h"
 
 // The members' names are the report's keys. A request is one warp's execution of a memory instruction.
@@ -42,12 +43,14 @@ static inline void counts_add(Counts *sum, const Counts *more) {
 typedef struct {
     double warp_ops;
     uint64_t barrier_arrivals;
+    Stalls stalls;
 } WarpCounts;
 
 typedef struct {
     const char *file;
     uint32_t line;
     Counts counts;
+    Stalls stalls;
 } LineCounts;
 
 typedef struct {

@@ -59,6 +59,8 @@ static Figure occupancy_figure(const Summary *sum) {
 
 static void total_rows(Table *table, const Summary *a, const Summary *b) {
 #define ROW(label, name) count_row(table, label, (double)a->counts.total.name, (double)b->counts.total.name)
+    if (a->timing.cycles > 0 && b->timing.cycles > 0)
+        count_row(table, "Cycles", a->timing.cycles, b->timing.cycles);
     ROW("Warp-ops, counted per warp", warp_ops);
     ROW("Barrier arrivals, per warp", barrier_arrivals);
     ROW("Instructions, per warp", warp_instructions);

@@ -7,6 +7,7 @@ static void kernel_row(Table *table, const Summary *kernel) {
     const Counts *counts = &kernel->counts.total;
     table_text(table, kernel->first->kernel);
     table_text(table, counted(kernel->launches).text);
+    table_text(table, kernel->timing.cycles > 0 ? grouped(kernel->timing.cycles).text : "");
     table_text(table, compact(counts->warp_ops).text);
     table_text(table, compact((double)counts->barrier_arrivals).text);
     table_text(table, percent(simd_efficiency(counts)).text);
@@ -19,17 +20,20 @@ static void kernel_row(Table *table, const Summary *kernel) {
     table_end_row(table);
 }
 
+static double cost_of(const Summary *kernel) {
+    return kernel->timing.cycles > 0 ? kernel->timing.cycles : kernel->counts.total.warp_ops;
+}
+
 static size_t rank_by_cost(const Summaries *kernels, const Summary *kernel) {
     size_t rank = 0;
-    double own = kernel->counts.total.warp_ops;
-    FOR_EACH (other, *kernels)
-        rank += other->counts.total.warp_ops > own || (other->counts.total.warp_ops == own && other < kernel);
+    double own = cost_of(kernel);
+    FOR_EACH (other, *kernels) rank += cost_of(other) > own || (cost_of(other) == own && other < kernel);
     return rank;
 }
 
 void show_kernel_table(View *view, const Summaries *kernels) {
-    static const char *const HEADINGS[] = {"Kernel", "Launches", "Warp-ops",  "Barriers", "SIMD",
-                                           "Calls",  "Sectors",  "Conflicts", "Occupancy"};
+    static const char *const HEADINGS[] = {"Kernel", "Launches", "Cycles",  "Warp-ops",  "Barriers",
+                                           "SIMD",   "Calls",    "Sectors", "Conflicts", "Occupancy"};
     size_t shown = view->is_full ? kernels->count : MIN(kernels->count, (size_t)KERNELS_SHOWN);
     Table table = {0};
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) table_text(&table, HEADINGS[i]);

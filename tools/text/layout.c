@@ -165,3 +165,13 @@ void table_finish(Table *table, const char *alignments, Text *out) {
     free(table->cells.items);
     *table = (Table){0};
 }
+
+Figure duration(double microseconds) {
+    Figure figure;
+    double unit = microseconds >= 1e6 ? 1e6 : microseconds >= 1e3 ? 1e3 : 1;
+    snprintf(figure.text, sizeof figure.text, "%.4g %s", microseconds / unit,
+             unit == 1     ? "us"
+             : unit == 1e3 ? "ms"
+                           : "s");
+    return figure;
+}

@@ -25,6 +25,7 @@ Figure grouped(double value); // 1,234,567 or 12.50
 Figure counted(uint64_t value);
 Figure compact(double value);          // 1,234 or 1.23M
 Figure percent(double share);          // never rounds to 0% or 100% what is not quite that
+Figure duration(double microseconds);  // 12.3 us or 4.56 ms
 Figure extent(const uint32_t size[3]); // 256 or 16x16
 
 // Zero is empty. The first row is the heading.

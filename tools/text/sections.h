@@ -16,6 +16,7 @@ typedef struct {
 char *summary_title(const Summary *summary);
 
 void show_totals(View *view, const Summary *summary);
+void show_timing(View *view, const Summary *summary);
 void show_warps(View *view, const Summary *summary);
 void show_listing(View *view, const Summary *summary);
 void show_kernel_table(View *view, const Summaries *kernels);

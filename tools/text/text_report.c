@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static void (*const KERNEL_SECTIONS[])(View *view, const Summary *summary) = {show_totals, show_warps,
-                                                                              show_listing};
+static void (*const KERNEL_SECTIONS[])(View *view, const Summary *summary) = {show_totals, show_timing,
+                                                                              show_warps, show_listing};
 
 char *summary_title(const Summary *summary) {
     const LaunchRecord *first = summary->first;
@@ -62,6 +62,8 @@ static void show_launches(View *view) {
         start_section(view->out);
         show_kernel_table(view, &kernels);
         start_section(view->out);
+        if (!view->is_full) show_timing(view, &all);
+        start_section(view->out);
         if (!view->is_full) show_listing(view, &all);
         for (size_t i = 0; view->is_full && i < kernels.count; i++) show_kernel(view, &kernels.items[i]);
         summaries_release(&kernels);
@@ -74,6 +76,8 @@ void report_to_text(const Report *report, bool is_full, Text *out) {
     View view = {report, is_full, {.beside = report->source}, &text};
     FOR_EACH (buffer, report->buffers)
         text_printf(&text, "Argument %u: %s\n", buffer->argument, buffer->values);
+    FOR_EACH (launch, report->launches)
+        if (launch->lowered) text_printf(&text, "%s", launch->lowered);
     show_launches(&view);
     if (report->findings.count) start_section(&text);
     show_findings(&view);

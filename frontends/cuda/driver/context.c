@@ -188,6 +188,7 @@ CUresult cuCtxResetPersistingL2Cache(void) { return CUDA_SUCCESS; } // no line i
 
 CUresult cuCtxSynchronize(void) {
     ENTER(NEEDS_CONTEXT);
+    timeline_wait_for_all();
     flush_output();
     FOR_EACH (capture, driver.captures) TRY(stream_forbid_capture(capture->origin));
     return driver.fault;

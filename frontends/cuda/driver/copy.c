@@ -51,12 +51,13 @@ static CUresult explain(WarpsimStatus status) {
                   : CUDA_SUCCESS;
 }
 
-CUresult copy_perform(const Copy *copy) {
+CUresult copy_perform(const Copy *copy, CUstream stream) {
     if (!copy->width || !copy->height || !copy->depth) return CUDA_SUCCESS;
     bool to_allocation = false, from_allocation = false;
     const Region *to = &copy->to, *from = &copy->from;
     TRY(locate(to, region_span(to, copy->width, copy->height, copy->depth), "destination", &to_allocation));
     TRY(locate(from, region_span(from, copy->width, copy->height, copy->depth), "source", &from_allocation));
+    timeline_copy(stream, to->start, from->start, copy->width * copy->height * copy->depth);
     for (size_t z = 0; z < copy->depth; z++)
         for (size_t y = 0; y < copy->height; y++)
             TRY(explain(copy_row(row_start(to, y, z), to_allocation, row_start(from, y, z), from_allocation,
@@ -102,7 +103,10 @@ static CUresult copy_3d(const char *call, const CUDA_MEMCPY3D *request, CUstream
     TRY(driver.fault);
     Task work;
     TRY(copy_prepare(&work, request));
-    return stream == BLOCKING ? copy_perform(&work.copy) : stream_submit(stream, &work);
+    if (stream != BLOCKING) return stream_submit(stream, &work);
+    TRY(copy_perform(&work.copy, &driver.default_stream));
+    timeline_wait(timeline_mark(&driver.default_stream));
+    return CUDA_SUCCESS;
 }
 
 static CUresult copy_2d(const char *call, const CUDA_MEMCPY2D *flat, CUstream stream) {

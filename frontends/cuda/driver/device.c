@@ -36,9 +36,9 @@ static int machine_attribute(const Machine *machine, CUdevice_attribute attribut
         IS(TOTAL_CONSTANT_MEMORY, machine->limits.constant_bytes);
         IS(MEMORY_CLOCK_RATE, machine->memory.clock_mhz * 1000);
         IS(GLOBAL_MEMORY_BUS_WIDTH, machine->memory.bus_bits);
-        IS(L2_CACHE_SIZE, machine->l2.bytes);
-        IS(GLOBAL_L1_CACHE_SUPPORTED, machine->l2.bytes > 0);
-        IS(LOCAL_L1_CACHE_SUPPORTED, machine->l2.bytes > 0);
+        IS(L2_CACHE_SIZE, machine->l2.caches == CACHES_EVERYTHING ? machine->l2.bytes : 0);
+        IS(GLOBAL_L1_CACHE_SUPPORTED, machine->l1.caches == CACHES_EVERYTHING);
+        IS(LOCAL_L1_CACHE_SUPPORTED, machine->l1.caches == CACHES_EVERYTHING);
     default: return 0;
     }
 }

@@ -55,6 +55,7 @@ struct CUstream_st {
     unsigned flags;
     int priority;
     uint64_t id, capture;
+    double busy_until; // in simulated microseconds
 };
 
 // A stream or an event belongs to a capture for as long as one with that id is going on.
@@ -126,6 +127,14 @@ CUresult process_attach(void);
 // Runs a launch so that a signal stops it, and then ends the process.
 WarpsimStatus process_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch);
 void flush_output(void);
+
+// timeline.c
+
+void timeline_launch(CUstream stream); // the one that has just run
+void timeline_copy(CUstream stream, CUdeviceptr to, CUdeviceptr from, size_t bytes);
+double timeline_mark(CUstream stream); // when its work so far is done
+void timeline_wait(double time);
+void timeline_wait_for_all(void);
 
 // The rest
 

@@ -8,7 +8,8 @@ struct CUevent_st {
     HandleKind kind;
     unsigned flags;
     uint64_t capture;
-    double seconds; // 0 until it is recorded
+    bool is_recorded;
+    double microseconds; // simulated with --timing, else the host's
 };
 
 CUresult stream_resolve(CUstream *stream) {
@@ -85,6 +86,7 @@ CUresult cuStreamSetAttribute(CUstream stream, UNUSED CUlaunchAttributeID id,
 
 CUresult cuStreamSynchronize(CUstream stream) {
     ENTER_STREAM(NEEDS_CONTEXT);
+    timeline_wait(timeline_mark(stream));
     TRY(stream_forbid_capture(stream));
     flush_output();
     return driver.fault;
@@ -163,8 +165,10 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
 
 // Events
 
-void event_perform(CUevent event) {
-    if (handle_check(event, HANDLE_EVENT) == CUDA_SUCCESS) event->seconds = seconds_now();
+void event_perform(CUevent event, CUstream stream) {
+    if (handle_check(event, HANDLE_EVENT)) return;
+    event->is_recorded = true;
+    event->microseconds = driver.settings.is_timed ? timeline_mark(stream) : seconds_now() * 1e6;
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
@@ -198,6 +202,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags) {
     ENTER_STREAM(NEEDS_HEALTH);
     TRY(handle_check(event, HANDLE_EVENT));
+    stream->busy_until = MAX(stream->busy_until, event->microseconds);
     if (!capture_find(event->capture)) return CUDA_SUCCESS;
     if (stream->capture != event->capture && capture_find(stream->capture))
         return CUDA_ERROR_STREAM_CAPTURE_MERGE;
@@ -209,6 +214,7 @@ CUresult cuEventSynchronize(CUevent event) {
     ENTER(NEEDS_CONTEXT);
     TRY(handle_check(event, HANDLE_EVENT));
     if (capture_find(event->capture)) return CUDA_ERROR_CAPTURED_EVENT;
+    timeline_wait(event->microseconds);
     flush_output();
     return driver.fault;
 }
@@ -217,13 +223,14 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
     ENTER(NEEDS_HEALTH);
     TRY(handle_check(start, HANDLE_EVENT));
     TRY(handle_check(end, HANDLE_EVENT));
-    if (start->seconds == 0 || end->seconds == 0 || ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING))
+    if (!start->is_recorded || !end->is_recorded || ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING))
         return call_refuse(CUDA_ERROR_INVALID_HANDLE, NULL,
                            "an event has not been recorded, or has timing disabled");
-    report_finding((Finding){
-        .kind = FINDING_UNTIMED_CLOCK,
-        .severity = SEVERITY_NOTE,
-        .message = "the program's timers measure the simulator on this host, not a GPU",
-    });
-    return GIVE(milliseconds, (float)((end->seconds - start->seconds) * 1e3));
+    if (!driver.settings.is_timed)
+        report_finding((Finding){
+            .kind = FINDING_UNTIMED_CLOCK,
+            .severity = SEVERITY_NOTE,
+            .message = "the program's event timers mean nothing without --timing: they measure the simulator",
+        });
+    return GIVE(milliseconds, (float)((end->microseconds - start->microseconds) / 1e3));
 }

@@ -3,18 +3,25 @@
 
 #include <string.h>
 
-static CUresult work_perform(const Task *work) {
+static CUresult work_perform(const Task *work, CUstream stream) {
     if (driver.fault) return CUDA_SUCCESS; // the rest of a graph is dropped, and the next call says why
     switch (work->kind) {
-    case TASK_LAUNCH: return launch_perform(&work->launch);
-    case TASK_COPY: return copy_perform(&work->copy);
-    case TASK_FILL: return fill_perform(&work->fill);
-    case TASK_EVENT: event_perform(work->event); break;
+    case TASK_LAUNCH:
+        TRY(launch_perform(&work->launch));
+        timeline_launch(stream);
+        break;
+    case TASK_COPY: return copy_perform(&work->copy, stream);
+    case TASK_FILL:
+        TRY(fill_perform(&work->fill));
+        timeline_copy(stream, work->fill.dst, 0,
+                      work->fill.width * work->fill.height * work->fill.elementSize);
+        break;
+    case TASK_EVENT: event_perform(work->event, stream); break;
     case TASK_HOST:
         flush_output();
         work->host.fn(work->host.userData);
         break;
-    case TASK_SEQUENCE: FOR_EACH (step, work->sequence) TRY(work_perform(step));
+    case TASK_SEQUENCE: FOR_EACH (step, work->sequence) TRY(work_perform(step, stream));
     }
     return CUDA_SUCCESS;
 }
@@ -22,7 +29,7 @@ static CUresult work_perform(const Task *work) {
 CUresult stream_submit(CUstream stream, const Task *work) {
     TRY(stream_resolve(&stream));
     const GraphCapture *capture = capture_find(stream->capture);
-    if (!capture) return work_perform(work);
+    if (!capture) return work_perform(work, stream);
     if (capture->is_invalidated) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     graph_append(capture->graph, work_clone(work));
     return CUDA_SUCCESS;

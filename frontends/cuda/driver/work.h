@@ -50,6 +50,6 @@ CUresult copy_prepare(Task *work, const CUDA_MEMCPY3D *request);
 CUresult fill_prepare(Task *work, const CUDA_MEMSET_NODE_PARAMS *request);
 
 CUresult launch_perform(const KernelCall *launch);
-CUresult copy_perform(const Copy *copy);
+CUresult copy_perform(const Copy *copy, CUstream stream);
 CUresult fill_perform(const CUDA_MEMSET_NODE_PARAMS *fill);
-void event_perform(CUevent event);
+void event_perform(CUevent event, CUstream stream);

@@ -235,6 +235,7 @@ INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape
     Site *site = &worker->sites[op->site];
     if (space == SPACE_SHARED && worker->narrow_shared_is_free) {
         site->shared_requests++;
+        site->passes++;
         return true;
     }
     uint64_t key = cost_key(space, shape, addresses->first, lanes, 4);

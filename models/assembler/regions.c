@@ -1,0 +1,119 @@
+// Groups stretches into regions, turning short branches into predicates, and picks the loops to unroll.
+#include "models/assembler/work.h"
+
+enum { MOST_COPIES = 4, MOST_ACCESSES = 2000 };
+
+static uint32_t instruction_count(const Job *job, uint32_t first_node, uint32_t last_node) {
+    uint32_t count = 0;
+    for (uint32_t i = job->flow->nodes[first_node].first_instruction;
+         i < job->flow->nodes[last_node].end_instruction; i++)
+        if (!job->choices[i].is_dropped && job->code[i].opcode != OP_branch)
+            count += job->choices[i].times * job->machine->costs[job->choices[i].operation].instructions;
+    return count;
+}
+
+// Whether nothing in it but a branch ends a stretch.
+static bool is_plain(const Job *job, uint32_t n) {
+    const FlowNode *node = &job->flow->nodes[n];
+    for (uint32_t i = node->first_instruction; i < node->end_instruction; i++) {
+        const Instruction *instruction = &job->body->instructions[i];
+        if (ends_stretch(instruction) && instruction->opcode != OP_branch) return false;
+    }
+    return n + 1 < job->flow->count;
+}
+
+static bool only_leaves(const Job *job, uint32_t n) {
+    const FlowNode *node = &job->flow->nodes[n];
+    return n + 1 == job->flow->count ||
+           reads_clock(
+               &job->body->instructions[MIN(node->first_instruction, job->body->instruction_count - 1)]) ||
+           (node->control && node->control->opcode == OP_return &&
+            node->end_statement == node->first_statement + 1);
+}
+
+// Whether control goes only forwards from `from` to `to`, and enters nowhere between.
+static bool is_closed(const Job *job, uint32_t from, uint32_t to) {
+    for (uint32_t n = from; n < to; n++) {
+        const FlowNode *node = &job->flow->nodes[n], *next = node + 1;
+        if (!is_plain(job, n)) return false;
+        for (uint32_t s = 0; s < node->successor_count; s++)
+            if (node->successors[s] <= n || node->successors[s] > to) return false;
+        for (uint32_t p = 0; p < next->predecessor_count; p++)
+            if (next->predecessors[p] < from || next->predecessors[p] > n) return false;
+    }
+    return true;
+}
+
+// The node at which a region that has reached `n` goes on, or NO_NODE.
+static uint32_t continuation(const Job *job, uint32_t n) {
+    enum { MOST_NODES = 8 };
+    const FlowNode *node = &job->flow->nodes[n];
+    uint32_t next = node->successor_count > 1 ? node->rejoin : n + 1;
+    if (next <= n || next >= job->flow->count || next > n + MOST_NODES || !is_closed(job, n, next) ||
+        only_leaves(job, next))
+        return NO_NODE;
+    return next == n + 1 ||
+                   instruction_count(job, n + 1, next - 1) <= job->machine->assembler.predicated_instructions
+               ? next
+               : NO_NODE;
+}
+
+static bool counts_by_constant(const Job *job, const Operand *counter, const CodeRegion *region) {
+    if (!is_register(counter)) return false;
+    uint32_t writer = job->values[counter->index].writer, node = job->choices[writer].node;
+    const Instruction *step = &job->code[writer];
+    return job->values[counter->index].writes > 1 && node >= region->first_node &&
+           node <= region->last_node && work_of(step) == WORK_INT_ADD && step->source_count == 2 &&
+           is_register(step->sources) && step->sources->index == counter->index &&
+           is_literal(&step->sources[1]);
+}
+
+// A small loop whose number of turns is known when it starts.
+static uint32_t copies_for(const Job *job, const CodeRegion *region) {
+    const FlowNode *first = &job->flow->nodes[region->first_node],
+                   *last = &job->flow->nodes[region->last_node];
+    const Instruction *branch = last->control ? &job->code[last->end_instruction - 1] : NULL;
+    if (!branch || branch->opcode != OP_branch || last->successors[0] != region->first_node ||
+        !is_plain(job, region->last_node))
+        return 1;
+    const Instruction *test = only_writer(job, &branch->guard);
+    if (!test || work_of(test) != WORK_COMPARE || test->source_count != 2 ||
+        job->body->statements[first->first_statement].forbids_unrolling)
+        return 1;
+    if (!counts_by_constant(job, &test->sources[0], region) &&
+        !counts_by_constant(job, &test->sources[1], region))
+        return 1;
+    uint32_t copies = MOST_COPIES, size = instruction_count(job, region->first_node, region->last_node);
+    while (copies > 1 && copies * size > job->machine->assembler.unrolled_instructions) copies /= 2;
+    return copies;
+}
+
+static void drop_inner_branches(Job *job, const CodeRegion *region) {
+    for (uint32_t n = region->first_node; n <= region->last_node; n++) {
+        const FlowNode *node = &job->flow->nodes[n];
+        if (!node->control || node->control->opcode != OP_branch) continue;
+        // A lone jump is absorbed by the branch before it.
+        bool is_lone = node->successor_count == 1 && node->successors[0] > n &&
+                       (node->successors[0] == n + 1 || !instruction_count(job, n, n));
+        if (n < region->last_node || is_lone) job->choices[node->end_instruction - 1].is_dropped = true;
+    }
+}
+
+void form_regions(Job *job, AssembledFunction *assembled) {
+    const Flow *flow = job->flow;
+    assembled->regions = arena_allocate(&job->assembly->arena, flow->count, sizeof *assembled->regions);
+    assembled->region_of_node =
+        arena_allocate(&job->assembly->arena, flow->count, sizeof *assembled->region_of_node);
+    for (uint32_t first = 0, last; first < flow->count; first = last + 1) {
+        uint32_t first_access = job->access_numbers[flow->nodes[first].first_instruction], next;
+        for (last = first; (next = continuation(job, last)) != NO_NODE; last = next)
+            if (job->access_numbers[flow->nodes[next].end_instruction] - first_access > MOST_ACCESSES) break;
+        for (uint32_t n = first; n <= last; n++) assembled->region_of_node[n] = assembled->region_count;
+        CodeRegion *region = &assembled->regions[assembled->region_count++];
+        *region = (CodeRegion){first, last, first_access,
+                               .access_count =
+                                   job->access_numbers[flow->nodes[last].end_instruction] - first_access};
+        region->copies = copies_for(job, region);
+        drop_inner_branches(job, region);
+    }
+}

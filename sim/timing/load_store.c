@@ -1,0 +1,106 @@
+// An SM's load/store unit: shared memory's banks, the constant cache, and the way to the memory system.
+#include "sim/timing/state.h"
+
+static void tell_schedulers(const Clockwork *clockwork, Sm *sm) {
+    Cycle accepts = (Cycle)sm->load_store_free - clockwork->machine->sm.load_store_queue_cycles;
+    for (uint32_t s = 0; s < clockwork->machine->sm.schedulers; s++)
+        sm->schedulers[s].unit_free[UNIT_LOAD_STORE] = accepts;
+}
+
+Cycle hold_load_store(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now, double cycles) {
+    ExecutionUnit unit = clockwork->machine->sm.load_store_units ? UNIT_LOAD_STORE : UNIT_SP;
+    clockwork->unit_busy[unit] += cycles;
+    if (unit == UNIT_SP) {
+        scheduler->unit_free[unit] = MAX(scheduler->unit_free[unit], now) + (Cycle)cycles;
+        return now;
+    }
+    double start = MAX(sm->load_store_free, (double)now);
+    sm->load_store_free = start + cycles;
+    tell_schedulers(clockwork, sm);
+    return (Cycle)start;
+}
+
+static Moment play_shared(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                          const Request *request, Cycle now) {
+    const Machine *machine = clockwork->machine;
+    // A merged load's words come at least two a pass; its first word's conflicts stand for all.
+    unsigned passes = MAX(request->passes, op->words / 2U), conflicts = op->words ? 0 : request->conflicts;
+    double ideal = (passes - conflicts) * machine->shared.cycles_per_pass,
+           replays = conflicts * machine->shared.cycles_per_conflict;
+    double cycles = (op->operation == MACHINE_SHARED_OPERAND ? op->cycles : MAX(ideal, op->cycles)) + replays;
+    Cycle latency = op->operation == MACHINE_GLOBAL ? machine->operations.shared.latency : op->latency;
+    if (request->repeats) cycles = MAX(request->repeats, passes) * (double)op->cycles;
+    if (op->operation == MACHINE_SHARED_SWAP) {
+        latency *= request->repeats;
+        cycles = request->repeats * (op->cycles + replays);
+    }
+    return moment(hold_load_store(clockwork, sm, warp->scheduler, now, cycles) + latency +
+                      (Cycle)MAX(cycles - op->cycles, 0),
+                  STALL_SHARED);
+}
+
+static Moment play_constant(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                            const Request *request, Cycle now) {
+    double cycles = (double)request->repeats * op->cycles;
+    Cycle start = hold_load_store(clockwork, sm, warp->scheduler, now, cycles),
+          done = start + op->latency + (Cycle)cycles - op->cycles;
+    for (uint32_t i = 0; i < request->count; i++) {
+        unsigned evicted;
+        CacheLine *line = cache_touch(
+            &sm->constants, warp->transactions.items[request->first + i] >> SECTORS_PER_LINE, &evicted);
+        if (!line->present) line->ready = start + clockwork->machine->constant_cache.miss_latency;
+        line->present = 1;
+        done = MAX(done, line->ready);
+    }
+    return moment(done, STALL_SHARED);
+}
+
+static Traffic traffic_of(const MachineOp *op, const Request *request) {
+    const Instruction *instruction = op->instruction;
+    if (op->role == ROLE_SPILL) return op->results[0] == UNREAD_SLOT ? TRAFFIC_LOCAL_STORE : TRAFFIC_LOAD;
+    if (instruction->opcode == OP_texture) return TRAFFIC_TEXTURE;
+    if (instruction->opcode == OP_store) return request->is_local ? TRAFFIC_LOCAL_STORE : TRAFFIC_STORE;
+    if (instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128) return TRAFFIC_ATOMIC;
+    return instruction->access.order != ORDER_WEAK || instruction->access.cache == CACHE_SKIP_L1
+               ? TRAFFIC_UNCACHED_LOAD
+               : TRAFFIC_LOAD;
+}
+
+static Moment play_global(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                          Transactions transactions, Cycle now) {
+    const Machine *machine = clockwork->machine;
+    double cycles = MAX(op->cycles, transactions.count * machine->l1.cycles_per_line);
+    Cycle start = hold_load_store(clockwork, sm, warp->scheduler, now, cycles);
+    Service service = memory_system_access(&clockwork->chip->memory, &sm->port, transactions, start);
+    if (service.blocked > now && machine->sm.load_store_units) {
+        sm->load_store_free = MAX(sm->load_store_free, (double)service.blocked);
+        tell_schedulers(clockwork, sm);
+    } else if (service.blocked > now) {
+        warp->ready = MAX(warp->ready, moment(service.blocked, STALL_MEMORY_BUSY));
+    }
+    warp->accesses_done = MAX(warp->accesses_done, service.done);
+    return moment(service.done + op->latency, STALL_MEMORY);
+}
+
+Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
+    if (op->role == ROLE_SPILL) {
+        uint64_t slot = (uint64_t)sm->index * clockwork->machine->sm.threads / WARP_SIZE + warp->warp->slot;
+        Transaction line = transaction_of(LOCAL_WINDOW * 3 + (slot << 16 | op->request) * LINE_BYTES) |
+                           ((1U << SECTORS_PER_LINE) - 1);
+        return play_global(clockwork, sm, warp, op, (Transactions){&line, 1, 0, 1, traffic_of(op, NULL)},
+                           now);
+    }
+    const Request *request = &warp->requests[warp->first_request + op->request];
+    if (op->operation == MACHINE_CONSTANT && request->count)
+        return play_constant(clockwork, sm, warp, op, request, now);
+    if (request->count)
+        return play_global(clockwork, sm, warp, op,
+                           (Transactions){warp->transactions.items + request->first, request->count,
+                                          request->requests, MAX(request->repeats, 1U),
+                                          traffic_of(op, request)},
+                           now);
+    if (request->passes) return play_shared(clockwork, sm, warp, op, request, now);
+    // No lane took part.
+    if (op->unit != UNIT_LOAD_STORE) hold_load_store(clockwork, sm, warp->scheduler, now, op->cycles);
+    return moment(now + clockwork->machine->operations.move.latency, STALL_ARITHMETIC);
+}

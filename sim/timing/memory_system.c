@@ -1,0 +1,152 @@
+#include "sim/timing/memory_system.h"
+
+#include "support/alloc.h"
+
+enum { ALL_SECTORS = (1 << SECTORS_PER_LINE) - 1, ROW_LINES = 16 };
+
+static unsigned sector_count(unsigned sectors) {
+    return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * sectors & 15);
+}
+
+void memory_system_start(MemorySystem *system, const Machine *machine, bool is_cold, double share) {
+    Cache l2 = system->l2;
+    if (is_cold || !l2.generation) cache_resize(&l2, machine->l2.bytes);
+    free(system->slices);
+    free(system->partitions);
+    *system = (MemorySystem){machine,
+                             l2,
+                             allocate(machine->l2.slices, sizeof(Server)),
+                             allocate(machine->memory.partitions, sizeof(Partition)),
+                             .share = share,
+                             .cycles_per_byte =
+                                 machine->memory.partitions / memory_bytes_per_cycle(machine) / share};
+}
+
+void memory_system_release(MemorySystem *system) {
+    cache_release(&system->l2);
+    free(system->slices);
+    free(system->partitions);
+}
+
+// How long a transfer waits for its partition's bus.
+static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, double at) {
+    const __auto_type memory = &system->machine->memory;
+    uint64_t stripe = line * LINE_BYTES >> first_lane(memory->interleave_bytes);
+    Partition *partition = &system->partitions[memory->hashes_addresses ? scatter(stripe, memory->partitions)
+                                                                        : stripe % memory->partitions];
+    uint32_t row = (uint32_t)(line / ROW_LINES), *open = &partition->open_rows[scatter(row, OPEN_ROWS)];
+    double cost = bytes + memory->overhead_bytes + (*open == row ? 0 : memory->row_miss_bytes);
+    *open = row;
+    system->dram_bytes += bytes;
+    return serve(&partition->bus, system->window, at, cost * system->cycles_per_byte) - at;
+}
+
+// Widens a set of sectors to what DRAM reads at once.
+static unsigned fetched_sectors(const Machine *machine, unsigned sectors) {
+    if (machine->memory.access_bytes == LINE_BYTES) return ALL_SECTORS;
+    return machine->memory.access_bytes == SECTOR_BYTES ? sectors
+                                                        : sectors | (sectors & 5) << 1 | (sectors & 10) >> 1;
+}
+
+typedef struct {
+    double done, waited;
+} Trip;
+
+static Trip through_l2(MemorySystem *system, uint64_t number, unsigned sectors, const Transactions *all,
+                       double at) {
+    const Machine *machine = system->machine;
+    bool is_store = all->traffic == TRAFFIC_STORE || all->traffic == TRAFFIC_LOCAL_STORE,
+         is_atomic = all->traffic == TRAFFIC_ATOMIC;
+    bool is_cached =
+        system->l2.sets && (machine->l2.caches == CACHES_EVERYTHING || all->traffic == TRAFFIC_TEXTURE);
+    unsigned count = sector_count(sectors), evicted;
+    double cycles =
+        is_cached ? MAX(count * machine->l2.cycles_per_sector, machine->l2.cycles_per_request) : 0;
+    if (is_atomic)
+        cycles +=
+            count * machine->l2.cycles_per_atomic + (all->repeats - 1) * machine->l2.cycles_per_atomic_repeat;
+    Server *slice = &system->slices[scatter(number, machine->l2.slices)];
+    double start = cycles > 0 ? serve(slice, system->window, at, cycles / system->share) : at;
+    if (!is_cached) {
+        start += dram_wait(system, number, count * SECTOR_BYTES << is_atomic, start);
+        return (Trip){start + machine->memory.latency, start - at};
+    }
+    CacheLine *line = cache_touch(&system->l2, number, &evicted);
+    unsigned missing = is_store ? 0 : sectors & ~(unsigned)line->present;
+    system->l2_sectors += count;
+    system->l2_hits += count - sector_count(missing);
+    double done = start + machine->l2.latency,
+           waited = evicted
+                        ? dram_wait(system, number ^ UINT32_MAX, sector_count(evicted) * SECTOR_BYTES, start)
+                        : 0;
+    if (missing) {
+        missing = fetched_sectors(machine, missing) & ~(unsigned)line->present;
+        waited = dram_wait(system, number, sector_count(missing) * SECTOR_BYTES, start);
+        line->ready = (Cycle)(start + waited) + machine->memory.latency;
+    }
+    line->present |= (uint8_t)(missing | sectors);
+    line->dirty |= (uint8_t)(is_store || is_atomic ? sectors : 0);
+    return (Trip){is_store ? done : MAX(done, (double)line->ready), start - at + waited};
+}
+
+static Trip beyond_l1(MemorySystem *system, MemoryPort *port, uint64_t number, unsigned sectors,
+                      const Transactions *all, double at) {
+    const __auto_type crossbar = &system->machine->crossbar;
+    double bytes = sector_count(sectors) * SECTOR_BYTES,
+           sending = crossbar->cycles_per_request * MAX(all->requests, all->count) / all->count;
+    bool is_load = all->traffic < TRAFFIC_STORE;
+    double start = serve(&port->requests, at, at,
+                         is_load ? sending : MAX(sending, bytes / crossbar->store_bytes_per_cycle));
+    if (is_load) start = serve(&port->replies, start, start, bytes / crossbar->bytes_per_cycle);
+    Trip trip = through_l2(system, number, sectors, all, start);
+    return (Trip){trip.done, trip.waited + start - at};
+}
+
+static Trip through_l1(MemorySystem *system, MemoryPort *port, Transaction transaction,
+                       const Transactions *all, double at) {
+    const Machine *machine = system->machine;
+    uint64_t number = transaction >> SECTORS_PER_LINE;
+    unsigned sectors = transaction & ALL_SECTORS, evicted;
+    bool is_kept = all->traffic == TRAFFIC_TEXTURE ||
+                   (machine->l1.caches == CACHES_EVERYTHING && all->traffic != TRAFFIC_UNCACHED_LOAD &&
+                    all->traffic != TRAFFIC_ATOMIC);
+    if (!port->l1.sets || !is_kept) return beyond_l1(system, port, number, sectors, all, at);
+    CacheLine *line = cache_touch(&port->l1, number, &evicted);
+    unsigned missing = sectors & ~(unsigned)line->present;
+    line->present |= (uint8_t)sectors;
+    Trip trip = {at + machine->l1.latency, 0};
+    if (evicted)
+        trip.waited = beyond_l1(system, port, number ^ UINT32_MAX, evicted,
+                                &(Transactions){.count = 1, .traffic = TRAFFIC_STORE}, at)
+                          .waited;
+    if (all->traffic == TRAFFIC_STORE) return beyond_l1(system, port, number, sectors, all, at);
+    if (all->traffic == TRAFFIC_LOCAL_STORE) {
+        line->dirty |= (uint8_t)sectors;
+        return trip;
+    }
+    system->l1_sectors += sector_count(sectors);
+    system->l1_hits += sector_count(sectors & ~missing);
+    if (!missing) return (Trip){MAX(trip.done, (double)line->ready), trip.waited};
+    trip = beyond_l1(system, port, number, missing, all, at);
+    line->ready = (Cycle)trip.done;
+    return trip;
+}
+
+Service memory_system_access(MemorySystem *system, MemoryPort *port, Transactions transactions, Cycle at) {
+    Trip slowest = {(double)at, 0};
+    for (uint32_t i = 0; i < transactions.count; i++) {
+        Trip trip = through_l1(system, port, transactions.items[i], &transactions,
+                               (double)at + i * system->machine->l1.cycles_per_line);
+        slowest = (Trip){MAX(slowest.done, trip.done), MAX(slowest.waited, trip.waited)};
+    }
+    return (Service){(Cycle)slowest.done,
+                     at + (Cycle)slowest.waited - system->machine->crossbar.queue_cycles};
+}
+
+Cycle memory_system_drained(const MemorySystem *system) {
+    double last = 0;
+    for (uint32_t i = 0; i < system->machine->l2.slices; i++) last = MAX(last, system->slices[i].until);
+    for (uint32_t i = 0; i < system->machine->memory.partitions; i++)
+        last = MAX(last, system->partitions[i].bus.until);
+    return (Cycle)last + 1;
+}

@@ -1,0 +1,153 @@
+// The state of a timed launch.
+//
+// The engine runs a warp through one region, which leaves a request for each memory instruction; the SM then
+// plays the region's operations. So the engine is ahead of time, and a barrier that it has released stays
+// shut, as a gate, until every warp has played its way there.
+#pragma once
+
+#include "sim/timing/chip.h"
+
+#define NEVER (INT64_MAX >> 16)
+
+// A time, above the reason for waiting until then: the later of two is the larger.
+typedef int64_t Moment;
+enum { REASON_BITS = 4 };
+static inline Moment moment(Cycle time, StallReason reason) { return time << REASON_BITS | reason; }
+static inline Cycle time_of(Moment when) { return when >> REASON_BITS; }
+
+typedef struct {
+    uint32_t first;             // of its transactions, in the warp's list
+    uint16_t count;             // of them
+    uint16_t requests;          // under the machine's coalescing rule
+    uint16_t passes, conflicts; // through shared memory's banks
+    uint16_t repeats;           // lanes that an atomic must serve one after another
+    bool is_local;
+} Request;
+
+typedef struct {
+    WarpMask members, pending;
+    Cycle latest;
+} Gate;
+
+typedef struct TimedBlock TimedBlock;
+typedef struct Scheduler Scheduler;
+
+typedef struct {
+    const MachineOp *op, *end;
+    Moment *scoreboard;
+    Stalls *stalls;
+    Moment ready;
+    Cycle since; // its cycles are accounted for up to here
+    Scheduler *scheduler;
+    uint32_t place; // among its scheduler's warps
+    uint32_t code_line;
+    Request *requests;
+    ARRAY(Transaction) transactions;
+    const CodeRegion *region;
+    const AssembledFunction *function;
+    uint32_t turns_left, first_request; // of a loop's body, which the engine has run already
+    const MachineOp *last_op;
+    Gate *gate;
+    Cycle started, accesses_done, slept;
+    uint32_t stretches;
+    bool has_diverged, is_parked;
+    Warp *warp;
+    TimedBlock *block;
+} TimedWarp;
+
+struct TimedBlock {
+    Block *block; // NULL while the place is free
+    uint32_t unfinished;
+    Gate gates[MAX_WARPS];
+    TimedWarp *warps;
+    Cycle free_at;
+};
+
+// What a scheduler needs to know of a warp's next operation.
+typedef struct {
+    Cycle ready;
+    uint8_t unit, other_unit;
+} Candidate;
+
+struct Scheduler {
+    Cycle next; // when `chosen` can issue
+    Cycle free; // of its issue slot
+    Cycle unit_free[UNIT_COUNT];
+    uint32_t chosen, last, count;
+    Candidate *candidates; // oldest first
+    TimedWarp **warps;
+};
+
+typedef struct {
+    uint32_t line;
+    Cycle ready;
+} CodeLine;
+
+typedef struct Sm {
+    uint32_t index, resident, next_scheduler;
+    Scheduler *schedulers;
+    TimedBlock *blocks;
+    double load_store_free;
+    Server starter;
+    Cycle next, busy_since;
+    bool has_room;
+    bool needs_choices; // warps of any scheduler may have become ready
+    MemoryPort port;
+    Cache constants;
+    CodeLine *code;
+} Sm;
+
+typedef struct {
+    uint64_t passes, conflicts, transactions;
+} SiteTotals;
+
+typedef struct {
+    Chip *chip;
+    Launch *launch;
+    const Machine *machine;
+    TimingRequest request;
+    TimingResult *result;
+    Worker *worker;
+
+    Arena arena;
+    uint32_t sm_count, code_lines, code_shift;
+    Cycle *code_arrivals; // by line of code; 0 until an SM asks for it
+    uint64_t instructions;
+    Stalls *by_op;    // by MachineOp.index
+    SiteTotals *seen; // by site
+    TimedWarp *running;
+    uint32_t first_site; // that the running warp's requests start from
+    uint64_t next_block, block_count, finished_blocks, waves_left_out;
+    Server dispatcher;
+    Cycle start, end, last_access;
+    double busy_sm_cycles, wave_ends[2]; // the mean end of each of the first waves' blocks
+    double unit_busy[UNIT_COUNT];
+} Clockwork;
+
+// warps.c
+
+void record_access(void *clockwork, Worker *worker, const Op *op, const char *rows, LaneMask lanes);
+void record_texels(void *clockwork, Worker *worker, const Op *op);
+// For a warp with nothing left to play: gives it more, parks it, or retires it.
+void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);
+
+// issue.c
+
+void account(Clockwork *clockwork, const Sm *sm, TimedWarp *warp, const MachineOp *op, StallReason reason,
+             Cycle until);
+// Tells the scheduler when a warp's next operation has its operands.
+void offer_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);
+void choose_warp(const Clockwork *clockwork, Scheduler *scheduler);
+void run_sm(Clockwork *clockwork, Sm *sm, Cycle until);
+
+// load_store.c
+
+// Returns when an access's result is ready.
+Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now);
+// Takes the SM's load/store unit, and returns when that starts.
+Cycle hold_load_store(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now, double cycles);
+
+// blocks.c
+
+void start_blocks(Clockwork *clockwork, Sm *sm, Cycle now, uint32_t most);
+void retire_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);

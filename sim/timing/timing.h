@@ -1,0 +1,114 @@
+// What a timed launch reports. Every member adds up over launches, so rates are worked out when they are
+// shown.
+#pragma once
+
+#include "models/machine.h"
+
+// Every cycle of every resident warp goes to one of these.
+#define STALL_REASONS(X)                                       \
+    X(ISSUE, "issue", "issuing")                               \
+    X(NOT_SELECTED, "not_selected", "waiting for a turn")      \
+    X(UNIT_BUSY, "unit_busy", "waiting for a busy unit")       \
+    X(MEMORY_BUSY, "memory_busy", "waiting to send an access") \
+    X(ARITHMETIC, "arithmetic", "waiting for arithmetic")      \
+    X(SHARED, "shared", "waiting for shared memory")           \
+    X(MEMORY, "memory", "waiting for global memory")           \
+    X(BARRIER, "barrier", "waiting at barriers")               \
+    X(BRANCH, "branch", "waiting for branches")                \
+    X(FETCH, "fetch", "waiting for instructions")              \
+    X(SLEEP, "sleep", "sleeping")
+
+typedef enum {
+#define X(name, ...) STALL_##name,
+    STALL_REASONS(X)
+#undef X
+        STALL_COUNT
+} StallReason;
+
+typedef struct {
+    uint64_t cycles[STALL_COUNT];
+} Stalls;
+
+static inline void stalls_add(Stalls *sum, const Stalls *more) {
+    for (StallReason reason = 0; reason < STALL_COUNT; reason++) sum->cycles[reason] += more->cycles[reason];
+}
+
+static inline uint64_t stalls_total(const Stalls *stalls) {
+    uint64_t total = 0;
+    for (StallReason reason = 0; reason < STALL_COUNT; reason++) total += stalls->cycles[reason];
+    return total;
+}
+
+// What can be fully busy. The first stands in the place of UNIT_NONE, and the units follow in their order.
+#define RESOURCES(X)                                       \
+    X(ISSUE, "issue", "instruction issue")                 \
+    X(SP, "sp", "the SPs")                                 \
+    X(INTEGER, "integer", "the integer units")             \
+    X(MULTIPLIER, "multiplier", "the integer multipliers") \
+    X(DOUBLE, "double", "the f64 units")                   \
+    X(SFU, "sfu", "the SFUs")                              \
+    X(TENSOR, "tensor", "the tensor cores")                \
+    X(LOAD_STORE, "load_store", "the load/store units")    \
+    X(CROSSBAR, "crossbar", "the SMs' links to memory")    \
+    X(L2, "l2", "the L2 cache")                            \
+    X(DRAM, "dram", "memory bandwidth")                    \
+    X(DISPATCH, "dispatch", "starting blocks")
+
+typedef enum {
+#define X(name, ...) RESOURCE_##name,
+    RESOURCES(X)
+#undef X
+        RESOURCE_COUNT
+} TimedResource;
+
+// The members' names are the report's keys. With --sample, only the first two are for the whole grid.
+#define TIMING_TOTALS(X)                                         \
+    X(cycles)                                                    \
+    X(time_us)                                                   \
+    X(simulated_cycles)                                          \
+    X(launch_cycles)                                             \
+    X(sm_cycles)                                                 \
+    X(warp_slot_cycles) /* of the SMs, while they had a block */ \
+    X(warp_cycles)                                               \
+    X(machine_instructions)                                      \
+    X(float_operations)                                          \
+    X(peak_float_operations)                                     \
+    X(dram_bytes)                                                \
+    X(peak_dram_bytes)                                           \
+    X(simulated_us)                                              \
+    X(l1_sectors)                                                \
+    X(l1_hits)                                                   \
+    X(l2_sectors)                                                \
+    X(l2_hits)                                                   \
+    X(idle_sm_cycles)                                            \
+    X(blocks_left_out)
+
+typedef struct {
+#define X(name) double name;
+    TIMING_TOTALS(X)
+#undef X
+    double busy[RESOURCE_COUNT]; // cycles, on average over all of that kind
+    Stalls stalls;
+} Timing;
+
+void timing_add(Timing *sum, const Timing *more);
+const char *stall_key(StallReason reason);
+const char *stall_words(StallReason reason);
+const char *resource_key(TimedResource resource);
+
+static inline double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+static inline double timing_ipc(const Timing *timing) {
+    return ratio(timing->machine_instructions, timing->sm_cycles);
+}
+static inline double timing_occupancy(const Timing *timing) {
+    return ratio(timing->warp_cycles, timing->warp_slot_cycles);
+}
+static inline double timing_utilisation(const Timing *timing, TimedResource resource) {
+    return ratio(timing->busy[resource], timing->simulated_cycles);
+}
+// In thousands of millions a second, for a count of the timing's.
+static inline double timing_rate(const Timing *timing, double count) {
+    return ratio(count, timing->simulated_us * 1000);
+}
+// One sentence. The caller frees it.
+char *timing_bottleneck(const Timing *timing);

@@ -1,0 +1,245 @@
+// Runs the engine ahead of a warp's operations, and notes what its memory instructions touch.
+#include "sim/engine/access.h"
+#include "sim/engine/progress.h"
+#include "sim/timing/state.h"
+
+enum { STRETCHES_PER_LOOK = 4096, LOCAL_BYTES_PER_WARP = 1 << 24 };
+
+// Shared loads and stores need no addresses: the engine has counted their passes already.
+bool timing_observes(const Instruction *instruction) {
+    if (!(OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES)) return false;
+    Space space = instruction->access.space;
+    return space >= SPACE_CONSTANT ? instruction->sources[0].kind == OPERAND_REGISTER
+                                   : space != SPACE_SHARED || instruction->opcode == OP_atomic;
+}
+
+static Transaction *room_for_transactions(TimedWarp *warp, Request *request) {
+    __auto_type list = &warp->transactions;
+    if (list->count + WARP_SIZE > list->capacity)
+        list->items =
+            reallocate(list->items, list->capacity = 2 * list->count + WARP_SIZE, sizeof *list->items);
+    request->first = (uint32_t)list->count;
+    return list->items + list->count;
+}
+
+static bool is_one_line_run(const uint64_t addresses[WARP_SIZE], unsigned bytes) {
+    uint64_t differences = 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        differences |= addresses[lane] ^ (addresses[0] + (uint64_t)lane * bytes);
+    return !differences && addresses[0] % LINE_BYTES == 0 && bytes >= 4;
+}
+
+static void note_lines(const Machine *machine, TimedWarp *warp, Request *request,
+                       const uint64_t addresses[WARP_SIZE], LaneMask lanes, unsigned bytes) {
+    Transaction *out = room_for_transactions(warp, request);
+    unsigned count = 0;
+    if (machine->memory.coalescing == COALESCE_HALF_WARP_IN_ORDER && bytes)
+        count = half_warp_transactions(addresses, lanes, bytes, out);
+    else if (lanes != ALL_LANES || !is_one_line_run(addresses, bytes))
+        count = line_transactions(addresses, lanes, out);
+    else
+        for (; count < bytes / 4; count++)
+            out[count] =
+                transaction_of(addresses[0] + (uint64_t)count * LINE_BYTES) | ((1U << SECTORS_PER_LINE) - 1);
+    warp->transactions.count += request->count = (uint16_t)count;
+}
+
+// A warp's local memory is interleaved word by word, so that lanes at one offset coalesce.
+static void interleave_local(const Clockwork *clockwork, const Warp *warp, uint64_t addresses[WARP_SIZE],
+                             LaneMask lanes, unsigned bytes) {
+    uint64_t slot = (uint64_t)warp->block->sm * clockwork->machine->sm.threads / WARP_SIZE + warp->slot,
+             size = MAX(bytes, 4);
+    FOR_EACH_LANE (lane, lanes)
+        addresses[lane] = LOCAL_WINDOW * 2 + slot * LOCAL_BYTES_PER_WARP +
+                          ((uint32_t)addresses[lane] / size * WARP_SIZE + lane) * size;
+}
+
+// An assembler sums a warp's integers before it sends them to one address.
+static unsigned atomic_repeats(const Machine *machine, const Instruction *atomic,
+                               const uint64_t addresses[WARP_SIZE], LaneMask lanes, bool is_shared) {
+    Work work = OPERATIONS[atomic->combine].work;
+    bool is_integer = work == WORK_INT_ADD || work == WORK_INT_ALU || work == WORK_LOGIC;
+    bool counts_lanes = is_shared && atomic->combine == OP_add_32 &&
+                        atomic->sources[1].kind == OPERAND_IMMEDIATE && !atomic->result_count;
+    unsigned alike =
+        most_alike(addresses, lanes, is_shared && is_integer ? 4 * (machine->shared.banks - 1) : UINT64_MAX);
+    if (machine->assembler.three_inputs && (counts_lanes || (is_integer && alike == lane_count(lanes) &&
+                                                             distinct_addresses(addresses, lanes) == 1)))
+        return 1;
+    return alike;
+}
+
+void record_access(void *context, Worker *worker, const Op *op, const char *rows, LaneMask lanes) {
+    Clockwork *clockwork = context;
+    const Instruction *instruction = op->instruction;
+
+    if (!timing_observes(instruction)) return;
+    TimedWarp *warp = clockwork->running;
+    Request *request = &warp->requests[op->site - clockwork->first_site];
+    unsigned bytes = access_bytes(&instruction->access);
+    uint64_t addresses[WARP_SIZE];
+    generic_addresses(worker, op, rows, lanes, 0, instruction->access.space, addresses);
+    Space space = space_of_address(addresses[first_lane(lanes)]);
+    if (instruction->opcode == OP_atomic)
+        request->repeats = (uint16_t)atomic_repeats(clockwork->machine, instruction, addresses, lanes,
+                                                    space == SPACE_SHARED);
+    if (instruction->access.space >= SPACE_CONSTANT)
+        request->repeats = (uint16_t)distinct_addresses(addresses, lanes);
+    if (space == SPACE_SHARED) return;
+    if (space == SPACE_LOCAL) interleave_local(clockwork, warp->warp, addresses, lanes, bytes);
+    request->is_local = space == SPACE_LOCAL;
+    note_lines(clockwork->machine, warp, request, addresses, lanes,
+               instruction->access.space >= SPACE_CONSTANT ? 0
+               : request->is_local                         ? MAX(bytes, 4)
+                                                           : bytes);
+}
+
+void record_texels(void *context, Worker *worker, const Op *op) {
+    Clockwork *clockwork = context;
+    TimedWarp *warp = clockwork->running;
+    if (worker->texel_lanes)
+        note_lines(clockwork->machine, warp, &warp->requests[op->site - clockwork->first_site],
+                   worker->texels, worker->texel_lanes, 0);
+}
+
+static void note_counts(Clockwork *clockwork, Request *requests, uint32_t first_site, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const Site *site = &clockwork->worker->sites[first_site + i];
+        SiteTotals *seen = &clockwork->seen[first_site + i];
+        requests[i].passes = (uint16_t)(site->passes - seen->passes);
+        requests[i].conflicts = (uint16_t)(site->conflicts - seen->conflicts);
+        requests[i].requests = (uint16_t)(site->transactions - seen->transactions);
+        *seen = (SiteTotals){site->passes, site->conflicts, site->transactions};
+    }
+}
+
+static bool is_at(const Warp *warp, const Stretch *first, const Stretch *last) {
+    return top_path(warp)->stretch >= first && top_path(warp)->stretch <= last;
+}
+
+// Takes the warp through its region once. `requests` is that turn's.
+static WarpStatus run_turn(Clockwork *clockwork, TimedWarp *timed, const Routine *routine,
+                           Request *requests) {
+    const CodeRegion *region = timed->region;
+    const Stretch *first = &routine->stretches[region->first_node],
+                  *last = &routine->stretches[region->last_node], *stretch;
+    Warp *warp = timed->warp;
+    uint32_t first_site = routine->first_site + region->first_access;
+    uint64_t splits = warp->counts[last->index].events;
+    memset(requests, 0, region->access_count * sizeof *requests);
+    clockwork->first_site = first_site - (uint32_t)(requests - timed->requests);
+    WarpStatus status;
+    do {
+        stretch = top_path(warp)->stretch;
+        status = clockwork->launch->program->options.handlers->run_warp(clockwork->worker, warp, 1);
+        while (status == WARP_READY && warp->resume)
+            status = clockwork->launch->program->options.handlers->run_warp(clockwork->worker, warp, 1);
+    } while (status == WARP_READY && stretch != last && is_at(warp, first + 1, last));
+    note_counts(clockwork, requests, first_site, region->access_count);
+    timed->has_diverged |= last->ending != END_BARRIER && warp->counts[last->index].events != splits;
+    if (status == WARP_READY && ++timed->stretches % STRETCHES_PER_LOOK == 0)
+        status = give_way(clockwork->worker, warp);
+    return status;
+}
+
+static void play(TimedWarp *warp, MachineOps ops) {
+    warp->op = ops.items;
+    warp->end = ops.items + ops.count;
+}
+
+// The warps that the engine has just woken wait until all of them, and their waker, have played up to here.
+static void shut_gate(TimedWarp *waker, WarpMask woken, bool waits) {
+    TimedBlock *block = waker->block;
+    Gate *gate = block->gates;
+    while (gate->members) gate++;
+    *gate = (Gate){woken | (waits ? warp_bit(waker->warp) : 0), warp_bit(waker->warp), 0};
+    waker->gate = gate;
+    FOR_EACH_LANE (w, woken) {
+        block->warps[w].gate = gate;
+        gate->pending |= block->warps[w].is_parked ? 0 : lane_bit(w);
+    }
+}
+
+static void run_region(Clockwork *clockwork, TimedWarp *timed) {
+    Warp *warp = timed->warp;
+    Block *block = warp->block;
+    const Stretch *start = top_path(warp)->stretch;
+    timed->function = &clockwork->request.assembly->functions[start->routine->index];
+    const CodeRegion *region = timed->region =
+        &timed->function->regions[timed->function->region_of_node[stretch_node_index(start)]];
+    const Stretch *last = &start->routine->stretches[region->last_node];
+    WarpMask asleep = ~block->ready;
+    Cycle before = (Cycle)(block->clock = (uint64_t)MAX(timed->since, time_of(timed->ready)));
+    clockwork->running = timed;
+    timed->transactions.count = timed->first_request = 0;
+    timed->has_diverged = false;
+    uint32_t turns = 0;
+    WarpStatus status;
+    do
+        status = run_turn(clockwork, timed, start->routine,
+                          timed->requests + (size_t)turns * region->access_count);
+    while (++turns < region->copies && status == WARP_READY && !timed->has_diverged &&
+           is_at(warp, start, start));
+    timed->slept = (Cycle)block->clock - before;
+    timed->turns_left = turns == region->copies ? 0 : turns - 1;
+    play(timed, turns > 1 && turns == region->copies ? region->unrolled : region->ops);
+    WarpMask woken = block->ready & asleep;
+    bool waits = last->ending == END_BARRIER && last->control->instruction->variant != BARRIER_ARRIVE &&
+                 status == WARP_READY;
+    if (woken || waits) shut_gate(timed, woken, waits);
+    if (block->live && !block->ready && status != WARP_FAULTED)
+        report_deadlock(clockwork->worker, &block, 1, 0);
+}
+
+static void park(TimedWarp *warp) {
+    warp->is_parked = true;
+    warp->scheduler->candidates[warp->place].ready = NEVER;
+}
+
+// Returns whether the warp must wait. Whoever comes last sets the others going.
+static bool reach_gate(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+    Gate *gate = warp->gate;
+    WarpMask own = warp_bit(warp->warp), members = gate->members;
+    gate->pending &= ~own;
+    gate->latest = MAX(gate->latest, warp->since);
+    if (gate->pending) {
+        if (!(members & own)) warp->gate = NULL;
+        return members & own;
+    }
+    Cycle latest = gate->latest;
+    gate->members = 0;
+    warp->gate = NULL;
+    FOR_EACH_LANE (w, members) {
+        TimedWarp *member = &warp->block->warps[w];
+        member->gate = NULL;
+        member->is_parked = false;
+        if (member->last_op)
+            account(clockwork, sm, member, member->last_op, STALL_BARRIER,
+                    latest + member->last_op->latency - clockwork->machine->sm.issue_cycles);
+    }
+    FOR_EACH_LANE (w, members & ~own) refill_warp(clockwork, sm, &warp->block->warps[w]);
+    sm->needs_choices = true;
+    return false;
+}
+
+void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+    while (warp->op == warp->end) {
+        if (warp->turns_left) {
+            warp->turns_left--;
+            warp->first_request += warp->region->access_count;
+            play(warp, warp->region->ops);
+        } else if (clockwork->worker->has_faulted || (warp->gate && reach_gate(clockwork, sm, warp))) {
+            park(warp);
+            return;
+        } else if (!warp->warp->live) {
+            retire_warp(clockwork, sm, warp);
+            return;
+        } else if (warp->warp->block->ready & warp_bit(warp->warp)) {
+            run_region(clockwork, warp);
+        } else {
+            park(warp);
+            return;
+        }
+    }
+    offer_warp(clockwork, sm, warp);
+}
