@@ -10,6 +10,9 @@
     X(OUT_OF_BOUNDS, "out-of-bounds")           \
     X(MISALIGNED, "misaligned")                 \
     X(BARRIER_DIVERGENCE, "barrier-divergence") \
+    X(RACE, "race")                             \
+    X(UNINITIALIZED, "uninitialized")           \
+    X(NOT_COMPARED, "not-compared")             \
     X(DEADLOCK, "deadlock")                     \
     X(UNSUPPORTED, "unsupported")               \
     X(TRAP, "trap")                             \

@@ -1,1 +1,1 @@
-warpsim_layer(support USES PkgConfig::CJSON m)
+warpsim_layer(support USES PkgConfig::CJSON Threads::Threads m)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <string.h>
@@ -124,4 +125,24 @@ bool write_file(const char *path, const void *bytes, size_t length, Error *error
                      (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
     int cause = is_stream ? write_to(path, O_APPEND, bytes, length) : replace_file(path, bytes, length);
     return !cause || fail(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+char *make_temporary_folder(Error *error) {
+    const char *parent = getenv("TMPDIR");
+    char *path = format_string("%s/warpsim-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (mkdtemp(path)) return path;
+    error_set(error, "cannot make the folder %s: %s", path, strerror(errno));
+    free(path);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_folder(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -15,3 +15,7 @@ char *path_beside(const char *origin, const char *path);
 
 // Readers see the old file or the whole new one, never a part.
 bool write_file(const char *path, const void *bytes, size_t length, Error *error);
+
+// A new, private folder under $TMPDIR. The caller removes it, and frees the path.
+char *make_temporary_folder(Error *error);
+void remove_folder(const char *path); // with all that is in it

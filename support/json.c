@@ -216,3 +216,27 @@ void json_append_string(Text *out, const char *string) {
     }
     text_append(out, "\"", 1);
 }
+
+static void append_node(Text *out, const cJSON *node, int depth) {
+    if (node->string && depth) {
+        json_append_string(out, node->string);
+        text_printf(out, ": ");
+    }
+    if (depth < 2 && node->child) {
+        text_printf(out, cJSON_IsArray(node) ? "[" : "{");
+        FOR_EACH_JSON (item, node) {
+            text_printf(out, "%s\n%*s", item == node->child ? "" : ",", 2 * depth + 2, "");
+            append_node(out, item, depth + 1);
+        }
+        text_printf(out, "\n%*s%s", 2 * depth, "", cJSON_IsArray(node) ? "]" : "}");
+        return;
+    }
+    char *text = cJSON_PrintUnformatted(node);
+    if (text) text_append(out, text, strlen(text));
+    free(text);
+}
+
+void json_append_tree(Text *out, const cJSON *root) {
+    append_node(out, root, 0);
+    text_printf(out, "\n");
+}

@@ -39,3 +39,5 @@ char *json_scalar_text(const JsonFile *file, const cJSON *value);
 
 // Appends a quoted string. Bytes that are not UTF-8 become U+FFFD.
 void json_append_string(Text *out, const char *string);
+// Appends a tree, with a line for each member of its root and for each item of those.
+void json_append_tree(Text *out, const cJSON *root);

@@ -133,3 +133,13 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     suggestion->best = candidate;
     suggestion->distance = distance;
 }
+
+void text_append_markup(Text *text, const char *plain) {
+    for (size_t length; *plain; plain += MAX(length, 1)) {
+        length = printable_length(plain);
+        if (strchr("<>&\"'", *plain))
+            text_printf(text, "&#%d;", *plain);
+        else
+            text_append(text, length ? plain : "?", MAX(length, 1));
+    }
+}

@@ -20,6 +20,8 @@ void text_vprintf(Text *text, const char *format, va_list arguments);
 // Whole numbers in full; others with the fewest digits that read back the same.
 void text_append_real(Text *text, double value);
 void text_append_whole(Text *text, unsigned long long value);
+// For HTML or SVG, in an element or in a quoted attribute.
+void text_append_markup(Text *text, const char *plain);
 // Hands the string to the caller, who frees it, and leaves the Text empty.
 __attribute__((returns_nonnull)) char *text_take(Text *text);
 void text_release(Text *text);

@@ -1,4 +1,4 @@
-warpsim_layer(tools FOLDERS cli text USES warpsim_frontends)
+warpsim_layer(tools FOLDERS cli text crosscheck calibrate conformance USES warpsim_frontends)
 
 add_executable(warpsim cli/main.c)
 target_link_libraries(warpsim PRIVATE warpsim_tools)
@@ -13,3 +13,6 @@ if(WARPSIM_SANITIZE MATCHES "address|thread")
     OUTPUT_VARIABLE sanitizer_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 target_compile_definitions(warpsim_tools PRIVATE SANITIZER_RUNTIME="${sanitizer_runtime}")
+
+add_executable(record_conformance conformance/main.c)
+target_link_libraries(record_conformance PRIVATE warpsim_tools)

@@ -4,6 +4,9 @@
 #include "sim/finding.h"
 #include "traces/record.h"
 
+// Files that a simulation adds to as it goes.
+typedef enum { ATTACHMENT_CAPTURE, ATTACHMENT_TRACE, ATTACHMENT_COUNT } Attachment;
+
 // Told of everything that belongs in a report. Arguments are borrowed, and any member may be NULL.
 typedef struct {
     void *context;
@@ -11,4 +14,5 @@ typedef struct {
     void (*finding)(void *context, const Finding *finding);    // after the launch that it is about
     // A few times a second during a long launch, on the launching thread.
     void (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
+    void (*attach)(void *context, Attachment attachment, const void *bytes, size_t length);
 } Listener;

@@ -6,7 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef enum { RECORD_LAUNCH, RECORD_FINDING, RECORD_PROGRESS } RecordType;
+typedef enum {
+    RECORD_LAUNCH,
+    RECORD_FINDING,
+    RECORD_PROGRESS,
+    RECORD_ATTACHMENT
+} RecordType; // the last, plus an Attachment
 
 typedef struct {
     pid_t sender;
@@ -140,8 +145,14 @@ static void send_progress(void *pipe, const char *kernel, uint64_t blocks_done, 
     send_record(pipe, &record);
 }
 
+static void send_attachment(void *pipe, Attachment attachment, const void *bytes, size_t length) {
+    Text record = start_record(RECORD_ATTACHMENT + attachment);
+    text_append(&record, bytes, length);
+    send_record(pipe, &record);
+}
+
 Listener stream_writer(const int *pipe) {
-    return (Listener){(void *)pipe, send_launch, send_finding, send_progress};
+    return (Listener){(void *)pipe, send_launch, send_finding, send_progress, send_attachment};
 }
 
 // Reading
@@ -161,6 +172,10 @@ static bool deliver(const Listener *listener, const Text *record) {
         transfer_progress(&transfer, &progress);
         if (!transfer.is_broken && listener->progress)
             listener->progress(listener->context, progress.kernel, progress.blocks_done, progress.blocks);
+    } else if ((unsigned)record->bytes[0] - RECORD_ATTACHMENT < ATTACHMENT_COUNT) {
+        if (listener->attach)
+            listener->attach(listener->context, (Attachment)(record->bytes[0] - RECORD_ATTACHMENT),
+                             transfer.in, transfer.left);
     } else {
         transfer.is_broken = true;
     }

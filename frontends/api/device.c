@@ -3,12 +3,7 @@
 
 #include "support/clock.h"
 
-#include <sched.h>
-
-static uint32_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
+#include "support/parallel.h"
 
 static bool start(WarpsimDevice *device, Error *error) {
     Settings *settings = &device->settings;
@@ -17,6 +12,7 @@ static bool start(WarpsimDevice *device, Error *error) {
     memory_init(&device->memory, settings->machine.memory.bytes);
     device->parameters = memory_allocate(&device->memory, MEMORY_PARAMETERS, 1 << 16, 1);
     device->parameters->name = copy_string("the kernel's parameters");
+    capture_event(device, (CaptureHeader){.kind = CAPTURE_OPEN}, NULL);
     device->handlers = choose_handlers(error);
     return device->handlers != NULL;
 }
@@ -39,6 +35,7 @@ WarpsimStatus warpsim_open(const char *options, WarpsimDevice **device) {
 
 void warpsim_close(WarpsimDevice *device) {
     if (!device) return;
+    device->settings.captures = false;
     while (device->modules.count) warpsim_unload(device->modules.items[device->modules.count - 1]);
     free(device->modules.items);
     memory_release(&device->memory);

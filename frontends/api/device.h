@@ -4,12 +4,15 @@
 #include "frontends/api/session.h"
 #include "sim/engine/stop.h"
 #include "sim/observers/count_plan.h"
+#include "support/names.h"
+#include "traces/capture.h"
 
 struct WarpsimKernel {
     WarpsimModule *module;
     Function *function;
     Program *program;
     CountPlan counting;
+    uint32_t number; // in a capture
     WarpsimKernelInfo info;
     uint32_t wanted_registers; // before any cap
     Assembly *assembly;        // for the latest limit on registers
@@ -21,6 +24,7 @@ struct WarpsimKernel {
 struct WarpsimModule {
     WarpsimDevice *device;
     Image image;
+    uint32_t number;
     ARRAY(WarpsimKernel *) kernels; // by function index; NULL until found
 };
 
@@ -36,6 +40,7 @@ struct WarpsimDevice {
     double deadline;
     uint64_t launches, clock;
     Chip chip;
+    uint32_t module_count, kernel_count;
     uint32_t noted;
     LaunchRecord latest; // only its totals outlive the launch
     Text output;
@@ -54,3 +59,11 @@ const Assembly *kernel_assembly(WarpsimKernel *kernel, uint32_t register_limit);
 
 // Adds the remarks that a finished launch calls for, each only the first time.
 void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome);
+
+// These do nothing unless the settings ask for a capture.
+void capture_event(WarpsimDevice *device, CaptureHeader header, const void *payload);
+void capture_named(WarpsimDevice *device, CaptureHeader header, const char *name);
+void capture_write(WarpsimDevice *device, uint64_t address, const char *bytes, size_t length);
+// The host changes memory that it shares without telling. This notes its pages, and `sends` those that
+// differ.
+void capture_host_memory(WarpsimDevice *device, bool sends);

@@ -82,6 +82,7 @@ static Launch describe_launch(const WarpsimKernel *kernel, const WarpsimLaunch *
         memcpy(device->parameters->host, shape->parameters, kernel->info.parameter_bytes);
     if (shape->cooperative && !device->workspace)
         device->workspace = memory_allocate(&device->memory, MEMORY_HOST, WORKSPACE_BYTES, 1);
+    if (device->workspace) device->workspace->is_internal = true;
     Launch launch = {kernel->program,
                      &device->settings.machine,
                      &device->memory,
@@ -131,6 +132,21 @@ static Outcome simulate(WarpsimKernel *kernel, const WarpsimLaunch *shape, Block
     return outcome;
 }
 
+static void capture_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
+    WarpsimDevice *device = kernel->module->device;
+    CapturedShape captured = {.dynamic_shared_bytes = (uint32_t)MIN(shape->dynamic_shared_bytes, UINT32_MAX),
+                              .is_cooperative = shape->cooperative != 0};
+    memcpy(captured.grid, shape->grid, sizeof captured.grid);
+    memcpy(captured.block, shape->block, sizeof captured.block);
+    Text payload = {0};
+    text_append(&payload, &captured, sizeof captured);
+    if (shape->parameters) text_append(&payload, shape->parameters, kernel->info.parameter_bytes);
+    capture_host_memory(device, true);
+    capture_event(device, (CaptureHeader){CAPTURE_LAUNCH, kernel->number, .length = payload.length},
+                  payload.bytes);
+    text_release(&payload);
+}
+
 WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) {
     WarpsimDevice *device = kernel->module->device;
     BlockDemand demand = kernel_demand(kernel, shape->block[0] * shape->block[1] * shape->block[2],
@@ -145,9 +161,11 @@ WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) 
                        .occupancy = occupancy_of(&device->settings.machine, demand)};
     memcpy(record->grid, shape->grid, sizeof record->grid);
     memcpy(record->block, shape->block, sizeof record->block);
+    if (device->settings.captures) capture_launch(kernel, shape);
     WarpsimStatus status = check_launch(kernel, shape, demand, record->occupancy);
     Outcome outcome = status == WARPSIM_OK ? simulate(kernel, shape, demand, record) : (Outcome){0};
     if (status != WARPSIM_OK) ARRAY_PUSH(outcome.findings, refusal(kernel, status));
+    if (device->settings.captures) capture_host_memory(device, false);
     if (device->listener.launch) device->listener.launch(device->listener.context, record);
     FOR_EACH (finding, outcome.findings) {
         if (finding->is_fatal && outcome.has_faulted)

@@ -4,7 +4,12 @@
 #include <inttypes.h>
 
 uint64_t session_heap_bytes(const WarpsimDevice *device) { return device->memory.heap_capacity; }
-void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes) { device->memory.heap_capacity = bytes; }
+void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes) {
+    device->memory.heap_capacity = bytes;
+    capture_event(device, (CaptureHeader){CAPTURE_HEAP, .size = bytes}, NULL);
+}
+
+Memory *session_memory(WarpsimDevice *device) { return &device->memory; }
 uint64_t warpsim_free_bytes(const WarpsimDevice *device) {
     return device->memory.capacity - device->memory.used[MEMORY_DEVICE];
 }
@@ -20,14 +25,19 @@ WarpsimStatus warpsim_allocate(WarpsimDevice *device, WarpsimMemoryKind kind, si
                            device->settings.machine.name, warpsim_free_bytes(device));
     if (!allocation)
         return device_fail(device, WARPSIM_OUT_OF_MEMORY, "this computer has no room for %zu bytes", bytes);
+    capture_event(device, (CaptureHeader){CAPTURE_ALLOCATE, kind, allocation->start, .size = bytes}, NULL);
     *address = allocation->start;
     return WARPSIM_OK;
 }
 
 WarpsimStatus warpsim_register(WarpsimDevice *device, void *memory, size_t bytes) {
-    if (memory && bytes && memory_register(&device->memory, memory, bytes)) return WARPSIM_OK;
-    return device_fail(device, WARPSIM_BAD_ARGUMENT,
-                       "that memory is empty, or the device has part of it already");
+    if (!memory || !bytes || !memory_register(&device->memory, memory, bytes))
+        return device_fail(device, WARPSIM_BAD_ARGUMENT,
+                           "that memory is empty, or the device has part of it already");
+    capture_event(
+        device,
+        (CaptureHeader){CAPTURE_ALLOCATE, WARPSIM_MEMORY_REGISTERED, (uintptr_t)memory, .size = bytes}, NULL);
+    return WARPSIM_OK;
 }
 
 WarpsimStatus warpsim_free(WarpsimDevice *device, WarpsimAddress address) {
@@ -35,6 +45,7 @@ WarpsimStatus warpsim_free(WarpsimDevice *device, WarpsimAddress address) {
     if (allocation && allocation->start == address && allocation->kind <= MEMORY_REGISTERED &&
         !allocation->is_variable) {
         memory_free(&device->memory, allocation);
+        capture_event(device, (CaptureHeader){CAPTURE_FREE, .address = address}, NULL);
         return WARPSIM_OK;
     }
     const Allocation *nearest = memory_nearest(&device->memory, address);
@@ -72,11 +83,17 @@ static char *reach(WarpsimDevice *device, WarpsimAddress address, size_t bytes) 
     return NULL;
 }
 
+// A capture learns what is in memory that the host shares at the next launch.
+static bool is_captured_now(const WarpsimDevice *device, WarpsimAddress address) {
+    return device->settings.captures && !is_shared_with_host(memory_find(&device->memory, address, 1));
+}
+
 WarpsimStatus warpsim_write(WarpsimDevice *device, WarpsimAddress to, const void *from, size_t bytes) {
     if (!bytes) return WARPSIM_OK;
     char *host = reach(device, to, bytes);
     if (!host) return WARPSIM_BAD_ARGUMENT;
     memmove(host, from, bytes);
+    if (is_captured_now(device, to)) capture_write(device, to, host, bytes);
     return WARPSIM_OK;
 }
 
@@ -94,6 +111,10 @@ WarpsimStatus warpsim_copy(WarpsimDevice *device, WarpsimAddress to, WarpsimAddr
     char *target = source ? reach(device, to, bytes) : NULL;
     if (!target) return WARPSIM_BAD_ARGUMENT;
     memmove(target, source, bytes);
+    if (is_captured_now(device, to) && is_captured_now(device, from))
+        capture_event(device, (CaptureHeader){CAPTURE_COPY, 0, to, bytes, sizeof from}, &from);
+    else if (is_captured_now(device, to))
+        capture_write(device, to, target, bytes);
     return WARPSIM_OK;
 }
 
@@ -105,6 +126,8 @@ WarpsimStatus warpsim_fill(WarpsimDevice *device, WarpsimAddress to, const void 
     char *host = reach(device, to, bytes);
     if (!host) return WARPSIM_BAD_ARGUMENT;
     memcpy(host, element, element_bytes);
+    if (is_captured_now(device, to))
+        capture_event(device, (CaptureHeader){CAPTURE_FILL, 0, to, count, element_bytes}, element);
     for (size_t done = element_bytes; done < bytes; done *= 2)
         memcpy(host + done, host, MIN(done, bytes - done));
     return WARPSIM_OK;

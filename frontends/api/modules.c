@@ -2,6 +2,18 @@
 #include "frontends/api/device.h"
 #include "frontends/ptx/ptx.h"
 
+static void capture_sources(const WarpsimModule *module, const WarpsimSource *sources, size_t count) {
+    Text all = {0};
+    for (const WarpsimSource *source = sources; source < sources + count; source++) {
+        text_printf(&all, "%s%c", source->name ? source->name : "PTX", '\0');
+        text_append(&all, source->text, strnlen(source->text, source->length));
+        text_append(&all, "", 1);
+    }
+    capture_event(module->device, (CaptureHeader){CAPTURE_LOAD, module->number, .length = all.length},
+                  all.bytes);
+    text_release(&all);
+}
+
 WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, size_t count,
                            WarpsimModule **module) {
     Module *decoded = ptx_module_create();
@@ -13,7 +25,8 @@ WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, 
         return WARPSIM_BAD_PTX;
     }
     *module = allocate(1, sizeof **module);
-    **module = (WarpsimModule){device, .image = {decoded, &device->memory}};
+    **module = (WarpsimModule){device, .image = {decoded, &device->memory}, .number = device->module_count++};
+    if (device->settings.captures) capture_sources(*module, sources, count);
     ARRAY_PUSH(device->modules, *module);
     return WARPSIM_OK;
 }
@@ -28,6 +41,7 @@ static void kernel_free(WarpsimKernel *kernel) {
 
 void warpsim_unload(WarpsimModule *module) {
     if (!module) return;
+    capture_event(module->device, (CaptureHeader){CAPTURE_UNLOAD, .id = module->number}, NULL);
     __auto_type modules = &module->device->modules;
     size_t kept = 0;
     FOR_EACH (each, *modules)
@@ -44,6 +58,14 @@ Module *session_module(const WarpsimModule *module) { return module->image.modul
 const Function *session_function(const WarpsimKernel *kernel) { return kernel->function; }
 const WarpsimKernelInfo *warpsim_kernel_info(const WarpsimKernel *kernel) { return &kernel->info; }
 
+const Program *session_program(const WarpsimKernel *kernel) { return kernel->program; }
+
+WarpsimAddress session_variable_address(const WarpsimModule *module, const Variable *variable) {
+    const Allocation *placed =
+        variable->index < module->image.placed.count ? module->image.placed.items[variable->index] : NULL;
+    return placed ? placed->start : 0;
+}
+
 WarpsimStatus warpsim_find_variable(WarpsimModule *module, const char *name, WarpsimAddress *address,
                                     size_t *bytes) {
     const Variable *variable = ptx_find_variable(module->image.module, name);
@@ -53,6 +75,10 @@ WarpsimStatus warpsim_find_variable(WarpsimModule *module, const char *name, War
     if (!allocation)
         return variable->is_defined && variable->space != SPACE_SHARED ? WARPSIM_OUT_OF_MEMORY
                                                                        : WARPSIM_NOT_FOUND;
+    capture_named(
+        module->device,
+        (CaptureHeader){CAPTURE_VARIABLE, module->number, allocation->start, .size = allocation->bytes},
+        variable->name);
     if (address) *address = allocation->start;
     if (bytes) *bytes = allocation->bytes;
     return WARPSIM_OK;
@@ -129,6 +155,8 @@ static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) 
                               .counting = count_plan_create(program, &settings->cost, lines)};
     kernel->wanted_registers = kernel_assembly(kernel, UINT32_MAX)->wanted_registers;
     describe_kernel(kernel);
+    kernel->number = device->kernel_count++;
+    capture_named(device, (CaptureHeader){CAPTURE_KERNEL, .id = module->number}, function->name);
     return kernel;
 }
 

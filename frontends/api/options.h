@@ -21,6 +21,9 @@ typedef enum {
     FOR_BUILD = 1 << 5,
     FOR_DISPLAY = 1 << 6,
     FOR_OUTPUT = 1 << 7,
+    FOR_RUN_OUTPUT = 1 << 8,
+    FOR_CROSSCHECK = 1 << 9,
+    FOR_CALIBRATE = 1 << 10,
 } OptionGroup;
 
 typedef enum {
@@ -28,6 +31,7 @@ typedef enum {
     IS_REPLACED = 1 << 1, // uses on the command line replace a launch file's, instead of following them
     IS_LIST = 1 << 2,     // in JSON, an array stands for values joined by commas
     ONE_DASH = 1 << 3,    // spelled as compilers do: -Ipath, -I path, -std=c++17
+    IS_OUTPUT = 1 << 4,   // names a file to write
 } OptionTrait;
 
 typedef struct {

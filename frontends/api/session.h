@@ -4,7 +4,7 @@
 #include "frontends/api/settings.h"
 #include "frontends/api/warpsim.h"
 #include "isa/module.h"
-#include "sim/engine/memory.h"
+#include "sim/engine/program.h"
 #include "traces/listener.h"
 
 // Fails only if WARPSIM_SIMD names something that this processor lacks.
@@ -18,3 +18,9 @@ const Function *session_function(const WarpsimKernel *kernel);
 // cudaLimitMallocHeapSize.
 uint64_t session_heap_bytes(const WarpsimDevice *device);
 void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes);
+// Names a buffer after the argument that it is. `type` is that of its elements, such as "f32".
+void session_label_buffer(WarpsimDevice *device, WarpsimAddress address, uint32_t position, const char *type);
+Memory *session_memory(WarpsimDevice *device);
+// Where a variable is, or 0 if nothing has used it yet.
+WarpsimAddress session_variable_address(const WarpsimModule *module, const Variable *variable);
+const Program *session_program(const WarpsimKernel *kernel);

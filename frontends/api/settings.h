@@ -15,7 +15,7 @@ typedef struct {
     char lines_file[256];           // empty for any file
     uint32_t first_line, last_line; // last_line is 0 for all lines
     BarrierRule barriers;
-    bool is_timed, has_cold_caches, samples, shows_lowered;
+    bool is_timed, has_cold_caches, samples, shows_lowered, captures, checks;
     uint32_t registers;     // 0: estimate
     uint32_t jobs;          // 0: all cores
     double timeout_seconds; // for the whole run; 0: none

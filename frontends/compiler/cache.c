@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,13 +34,6 @@ void cache_close(Cache *cache) {
     free(cache->work);
     free(cache->root);
 }
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place, (void)remove(path);
-    return 0;
-}
-
-void remove_folder(const char *path) { nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS); }
 
 bool hash_file(uint64_t *hash, const char *path) {
     Text contents = {0};

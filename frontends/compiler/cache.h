@@ -30,4 +30,3 @@ bool cache_begin(Cache *cache, Error *error);
 
 // Mixes in a file's name and contents. False if it cannot be read.
 bool hash_file(uint64_t *hash, const char *path);
-void remove_folder(const char *path);

@@ -33,7 +33,10 @@ static bool find_calls(Gpu *gpu, const char *path, Error *error) {
     for (size_t i = 0; i < COUNT_OF(CALLS); i++) {
         void *function = dlsym(gpu->library, CALLS[i].symbol);
         if (!function) function = dlsym(gpu->library, CALLS[i].name);
-        if (!function) return fail(error, "%s is not a CUDA driver: it lacks %s", path, CALLS[i].name);
+        bool is_recent =
+            strcmp(CALLS[i].name, "cuFuncGetParamInfo") == 0; // only cooperative launches need it
+        if (!function && !is_recent)
+            return fail(error, "%s is not a CUDA driver: it lacks %s", path, CALLS[i].name);
         memcpy((char *)gpu + CALLS[i].offset, &function, sizeof function);
     }
     return true;
@@ -120,11 +123,21 @@ bool gpu_load(const Gpu *gpu, const WarpsimSource *sources, size_t count, CUmodu
 
 static bool enqueue(const Gpu *gpu, const GpuLaunch *launch, Error *error) {
     const uint32_t *grid = launch->grid, *block = launch->block;
-    if (launch->is_cooperative)
-        return GPU_CALL(gpu, error, cuLaunchCooperativeKernel, launch->function, grid[0], grid[1], grid[2],
-                        block[0], block[1], block[2], launch->dynamic_shared_bytes, NULL, launch->arguments);
-    return GPU_CALL(gpu, error, cuLaunchKernel, launch->function, grid[0], grid[1], grid[2], block[0],
-                    block[1], block[2], launch->dynamic_shared_bytes, NULL, launch->arguments, NULL);
+    size_t bytes = launch->parameter_bytes, offset = 0, size = 0;
+    void *packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, launch->parameters, CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes,
+                      NULL};
+    if (!launch->is_cooperative)
+        return GPU_CALL(gpu, error, cuLaunchKernel, launch->function, grid[0], grid[1], grid[2], block[0],
+                        block[1], block[2], launch->dynamic_shared_bytes, NULL, NULL, bytes ? packed : NULL);
+    void **arguments = allocate(bytes + 1, sizeof *arguments);
+    for (size_t i = 0; gpu->cuFuncGetParamInfo && offset + size < bytes &&
+                       gpu->cuFuncGetParamInfo(launch->function, i, &offset, &size) == CUDA_SUCCESS;
+         i++)
+        arguments[i] = (char *)launch->parameters + offset;
+    bool ok = GPU_CALL(gpu, error, cuLaunchCooperativeKernel, launch->function, grid[0], grid[1], grid[2],
+                       block[0], block[1], block[2], launch->dynamic_shared_bytes, NULL, arguments);
+    free(arguments);
+    return ok;
 }
 
 static bool allow_shared_bytes(const Gpu *gpu, const GpuLaunch *launch, Error *error) {

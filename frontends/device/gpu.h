@@ -38,7 +38,8 @@ bool gpu_load(const Gpu *gpu, const WarpsimSource *sources, size_t count, CUmodu
 typedef struct {
     CUfunction function;
     uint32_t grid[3], block[3], dynamic_shared_bytes;
-    void **arguments; // a pointer to each parameter's value
+    void *parameters; // laid out as the kernel declares them
+    size_t parameter_bytes;
     bool is_cooperative;
 } GpuLaunch;
 

@@ -107,6 +107,8 @@ static bool pass_argument(PreparedLaunch *launch, size_t position, const Option 
         !succeeded(launch, warpsim_allocate(launch->device, WARPSIM_MEMORY_DEVICE, bytes, &slot->address),
                    error))
         return false;
+    if (argument->is_buffer)
+        session_label_buffer(launch->device, slot->address, (uint32_t)position, values->type->name);
     if (!values_create(values, values->type, values->count, error) ||
         (argument->contents && !values_fill(values, argument->contents, option, position, error)))
         return false;

@@ -148,7 +148,19 @@ Allocation *memory_register(Memory *memory, void *host, uint64_t bytes) {
                   (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_REGISTERED});
 }
 
+Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes) {
+    if (!bytes || address + bytes < address || !has_room(memory, MEMORY_DEVICE, bytes)) return NULL;
+    forget_freed(memory, 0, address, address + bytes);
+    char *host =
+        last_overlapping(memory, address, bytes) ? NULL : obtain_storage(MEMORY_DEVICE, address, bytes);
+    return host ? insert(memory,
+                         (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_DEVICE})
+                : NULL;
+}
+
 static void release_storage(Allocation *allocation) {
+    free(allocation->page_hashes);
+    allocation->page_hashes = NULL;
     if (allocation->host && allocation->kind != MEMORY_REGISTERED) {
         if (is_mapped(allocation->kind, allocation->bytes))
             munmap(allocation->host, allocation->bytes + !allocation->bytes);

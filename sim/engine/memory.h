@@ -29,7 +29,8 @@ typedef struct {
     char *host; // NULL once freed
     char *name; // for messages; may be NULL
     MemoryKind kind;
-    bool is_variable;
+    bool is_variable, is_internal;
+    uint64_t *page_hashes; // for a capture: what the host last saw of memory that it shares
 } Allocation;
 
 typedef struct {
@@ -47,11 +48,17 @@ void memory_release(Memory *memory);
 Allocation *memory_allocate(Memory *memory, MemoryKind kind, uint64_t bytes, uint64_t alignment);
 // NULL if part of it is an allocation already.
 Allocation *memory_register(Memory *memory, void *host, uint64_t bytes);
+// The same, at an address that another process registered.
+Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes);
 void memory_free(Memory *memory, Allocation *allocation);
 
 static inline bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t bytes) {
     uint64_t offset = address - allocation->start;
     return offset < allocation->bytes && bytes <= allocation->bytes - offset;
+}
+
+static inline bool is_shared_with_host(const Allocation *allocation) {
+    return allocation->kind >= MEMORY_MANAGED && allocation->kind <= MEMORY_REGISTERED;
 }
 
 static inline bool allocation_is_read_only(const Allocation *allocation) {

@@ -4,23 +4,15 @@
 #include "support/alloc.h"
 #include "support/file.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum { OPEN_FOLDERS = 16 };
 
 static Arena strings;
 static char folder[] = BUILD_DIR "/tests/scratch-XXXXXX";
 static bool has_folder;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_folder(void) { nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS); }
+static void remove_scratch(void) { remove_folder(folder); }
 
 const char *keep_for_test(char *string) {
     const char *copy = arena_string(&strings, string, strlen(string));
@@ -31,7 +23,7 @@ const char *keep_for_test(char *string) {
 const char *scratch_path(const char *name) {
     if (!has_folder) {
         ck_assert_ptr_nonnull(mkdtemp(folder));
-        atexit(remove_folder);
+        atexit(remove_scratch);
         has_folder = true;
     }
     return keep_for_test(format_string("%s/%s", folder, name));

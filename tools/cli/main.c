@@ -7,7 +7,8 @@
 static const Command COMMANDS[] = {
     {"run", "TARGET [options] [-- program arguments]",
      "Run a CUDA program, a kernel (.ptx or .cu) or a launch file (.json), and report on it", 1, SIZE_MAX,
-     FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT, true, command_run},
+     FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT | FOR_RUN_OUTPUT,
+     true, command_run},
     {"build", "FILE.cu... [-o PROGRAM] [options]",
      "Compile CUDA source into a program that warpsim run takes", 1, SIZE_MAX, FOR_COMPILER | FOR_BUILD,
      false, command_build},
@@ -16,6 +17,14 @@ static const Command COMMANDS[] = {
     {"occupancy", "--threads-per-block N --registers N [options]",
      "Say how many blocks an SM holds, what limits them, and where the next cliff is", 0, 0,
      FOR_OCCUPANCY | FOR_MACHINE | FOR_OUTPUT, false, command_occupancy},
+    {"crosscheck", "TARGET... [options] [-- program arguments]",
+     "Make the same launches on a real CUDA device, and compare data, counts and time", 1, SIZE_MAX,
+     FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT | FOR_CROSSCHECK,
+     true, command_crosscheck},
+    {"calibrate", "[-o FILE] [options]", "Measure a real CUDA device, and write its machine file", 0, 0,
+     FOR_MACHINE | FOR_CALIBRATE, false, command_calibrate},
+    {"replay", "CAPTURE...", "Make a capture's launches on a real CUDA device alone, for a profiler to watch",
+     1, SIZE_MAX, 0, false, command_replay},
 };
 
 static const Command *find_command(const char *name, Error *error) {

@@ -72,6 +72,13 @@ bool check_output(const Option *option, const char *const *inputs, Error *error)
     return ok;
 }
 
+bool check_outputs(const Options *options, const char *const *inputs, Error *error) {
+    FOR_EACH (option, *options)
+        if ((OPTION_SPECS[option->id].traits & IS_OUTPUT) && !check_output(option, inputs, error))
+            return false;
+    return true;
+}
+
 bool save_and_release(const Option *option, Text *text, Error *error) {
     if (is_standard_output(option)) return print_and_release(stdout, text, error);
     char *path = option_path(option, option->value);

@@ -16,6 +16,7 @@ void print_error(const Error *error);
 bool is_standard_output(const Option *option);
 // Finds out before a long run that its result could not be saved, or would replace one of its inputs.
 bool check_output(const Option *option, const char *const *inputs, Error *error);
+bool check_outputs(const Options *options, const char *const *inputs, Error *error); // all that name one
 bool save_and_release(const Option *option, Text *text, Error *error);
 
 // A line that is rewritten in place. It shows only if standard error is a terminal.

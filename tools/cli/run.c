@@ -9,8 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "traces/capture.h"
+
 // The first that accepts a target runs it.
 static const Runner RUNNERS[] = {
+    {is_capture_target, run_capture, NULL, false},
     {is_kernel_target, run_kernel, "g80", false},
     {is_program_target, run_program, "h100", true},
 };
@@ -26,7 +29,12 @@ static void on_finding(void *context, const Finding *finding) {
 }
 
 static void on_progress(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
-    progress_show(&((Run *)context)->progress, kernel, blocks_done, blocks);
+    Run *run = context;
+    if (!run->is_quiet) progress_show(&run->progress, kernel, blocks_done, blocks);
+}
+
+static void on_attach(void *context, Attachment attachment, const void *bytes, size_t length) {
+    output_file_write(&((Run *)context)->attachments[attachment], bytes, length);
 }
 
 bool run_describes_launch(const Run *run) {
@@ -74,14 +82,19 @@ static void label_report(Run *run, const char *target) {
 }
 
 bool run_prepare(Run *run, const char *target, const Invocation *invocation, Error *error) {
-    *run = (Run){
-        .program_arguments = &invocation->program_arguments,
-        .listener = {.context = run, .launch = on_launch, .finding = on_finding, .progress = on_progress}};
+    *run = (Run){.program_arguments = &invocation->program_arguments,
+                 .listener = {.context = run,
+                              .launch = on_launch,
+                              .finding = on_finding,
+                              .progress = on_progress,
+                              .attach = on_attach}};
     report_init(&run->report);
     if (!read_target(run, target, error)) return false;
     options_override(&run->options, &invocation->options);
     if (!pick_runner(run, error) ||
-        !settings_from_options(&run->settings, &run->options, run->runner->default_gpu, error))
+        !settings_from_options(&run->settings, &run->options,
+                               run->runner->default_gpu ? run->runner->default_gpu : captured_gpu(run),
+                               error))
         return false;
     label_report(run, target);
     return true;
@@ -103,13 +116,41 @@ static bool find_code(Run *run, Error *error) {
     return true;
 }
 
+static bool open_attachment(Run *run, Attachment attachment, const Option *option, bool compresses,
+                            Text beginning, Error *error) {
+    char *path = option_path(option, option->value);
+    bool ok = output_file_open(&run->attachments[attachment], path, compresses, error);
+    output_file_write(&run->attachments[attachment], beginning.bytes, beginning.length);
+    text_release(&beginning);
+    free(path);
+    return ok;
+}
+
+static bool open_attachments(Run *run, Error *error) {
+    const Option *capture = options_find(&run->options, OPTION_CAPTURE);
+    Text beginning = {0};
+    run->settings.captures = capture != NULL;
+    if (capture) capture_append_beginning(&beginning, run->settings.machine.name);
+    return !capture || open_attachment(run, ATTACHMENT_CAPTURE, capture, true, beginning, error);
+}
+
+bool run_finish_attachments(Run *run, Error *error) {
+    Text end = {0};
+    capture_append_end(&end);
+    output_file_write(&run->attachments[ATTACHMENT_CAPTURE], end.bytes, end.length);
+    text_release(&end);
+    return output_file_finish(&run->attachments[ATTACHMENT_CAPTURE], error);
+}
+
 bool run_perform(Run *run, Error *error) {
-    bool ok = find_code(run, error) && run->runner->perform(run, error);
+    bool ok = find_code(run, error) && open_attachments(run, error) && run->runner->perform(run, error);
     progress_clear(&run->progress);
     return ok;
 }
 
 void run_release(Run *run) {
+    for (Attachment attachment = 0; attachment < ATTACHMENT_COUNT; attachment++)
+        output_file_abandon(&run->attachments[attachment]);
     report_release(&run->report);
     options_release(&run->options);
     json_release(&run->launch_file);
@@ -125,13 +166,13 @@ FILE *run_text_stream(const Run *run) {
 }
 
 // Each form is written even if another cannot be.
-static bool write_reports(const Run *run, Error *error) {
+static bool write_reports(Run *run, Error *error) {
     const Option *json = options_find(&run->options, OPTION_JSON);
     Text text = {0};
-    bool is_saved = true;
+    bool is_saved = run_finish_attachments(run, error);
     if (json) {
         report_to_json(&run->report, &text);
-        is_saved = save_and_release(json, &text, error);
+        is_saved &= save_and_release(json, &text, error);
     }
     if (run->runner->owns_standard_output) text_printf(&text, "\n");
     report_to_text(&run->report, options_switch(&run->options, OPTION_FULL), &text);
@@ -143,8 +184,7 @@ bool command_run(const Invocation *invocation, int *status, Error *error) {
     Run run;
     bool ok = run_prepare(&run, target, invocation, error) &&
               add_further_sources(&run.options, &invocation->operands, error) &&
-              check_output(options_find(&run.options, OPTION_JSON),
-                           (const char *[]){target, run.source, NULL}, error) &&
+              check_outputs(&run.options, (const char *[]){target, run.source, NULL}, error) &&
               run_perform(&run, error) && write_reports(&run, error);
     *status = report_has_fatal(&run.report) ? EXIT_KERNEL_FAILED : run.program_status;
     run_release(&run);

@@ -7,6 +7,8 @@
 #include "tools/cli/output.h"
 #include "traces/report.h"
 
+#include "traces/output_file.h"
+
 typedef struct Run Run;
 
 // A kind of target. A new one is a row in run.c.
@@ -14,7 +16,7 @@ typedef struct {
     bool (*accepts)(const Run *run);
     // Fails for bad input. A kernel that fails is a fatal finding, not a failure here.
     bool (*perform)(Run *run, Error *error);
-    const char *default_gpu;
+    const char *default_gpu;   // NULL: the one that it was captured on
     bool owns_standard_output; // so the report goes to standard error
 } Runner;
 
@@ -30,12 +32,16 @@ struct Run {
     Listener listener; // feeds the report, and shows progress
     Progress progress;
     Report report;
+    OutputFile attachments[ATTACHMENT_COUNT];
+    bool is_quiet;      // one of many, on any thread: it shows nothing and leaves signals alone
     int program_status; // a whole program's own exit status
 };
 
 // A Run may not move once prepared. Release it whether or not these succeed.
 bool run_prepare(Run *run, const char *target, const Invocation *invocation, Error *error);
 bool run_perform(Run *run, Error *error);
+// Completes the files that were written along the way.
+bool run_finish_attachments(Run *run, Error *error);
 void run_release(Run *run);
 
 // Whether any option describes a launch, as --kernel does.
@@ -47,3 +53,10 @@ bool is_kernel_target(const Run *run);
 bool run_kernel(Run *run, Error *error);
 bool is_program_target(const Run *run);
 bool run_program(Run *run, Error *error);
+bool is_capture_target(const Run *run);
+const char *captured_gpu(const Run *run);
+bool run_capture(Run *run, Error *error);
+
+// The first Ctrl-C then stops the device's kernel, and a second ends the program. NULL undoes it.
+void watch_interrupts(WarpsimDevice *device);
+void print_kernel_output(const Run *run, const WarpsimDevice *device);

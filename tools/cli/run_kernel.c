@@ -13,28 +13,29 @@ static void interrupt_device(int signal_number) {
     warpsim_interrupt(running_device);
 }
 
-// The first Ctrl-C stops the kernel, and the report is still written. A second ends the program.
-static bool launch_interruptibly(Run *run, WarpsimDevice *device, PreparedLaunch *launch, Error *error) {
+void watch_interrupts(WarpsimDevice *device) {
     struct sigaction stop = {.sa_handler = interrupt_device, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    struct sigaction before[COUNT_OF(STOP_SIGNALS)];
-    running_device = device;
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) sigaction(STOP_SIGNALS[i], &stop, &before[i]);
-    bool ok = launch_perform(launch, &run->report, error);
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) sigaction(STOP_SIGNALS[i], &before[i], NULL);
-    running_device = NULL;
-    return ok;
+    static struct sigaction before[COUNT_OF(STOP_SIGNALS)];
+    if (device) running_device = device;
+    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++)
+        sigaction(STOP_SIGNALS[i], device ? &stop : &before[i], device ? &before[i] : NULL);
+}
+
+void print_kernel_output(const Run *run, const WarpsimDevice *device) {
+    size_t length = 0;
+    const char *output = warpsim_output(device, &length);
+    Error repeated; // the report goes to the same stream, after its files are saved
+    if (!run->is_quiet) print_bytes(run_text_stream(run), output, length, &repeated);
 }
 
 static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, Error *error) {
     PreparedLaunch *launch = launch_prepare(device, module, &run->options, error);
-    bool ok = launch && launch_interruptibly(run, device, launch, error);
+    if (!run->is_quiet) watch_interrupts(device);
+    bool ok = launch && launch_perform(launch, &run->report, error);
+    if (!run->is_quiet) watch_interrupts(NULL);
     launch_free(launch);
-    if (!ok) return false;
-    size_t length = 0;
-    const char *output = warpsim_output(device, &length);
-    Error repeated; // the report goes to the same stream, after its files are saved
-    print_bytes(run_text_stream(run), output, length, &repeated);
-    return true;
+    if (ok) print_kernel_output(run, device);
+    return ok;
 }
 
 // Every body is read now, so that a mistake anywhere in the file is bad input and not a kernel's fault.
