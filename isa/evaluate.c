@@ -37,6 +37,20 @@ static uint64_t flushed(ValueType type, uint64_t bits) {
     return type_width(type) == WIDTH_32 ? flush_subnormals(type, (uint32_t)bits) : bits;
 }
 
+// With .ftz, a result is flushed if it would be under the least normal value had it all its bits. Scaling
+// the sources up shows that.
+static bool only_rounds_up_to_normal(Opcode opcode, uint64_t inputs[MAX_LANE_SOURCES]) {
+    const float scale = 0x1p24F;
+    if (opcode != OP_mul_f32 && opcode != OP_div_f32 && opcode != OP_fma_f32 && opcode != OP_f32_from_f64)
+        return false;
+    if (opcode == OP_f32_from_f64)
+        inputs[0] = f64_bits(f64_from_bits(inputs[0]) * scale);
+    else
+        inputs[0] = f32_bits(f32_from_bits((uint32_t)inputs[0]) * scale);
+    inputs[2] = f32_bits(f32_from_bits((uint32_t)inputs[2]) * scale);
+    return fabsf(f32_from_bits((uint32_t)EVALUATORS[opcode](inputs))) < 0x1p-126F * scale;
+}
+
 uint64_t evaluate_lane(Opcode opcode, unsigned modifiers, const uint64_t sources[MAX_LANE_SOURCES]) {
     const Operation *operation = &OPERATIONS[opcode];
     modifiers &= operation->allowed_modifiers;
@@ -47,6 +61,9 @@ uint64_t evaluate_lane(Opcode opcode, unsigned modifiers, const uint64_t sources
         inputs[i] = modifiers & MOD_FLUSH ? flushed(operation->sources[i], sources[i]) : sources[i];
     if (modifiers & MOD_ROUNDING) fesetround(host_rounding_mode(modifiers));
     uint64_t result = EVALUATORS[opcode](inputs);
+    if (modifiers & MOD_FLUSH && is_least_normal((uint32_t)result) &&
+        only_rounds_up_to_normal(opcode, inputs))
+        result &= F32_SIGN;
     if (modifiers & MOD_ROUNDING) fesetround(FE_TONEAREST);
     if (modifiers & MOD_FLUSH) result = flushed(operation->result, result);
     if (modifiers & MOD_SATURATE) result = saturate(operation->result, (uint32_t)result);

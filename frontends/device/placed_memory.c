@@ -3,7 +3,8 @@
 
 #include <dlfcn.h>
 
-enum { GRANULE = 2 << 20, PINNED = 1, ON_DEVICE = 1, READ_AND_WRITE = 3 };
+// It reserves at a chosen address only in multiples of this.
+enum { GRANULE = 32 << 20, PINNED = 1, ON_DEVICE = 1, READ_AND_WRITE = 3 };
 
 typedef struct {
     int type, handle_types, location_type, location;

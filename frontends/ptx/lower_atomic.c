@@ -54,6 +54,8 @@ void lower_atomic(Lowering *l) {
         return;
     }
     Opcode combine = combining_operation(l, update, type);
+    if (combine == OP_add_f64)
+        combine = address.space == SPACE_SHARED ? OP_add_shared_f64 : OP_accumulate_f64;
     access.element_bytes = (uint8_t)type_bytes(type);
     access.elements = 1;
     Operand old[8];

@@ -48,18 +48,25 @@ static Operand integer_from_float(Lowering *l, Conversion c, Operand value) {
     if (c.whole < 0) reject_form(l, "say how to round, such as .rzi or .rni");
     value = from_half(l, c, value);
     if (c.whole != TOWARD_ZERO) value = made_whole(l, c, value, MOD_GLUE);
-    value = compute(l, by_width(value.width, OP_u32_from_f32, OP_u32_from_f64) + integer_row(c.to), value);
-    return type_bits(c.to) < 32 ? clamped(l, value, c.to, type_is_signed(c.to) ? PTX_S32 : PTX_U32) : value;
+    Operand whole =
+        compute(l, by_width(value.width, OP_u32_from_f32, OP_u32_from_f64) + integer_row(c.to), value);
+    if (type_bits(c.to) >= 32) return whole;
+    whole = clamped(l, whole, c.to, type_is_signed(c.to) ? PTX_S32 : PTX_U32);
+    if (c.from != PTX_F64 || type_is_signed(c.to)) return whole;
+    return glue(l, OP_select_32, immediate_32(largest(c.to) / 2 + 1), whole,
+                glue(l, OP_unordered_f64, value, value));
 }
 
 static Operand float_from_float(Lowering *l, Conversion c, Operand value) {
     unsigned flush = c.modifiers & MOD_FLUSH, rounding = c.modifiers & (MOD_ROUNDING | MOD_FLUSH);
+    if (c.to == PTX_F64 && c.from == PTX_F16 && !(c.modifiers & MOD_SATURATE))
+        return compute(l, OP_f64_from_f16, value);
     value = from_half(l, c, value);
     if (c.whole >= 0) value = made_whole(l, c, value, 0);
     if (c.modifiers & MOD_SATURATE)
         value =
             compute_with(l, by_width(value.width, OP_same_f32, OP_saturate_f64), flush | MOD_SATURATE, value);
-    else if (c.to == PTX_F32 && c.from == PTX_F32 && c.whole < 0)
+    else if (flush && value.width == WIDTH_32 && type_kind(c.to) == KIND_FLOAT && c.whole < 0)
         value = compute_with(l, OP_same_f32, flush, value);
     if (c.to == PTX_F32)
         return value.width == WIDTH_64 ? compute_with(l, OP_f32_from_f64, rounding, value) : value;
@@ -67,7 +74,7 @@ static Operand float_from_float(Lowering *l, Conversion c, Operand value) {
         return value.width == WIDTH_32 ? compute_with(l, OP_f64_from_f32, flush, value) : value;
     Opcode narrowing = is_bfloat(c.to) ? by_width(value.width, OP_bf16_from_f32, OP_bf16_from_f64)
                                        : by_width(value.width, OP_f16_from_f32, OP_f16_from_f64);
-    return compute_with(l, narrowing, rounding, value);
+    return compute_with(l, narrowing, is_bfloat(c.to) ? rounding : rounding & MOD_ROUNDING, value);
 }
 
 // An integer that f32 cannot hold exactly overflows f16 anyway, so rounding twice does no harm there.

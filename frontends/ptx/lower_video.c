@@ -55,6 +55,8 @@ static Operand selected_value(Lowering *l, const Term *term, bool is_signed) {
 void lower_scalar_video(Lowering *l) {
     VideoControl control = take_control(l, l->mnemonic);
     const Term *terms = expect_terms(l, 3, 4);
+    if (control.saturates)
+        refuse(l, "saturating scalar video instructions, for which an H100 departs from the manual");
     Operand a = selected_value(l, &terms[1], control.a_is_signed),
             b = selected_value(l, &terms[2], control.b_is_signed);
     if (control.action == VIDEO_SHL || control.action == VIDEO_SHR)

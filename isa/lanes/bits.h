@@ -5,18 +5,23 @@
 #include "isa/lanes/logic.h"
 
 // Only the low byte of a field's position and length counts, and a field ends at the word's top.
-#define FIELDS(bits, U, S)                                                                     \
-    LANE_FUNCTION U low_ones_##bits(uint32_t count) { return ~lane_shl_##bits(~(U)0, count); } \
-    LANE_FUNCTION U lane_extract_u##bits(U a, uint32_t at, uint32_t length) {                  \
-        return lane_shr_u##bits(a, at & 0xff) & low_ones_##bits(length & 0xff);                \
-    }                                                                                          \
-    LANE_FUNCTION U lane_extract_s##bits(U a, uint32_t at, uint32_t length) {                  \
-        U field = low_ones_##bits(length & 0xff), sign = field ^ field >> 1;                   \
-        return (((U)lane_shr_s##bits((S)a, at & 0xff) & field) ^ sign) - sign;                 \
-    }                                                                                          \
-    LANE_FUNCTION U lane_insert_##bits(U a, U into, uint32_t at, uint32_t length) {            \
-        U field = lane_shl_##bits(low_ones_##bits(length & 0xff), at & 0xff);                  \
-        return (lane_shl_##bits(a, at & 0xff) & field) | (into & ~field);                      \
+// The 32-bit instructions read only the low byte of a position or length.
+LANE_FUNCTION uint32_t field_operand(uint32_t value, unsigned bits) {
+    return bits == 32 ? value & 0xff : value;
+}
+
+#define FIELDS(bits, U, S)                                                                                  \
+    LANE_FUNCTION U low_ones_##bits(uint32_t count) { return ~lane_shl_##bits(~(U)0, count); }              \
+    LANE_FUNCTION U lane_extract_u##bits(U a, uint32_t at, uint32_t length) {                               \
+        return lane_shr_u##bits(a, field_operand(at, bits)) & low_ones_##bits(field_operand(length, bits)); \
+    }                                                                                                       \
+    LANE_FUNCTION U lane_extract_s##bits(U a, uint32_t at, uint32_t length) {                               \
+        U field = low_ones_##bits(field_operand(length, bits)), sign = field ^ field >> 1;                  \
+        return (((U)lane_shr_s##bits((S)a, field_operand(at, bits)) & field) ^ sign) - sign;                \
+    }                                                                                                       \
+    LANE_FUNCTION U lane_insert_##bits(U a, U into, uint32_t at, uint32_t length) {                         \
+        U field = lane_shl_##bits(low_ones_##bits(field_operand(length, bits)), field_operand(at, bits));   \
+        return (lane_shl_##bits(a, field_operand(at, bits)) & field) | (into & ~field);                     \
     }
 FIELDS(32, uint32_t, int32_t)
 FIELDS(64, uint64_t, int64_t)
@@ -79,6 +84,7 @@ TOP_BITS(64, uint64_t, int64_t)
 
 // The place of the nth one from `base`, upwards or downwards by the sign of n.
 LANE_FUNCTION uint32_t lane_nth_one(uint32_t mask, uint32_t base, int32_t n) {
+    if (n == INT32_MIN) return 0;
     if (n == 0) return lane_shr_u32(mask, base) & 1 ? base : UINT32_MAX;
     uint32_t left = lane_abs_s32(n);
     for (uint32_t place = base; place<32; place += n> 0 ? 1 : UINT32_MAX)

@@ -20,11 +20,11 @@ LANE_FUNCTION float f32_result(float value) {
     return f32_from_bits(isnan(value) ? F32_NAN : f32_bits(value));
 }
 
-// A double-precision NaN source passes through, quieted; `a` wins over `b`, and `b` over `c`.
+// A double-precision NaN source passes through, quieted; `b` wins over `c`, and `c` over `a`.
 LANE_FUNCTION double f64_result(double value, double a, double b, double c) {
-    uint64_t nan = isnan(c) ? f64_bits(c) : F64_NAN;
+    uint64_t nan = isnan(a) ? f64_bits(a) : F64_NAN;
+    nan = isnan(c) ? f64_bits(c) : nan;
     nan = isnan(b) ? f64_bits(b) : nan;
-    nan = isnan(a) ? f64_bits(a) : nan;
     return f64_from_bits(isnan(value) ? nan | F64_QUIET_BIT : f64_bits(value));
 }
 
@@ -40,7 +40,13 @@ LANE_FUNCTION double lane_fma_f64(double a, double b, double c) { return f64_res
 LANE_FUNCTION float lane_div_f32(float a, float b) { return f32_result(a / b); }
 LANE_FUNCTION float lane_rcp_f32(float a) { return f32_result(1 / a); }
 LANE_FUNCTION float lane_sqrt_f32(float a) { return f32_result(sqrtf(a)); }
-LANE_FUNCTION double lane_div_f64(double a, double b) { return f64_result(a / b, a, b, 0); }
+LANE_FUNCTION double lane_div_f64(double a, double b) { return f64_result(a / b, b, a, 0); }
+// In shared memory the old value is the second operand, which shows if both are NaNs.
+LANE_FUNCTION double lane_add_shared_f64(double a, double b) { return lane_add_f64(b, a); }
+// The adder beside the L2 cache does not quiet a NaN.
+LANE_FUNCTION double lane_accumulate_f64(double a, double b) {
+    return isnan(b) ? b : isnan(a) ? a : lane_add_f64(a, b);
+}
 LANE_FUNCTION double lane_rcp_f64(double a) { return f64_result(1 / a, a, 0, 0); }
 LANE_FUNCTION double lane_sqrt_f64(double a) { return f64_result(sqrt(a), a, 0, 0); }
 

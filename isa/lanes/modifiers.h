@@ -11,6 +11,8 @@ LANE_FUNCTION int host_rounding_mode(unsigned modifiers) {
     return MODES[modifiers & MOD_ROUNDING];
 }
 
+LANE_FUNCTION bool is_least_normal(uint32_t bits) { return (bits & 0x7fffffff) == 0x800000; }
+
 LANE_FUNCTION uint32_t flush_field(uint32_t bits, uint32_t exponent, uint32_t fraction) {
     return bits & exponent ? bits : bits & ~fraction;
 }

@@ -61,8 +61,22 @@ LANE_FUNCTION float odd_f32_from_f64(double a) {
     uint32_t toward_zero = f32_bits(near) - (fabs((double)near) > fabs(a));
     return f32_from_bits(toward_zero | ((double)near != a));
 }
-LANE_FUNCTION uint32_t lane_f16_from_f64(double a) { return lane_f16_from_f32(odd_f32_from_f64(a)); }
-LANE_FUNCTION uint32_t lane_bf16_from_f64(double a) { return lane_bf16_from_f32(odd_f32_from_f64(a)); }
+// To and from f64, a NaN keeps its sign and the top of its payload.
+LANE_FUNCTION uint32_t short_nan(double a, unsigned fraction_bits) {
+    uint32_t quiet = 0x7fffU >> (fraction_bits - 1) << (fraction_bits - 1);
+    return (uint32_t)(f64_bits(a) >> 48 & 0x8000) | quiet |
+           (uint32_t)(f64_bits(a) << 12 >> (64 - fraction_bits));
+}
+LANE_FUNCTION uint32_t lane_f16_from_f64(double a) {
+    return isnan(a) ? short_nan(a, 10) : lane_f16_from_f32(odd_f32_from_f64(a));
+}
+LANE_FUNCTION uint32_t lane_bf16_from_f64(double a) {
+    return isnan(a) ? short_nan(a, 7) : lane_bf16_from_f32(odd_f32_from_f64(a));
+}
+LANE_FUNCTION double lane_f64_from_f16(uint32_t a) {
+    uint64_t nan = (uint64_t)(a & 0x8000) << 48 | UINT64_C(0x7ff8) << 48 | (uint64_t)(a & 0x3ff) << 42;
+    return (a & 0x7fff) > F16_INFINITY ? f64_from_bits(nan) : lane_f32_from_f16(a);
+}
 
 LANE_FUNCTION double odd_f64_from_u64(uint64_t a) {
     const uint64_t lost = 0x7ff;
@@ -82,7 +96,7 @@ LANE_FUNCTION uint32_t lane_tf32_away(float a) {
     return (f32_bits(a) + (f32_size(a) < F32_INFINITY ? 0x1000 : 0)) & TF32_BITS;
 }
 LANE_FUNCTION uint32_t lane_finite_tf32(uint32_t a) {
-    return (a & ~F32_SIGN) == F32_INFINITY ? a - 0x2000 : a;
+    return (a & ~F32_SIGN) >= F32_INFINITY ? a - 0x2000 : a;
 }
 
 // The 8-bit formats always stop at their largest finite value.

@@ -79,11 +79,20 @@ static void add_spelling(Words *forms, Opcode opcode, const char *spelling) {
 #define TWO(x) "{" x ", " x "}"
 #define FOUR(x) "{" x ", " x ", " x ", " x "}"
 #define MMA "mma.sync.aligned."
+// %u is just under 1, and %v just over the least normal value.
+#define NEAR_SUBNORMAL                                                                             \
+    "and.b32 %u, <32, 3; sub.u32 %u, 0x3f7fffff, %u; and.b32 %v, <32, 0x80000003; or.b32 %v, %v, " \
+    "0x00800000; "
 #define FILL_SHARED "st.shared.v4.b32 [s], " FOUR("<32") "; bar.sync 0; "
 
 static const char *const PATTERNS[] = {
     "mov.b(1:16|32|64) =(1:16|32|64), <(1:16|32|64)",
     "mov.pred =p, <p",
+    NEAR_SUBNORMAL "mul(.rn|.rz|.rm|.rp).ftz.f32 =32, %u, %v",
+    NEAR_SUBNORMAL "fma(.rn|.rm).ftz.f32 =32, %u, %v, 0f00000000",
+    NEAR_SUBNORMAL "add.u32 %u, %u, 4; div(.rn|.rm).ftz.f32 =32, %v, %u",
+    NEAR_SUBNORMAL "mov.b64 %w, {<32, %u}; or.b64 %w, %w, 0x000fffff00000000; and.b64 %w, %w, "
+                   "0x000fffffffffffff; or.b64 %w, %w, 0x3800000000000000; cvt(.rn|.rp).ftz.f32.f64 =32, %w",
     "mov.b(1:32|64) =(1:32|64), " TWO("<(1:16|32)"),
     "mov.b(1:32|64) " TWO("=(1:16|32)") ", <(1:32|64)",
     "mov.b64 " FOUR("=16") ", <64",
@@ -112,7 +121,7 @@ static const char *const PATTERNS[] = {
     "madc.(lo|hi).cc.u32 =32, <32, <32, <32; addc.u32 =32, 0, 0",
     "(mad.hi.u32|mad.hi.s32|mad.hi.sat.s32|mad24.lo.s32|mad24.hi.u32|mad24.hi.sat.s32) =32, <32, <32, <32",
     "mad.wide.(u16|s16) =32, <16, <16, <32",
-    "(vadd|vsub|vabsdiff|vmin|vmax).(u32.u32.u32|s32.s32.u32)(|.sat) (=32, <32, <32|=32.b1, <32.h1, <32.b2, "
+    "(vadd|vsub|vabsdiff|vmin|vmax).(u32.u32.u32|s32.s32.u32) (=32, <32, <32|=32.b1, <32.h1, <32.b2, "
     "<32)",
     "(vadd|vabsdiff).s32.s32.s32.(add|min|max) =32, <32.h0, <32.b1, <32",
     "(vshl|vshr).(u32.u32|s32.s32).u32.(clamp|wrap).add =32, <32, <32, <32",

@@ -90,6 +90,18 @@ static void flush_row(char *row, ValueType type) {
         for (unsigned i = 0; i < WARP_SIZE; i++) lane[i] = flush_subnormals(type, lane[i]);
 }
 
+// Whether a result on the very edge of flushing stays is evaluate_lane's to say.
+static void settle_edge_results(const Op *op, const char *rows, const Worker *worker, Lane_U32 *results) {
+    uint32_t on_edge = 0;
+    for (unsigned i = 0; i < WARP_SIZE; i++) on_edge |= is_least_normal(results[i]);
+    for (unsigned i = 0; on_edge && i < WARP_SIZE; i++) {
+        uint64_t sources[MAX_LANE_SOURCES] = {0};
+        for (unsigned s = 0; s < op->instruction->source_count; s++)
+            sources[s] = source_lane(worker, op, rows, s, i);
+        results[i] = (uint32_t)evaluate_lane(op->instruction->opcode, op->instruction->modifiers, sources);
+    }
+}
+
 // Runs the plain handler on copies of the sources, in a frame of its own.
 static void apply_modified(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     const Operation *operation = &OPERATIONS[op->instruction->opcode];
@@ -108,6 +120,8 @@ static void apply_modified(const Op *op, char *rows, LaneMask lanes, Worker *wor
     SIMD(lane_handlers)[op->instruction->opcode](CHAIN, frame, ALL_LANES, worker);
     if (modifiers & MOD_ROUNDING) fesetround(FE_TONEAREST);
     if (modifiers & MOD_FLUSH) flush_row(frame, operation->result);
+    if (modifiers & MOD_FLUSH && operation->result == TYPE_F32)
+        settle_edge_results(op, rows, worker, (Lane_U32 *)frame);
     for (unsigned i = 0; modifiers & MOD_SATURATE && i < WARP_SIZE; i++)
         ((Lane_U32 *)frame)[i] = saturate(operation->result, ((Lane_U32 *)frame)[i]);
     *(Lane_PRED *)frame ^= op->flip;

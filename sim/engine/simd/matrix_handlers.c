@@ -48,10 +48,13 @@ static void gather(Matrix *matrix, const Fragment *fragment, bool is_b, const Op
     matrix->place_step = is_b ? fragment->lines : 1;
     unsigned packed = elements_per_register(fragment->element), bits = element_bits(fragment->element);
     for (unsigned index = 0; index < elements_per_lane(fragment); index++) {
-        unsigned start = index_in(matrix, fragment, 0, index);
+        MatrixPosition first_position = fragment_position(fragment, 0, index);
+        unsigned place = first_position.place, run = fragment->run;
+        // 8-bit floats are multiplied as halves: the lower pair of each register first, then the upper.
+        if (fragment->element >= MATRIX_E4M3) place = (place & 2) * 8 + place / 16 * 8 + place % 2, run = 2;
+        unsigned start = first_position.line * matrix->line_step + place * matrix->place_step;
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-            unsigned at =
-                start + lane / 4 * matrix->line_step + lane % 4 * fragment->run * matrix->place_step;
+            unsigned at = start + lane / 4 * matrix->line_step + lane % 4 * run * matrix->place_step;
             matrix->values[at] =
                 decode(fragment->element,
                        source_lane(worker, op, rows, first + index / packed, lane) >> index % packed * bits);
@@ -121,9 +124,12 @@ static void multiply(const Op *op, char *rows, const Worker *worker) {
     if (product->rounding) fesetround(host_rounding_mode(product->rounding));
     for (unsigned i = 0; i < product->a.lines; i++) {
         for (unsigned j = 0; j < n; j += 8) {
-            double *sums = &c.values[i * n + j];
+            double *sums = &c.values[i * n + j], added_last[8] = {0};
+            bool adds_last = product->a.element >= MATRIX_E4M3;
+            for (unsigned e = 0; e < 8 && adds_last; e++) added_last[e] = sums[e], sums[e] = 0;
             for (unsigned k = 0; is_fused && k < depth; k += fused)
                 add_fused(product, &a, i * depth + k, &b, k * n + j, fused, sums);
+            for (unsigned e = 0; e < 8 && adds_last; e++) sums[e] += added_last[e];
             if (!is_fused) add_in_turn(product, &a.values[i * depth], &b.values[j], sums);
         }
     }
