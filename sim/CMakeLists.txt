@@ -2,9 +2,9 @@ warpsim_layer(sim FOLDERS . engine observers timing USES warpsim_models Threads:
 # Registers and memory are read as whatever type an instruction names.
 target_compile_options(warpsim_sim PRIVATE -fno-strict-aliasing)
 
-# Builds engine/simd/ once more, for one kind of processor.
+# Builds the simd/ folders once more, for one kind of processor.
 function(add_simd_variant name)
-  file(GLOB sources CONFIGURE_DEPENDS engine/simd/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS engine/simd/*.c timing/simd/*.c)
   add_library(warpsim_${name} OBJECT ${sources})
   target_include_directories(warpsim_${name} PRIVATE $<TARGET_PROPERTY:warpsim_sim,INCLUDE_DIRECTORIES>)
   target_compile_definitions(warpsim_${name} PRIVATE SIMD_VARIANT=${name})

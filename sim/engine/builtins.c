@@ -58,7 +58,11 @@ static bool free_to_heap(LaneCall *call) {
     }
     memory_free(worker->launch->memory, allocation);
     for (size_t s = 0; s < worker->launch->program->sites.count; s++)
-        if (worker->sites[s].start == address) worker->sites[s].bytes = 0;
+        if (worker->sites[s].start == address) {
+            worker->sites[s].bytes = 0;
+            free(worker->footprints[s]);
+            worker->footprints[s] = NULL;
+        }
     return true;
 }
 

@@ -110,6 +110,7 @@ typedef struct {
     uint64_t start, bytes;
     char *host;
     uint64_t global_requests, transactions, sectors, shared_requests, passes, conflicts;
+    uint64_t surprises; // accesses by a whole warp that were unlike its footprint
 } Site;
 
 typedef union {
@@ -136,6 +137,7 @@ enum { REGULAR_COSTS = 512 };
 struct Worker {
     const char *pool_end;
     Site *sites;
+    struct Footprint **footprints; // by site; NULL until it has one
     const SharedArray *shared_arrays;
     uint32_t shared_array_count;
     bool narrow_shared_is_free; // no access to 128 bytes in a row has a bank conflict
@@ -159,7 +161,8 @@ struct Worker {
         AccessCost cost;
     } regular_costs[REGULAR_COSTS]; // of uniform and contiguous accesses
     alignas(64) uint32_t scratch[WARP_SIZE];
-    uint64_t texels[WARP_SIZE]; // where the latest texture instruction read, for `texel_lanes`
+    char staging[WIDE_ROW_BYTES]; // a result that only some lanes take
+    uint64_t texels[WARP_SIZE];   // where the latest texture instruction read, for `texel_lanes`
     LaneMask texel_lanes;
 };
 

@@ -18,6 +18,7 @@ Worker *worker_create(Launch *launch) {
         machine->shared.broadcast == BROADCAST_ANY_WORD && machine->shared.banks >= WARP_SIZE;
     worker->sites = allocate_aligned(program->sites.count * sizeof *worker->sites);
     worker->patterns = allocate(program->sites.count, sizeof *worker->patterns);
+    worker->footprints = allocate(program->sites.count, sizeof *worker->footprints);
     worker->counts =
         allocate_aligned((size_t)launch->warp_count * program->stretch_count * sizeof *worker->counts);
     worker->unused_frames = allocate(program->routines.count, sizeof *worker->unused_frames);
@@ -136,7 +137,8 @@ void worker_free(Worker *worker) {
     for (size_t r = 0; r < program->routines.count; r++)
         for (Frame *frame = worker->unused_frames[r], *next; frame; frame = next)
             next = frame->caller, free(frame);
-    for (size_t s = 0; s < program->sites.count; s++) free(worker->patterns[s]);
+    for (size_t s = 0; s < program->sites.count; s++) free(worker->patterns[s]), free(worker->footprints[s]);
+    free(worker->footprints);
     free(worker->unused_frames);
     free(worker->patterns);
     free(worker->sites);

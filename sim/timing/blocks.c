@@ -1,5 +1,5 @@
 // Starts blocks on an SM as room comes free, and ends them.
-#include "sim/timing/state.h"
+#include "sim/timing/readiness.h"
 
 static void prepare_place(Clockwork *clockwork, TimedBlock *block) {
     const Assembly *assembly = clockwork->request.assembly;
@@ -20,7 +20,7 @@ static void start_warp(const Clockwork *clockwork, Sm *sm, TimedWarp *warp, Cycl
         if (other->count < scheduler->count) scheduler = warp->scheduler = other;
     warp->place = scheduler->count++;
     scheduler->warps[warp->place] = warp;
-    scheduler->candidates[warp->place] = (Candidate){.ready = NEVER};
+    withdraw_warp(warp);
     warp->since = warp->started = at;
     warp->ready = warp->accesses_done = 0;
     warp->code_line = UINT32_MAX;
@@ -80,9 +80,13 @@ void retire_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     Scheduler *scheduler = warp->scheduler;
     scheduler->count--;
     for (uint32_t place = warp->place; place < scheduler->count; place++) {
-        scheduler->candidates[place] = scheduler->candidates[place + 1];
+        scheduler->ready[place] = scheduler->ready[place + 1];
+        scheduler->short_ready[place] = scheduler->short_ready[place + 1];
+        scheduler->wants[place] = scheduler->wants[place + 1];
         (scheduler->warps[place] = scheduler->warps[place + 1])->place = place;
     }
+    scheduler->ready[scheduler->count] = NEVER;
+    scheduler->wants[scheduler->count] = WANTS_NOTHING;
     if (scheduler->last > warp->place) scheduler->last--;
     clockwork->result->total.warp_cycles += (double)(warp->since - warp->started);
     warp->block->free_at = MAX(warp->block->free_at, warp->since);

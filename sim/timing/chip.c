@@ -1,6 +1,9 @@
 #include "isa/matrix.h"
+#include "sim/engine/handlers.h"
 #include "sim/timing/state.h"
+
 #include "support/clock.h"
+#include <string.h>
 
 enum {
     WINDOW_CYCLES = 256,
@@ -32,6 +35,23 @@ static void choose_blocks(Clockwork *clockwork) {
     clockwork->block_count = (SAMPLED_WAVES * wave + launch->block_count % wave) * clockwork->sm_count / sms;
 }
 
+static void prepare_scheduler(Clockwork *clockwork, Scheduler *scheduler) {
+    const Launch *launch = clockwork->launch;
+    Arena *arena = &clockwork->arena;
+    size_t places = round_up(
+        divide_up((size_t)launch->blocks_per_sm * launch->warp_count, clockwork->machine->sm.schedulers),
+        WIDEST_VECTOR_LANES);
+    *scheduler = (Scheduler){.next = NEVER,
+                             .free = clockwork->start,
+                             .ready = arena_allocate(arena, places, sizeof(Cycle)),
+                             .short_ready = arena_allocate(arena, places, sizeof(uint32_t)),
+                             .wants = arena_allocate(arena, places, sizeof(uint32_t)),
+                             .warps = arena_allocate(arena, places, sizeof(TimedWarp *))};
+    for (size_t place = 0; place < places; place++)
+        scheduler->ready[place] = NEVER, scheduler->wants[place] = WANTS_NOTHING;
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++) occupy_unit(scheduler, unit, clockwork->start - 1);
+}
+
 static void prepare_sm(Clockwork *clockwork, Sm *sm) {
     const Machine *machine = clockwork->machine;
     const Launch *launch = clockwork->launch;
@@ -49,12 +69,10 @@ static void prepare_sm(Clockwork *clockwork, Sm *sm) {
                .code = arena_allocate(arena, clockwork->code_lines, sizeof(CodeLine))};
     cache_resize(&sm->port.l1, machine->l1.bytes - MIN(shared, machine->l1.bytes));
     cache_resize(&sm->constants, machine->constant_cache.bytes);
-    size_t warps = (size_t)launch->blocks_per_sm * launch->warp_count;
+
     for (Scheduler *scheduler = sm->schedulers; scheduler < sm->schedulers + machine->sm.schedulers;
          scheduler++)
-        *scheduler = (Scheduler){.next = NEVER,
-                                 .candidates = arena_allocate(arena, warps, sizeof(Candidate)),
-                                 .warps = arena_allocate(arena, warps, sizeof(TimedWarp *))};
+        prepare_scheduler(clockwork, scheduler);
 }
 
 static void prepare(Clockwork *clockwork) {
@@ -98,7 +116,16 @@ static void supervise(Clockwork *clockwork, Supervisor *supervisor) {
     free(blocks.items);
 }
 
+static SmRunner *runner_for(__attribute__((unused)) const HandlerSet *handlers) {
+#ifdef __x86_64__
+    if (strcmp(handlers->name, "avx512") == 0) return run_sm_avx512;
+    if (strcmp(handlers->name, "avx2") == 0) return run_sm_avx2;
+#endif
+    return run_sm_baseline;
+}
+
 static void run_windows(Clockwork *clockwork, Supervisor *supervisor) {
+    SmRunner *run_sm = runner_for(clockwork->launch->program->options.handlers);
     Sm *sms = clockwork->chip->sms;
     uint32_t count = clockwork->sm_count;
     for (uint32_t round = 0; round < clockwork->launch->blocks_per_sm; round++)

@@ -4,14 +4,14 @@
 static void tell_schedulers(const Clockwork *clockwork, Sm *sm) {
     Cycle accepts = (Cycle)sm->load_store_free - clockwork->machine->sm.load_store_queue_cycles;
     for (uint32_t s = 0; s < clockwork->machine->sm.schedulers; s++)
-        sm->schedulers[s].unit_free[UNIT_LOAD_STORE] = accepts;
+        occupy_unit(&sm->schedulers[s], UNIT_LOAD_STORE, accepts);
 }
 
 Cycle hold_load_store(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now, double cycles) {
     ExecutionUnit unit = clockwork->machine->sm.load_store_units ? UNIT_LOAD_STORE : UNIT_SP;
     clockwork->unit_busy[unit] += cycles;
     if (unit == UNIT_SP) {
-        scheduler->unit_free[unit] = MAX(scheduler->unit_free[unit], now) + (Cycle)cycles;
+        occupy_unit(scheduler, unit, MAX(scheduler->unit_free[unit], now) + (Cycle)cycles);
         return now;
     }
     double start = MAX(sm->load_store_free, (double)now);
@@ -48,9 +48,9 @@ static Moment play_constant(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const
         unsigned evicted;
         CacheLine *line = cache_touch(
             &sm->constants, warp->transactions.items[request->first + i] >> SECTORS_PER_LINE, &evicted);
-        if (!line->present) line->ready = start + clockwork->machine->constant_cache.miss_latency;
+        if (!line->present) line->ready = (uint32_t)start + clockwork->machine->constant_cache.miss_latency;
         line->present = 1;
-        done = MAX(done, line->ready);
+        done = (Cycle)line_arrival(line, (double)done);
     }
     return moment(done, STALL_SHARED);
 }

@@ -82,11 +82,12 @@ static Trip through_l2(MemorySystem *system, uint64_t number, unsigned sectors, 
     if (missing) {
         missing = fetched_sectors(machine, missing) & ~(unsigned)line->present;
         waited = dram_wait(system, number, sector_count(missing) * SECTOR_BYTES, start);
-        line->ready = (Cycle)(start + waited) + machine->memory.latency;
+        line->ready = (uint32_t)(Cycle)(start + waited) + machine->memory.latency;
     }
+    if (is_store && !line->present) line->ready = (uint32_t)(Cycle)start;
     line->present |= (uint8_t)(missing | sectors);
     line->dirty |= (uint8_t)(is_store || is_atomic ? sectors : 0);
-    return (Trip){is_store ? done : MAX(done, (double)line->ready), start - at + waited};
+    return (Trip){is_store ? done : line_arrival(line, done), start - at + waited};
 }
 
 static Trip beyond_l1(MemorySystem *system, MemoryPort *port, uint64_t number, unsigned sectors,
@@ -113,6 +114,7 @@ static Trip through_l1(MemorySystem *system, MemoryPort *port, Transaction trans
     if (!port->l1.sets || !is_kept) return beyond_l1(system, port, number, sectors, all, at);
     CacheLine *line = cache_touch(&port->l1, number, &evicted);
     unsigned missing = sectors & ~(unsigned)line->present;
+    if (!line->present) line->ready = (uint32_t)(Cycle)at;
     line->present |= (uint8_t)sectors;
     Trip trip = {at + machine->l1.latency, 0};
     if (evicted)
@@ -126,14 +128,18 @@ static Trip through_l1(MemorySystem *system, MemoryPort *port, Transaction trans
     }
     system->l1_sectors += sector_count(sectors);
     system->l1_hits += sector_count(sectors & ~missing);
-    if (!missing) return (Trip){MAX(trip.done, (double)line->ready), trip.waited};
+    if (!missing) return (Trip){line_arrival(line, trip.done), trip.waited};
     trip = beyond_l1(system, port, number, missing, all, at);
-    line->ready = (Cycle)trip.done;
+    line->ready = (uint32_t)(Cycle)trip.done;
     return trip;
 }
 
 Service memory_system_access(MemorySystem *system, MemoryPort *port, Transactions transactions, Cycle at) {
     Trip slowest = {(double)at, 0};
+    for (uint32_t i = 0; i < transactions.count; i++) {
+        cache_prefetch(&port->l1, transactions.items[i] >> SECTORS_PER_LINE);
+        cache_prefetch(&system->l2, transactions.items[i] >> SECTORS_PER_LINE);
+    }
     for (uint32_t i = 0; i < transactions.count; i++) {
         Trip trip = through_l1(system, port, transactions.items[i], &transactions,
                                (double)at + i * system->machine->l1.cycles_per_line);

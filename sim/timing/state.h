@@ -63,20 +63,25 @@ struct TimedBlock {
     Cycle free_at;
 };
 
-// What a scheduler needs to know of a warp's next operation.
-typedef struct {
-    Cycle ready;
-    uint8_t unit, other_unit;
-} Candidate;
+enum { MOST_WARPS_A_SCHEDULER = 256, WIDEST_VECTOR_LANES = 16, WANTS_NOTHING = 1 << 30 };
 
 struct Scheduler {
     Cycle next; // when `chosen` can issue
     Cycle free; // of its issue slot
     Cycle unit_free[UNIT_COUNT];
     uint32_t chosen, last, count;
-    Candidate *candidates; // oldest first
+    uint32_t short_unit_free[WIDEST_VECTOR_LANES]; // the low halves of times, for comparing many at once
+    // By place, oldest first, and padded to whole vectors: each warp's next operation.
+    Cycle *ready;
+    uint32_t *short_ready;
+    uint32_t *wants; // its unit, and above that its other unit; or WANTS_NOTHING
     TimedWarp **warps;
 };
+
+static inline void occupy_unit(Scheduler *scheduler, unsigned unit, Cycle until) {
+    scheduler->unit_free[unit] = until;
+    scheduler->short_unit_free[unit] = (uint32_t)until;
+}
 
 typedef struct {
     uint32_t line;
@@ -131,14 +136,9 @@ void record_texels(void *clockwork, Worker *worker, const Op *op);
 // For a warp with nothing left to play: gives it more, parks it, or retires it.
 void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);
 
-// issue.c
-
-void account(Clockwork *clockwork, const Sm *sm, TimedWarp *warp, const MachineOp *op, StallReason reason,
-             Cycle until);
-// Tells the scheduler when a warp's next operation has its operands.
-void offer_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);
-void choose_warp(const Clockwork *clockwork, Scheduler *scheduler);
-void run_sm(Clockwork *clockwork, Sm *sm, Cycle until);
+// simd/issue.c
+typedef void SmRunner(Clockwork *clockwork, Sm *sm, Cycle until);
+SmRunner run_sm_baseline, run_sm_avx2, run_sm_avx512;
 
 // load_store.c
 

@@ -1,7 +1,7 @@
 // Runs the engine ahead of a warp's operations, and notes what its memory instructions touch.
 #include "sim/engine/access.h"
 #include "sim/engine/progress.h"
-#include "sim/timing/state.h"
+#include "sim/timing/readiness.h"
 
 enum { STRETCHES_PER_LOOK = 4096, LOCAL_BYTES_PER_WARP = 1 << 24 };
 
@@ -22,11 +22,19 @@ static Transaction *room_for_transactions(TimedWarp *warp, Request *request) {
     return list->items + list->count;
 }
 
-static bool is_one_line_run(const uint64_t addresses[WARP_SIZE], unsigned bytes) {
-    uint64_t differences = 0;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        differences |= addresses[lane] ^ (addresses[0] + (uint64_t)lane * bytes);
-    return !differences && addresses[0] % LINE_BYTES == 0 && bytes >= 4;
+// The lines of a whole warp whose lanes are `step` apart with no gaps; none if they are not.
+static unsigned run_transactions(const uint64_t addresses[WARP_SIZE], unsigned bytes, Transaction *out) {
+    uint64_t step = addresses[1] - addresses[0], differences = 0, expected = addresses[0];
+    if (step && step != bytes) return 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++, expected += step)
+        differences |= addresses[lane] ^ expected;
+    unsigned count = 0;
+    for (uint64_t at = addresses[0] / SECTOR_BYTES * SECTOR_BYTES;
+         at <= addresses[WARP_SIZE - 1] && !differences; at += SECTOR_BYTES) {
+        if (!count || at % LINE_BYTES == 0) out[count++] = 0;
+        out[count - 1] |= transaction_of(at);
+    }
+    return count;
 }
 
 static void note_lines(const Machine *machine, TimedWarp *warp, Request *request,
@@ -35,12 +43,9 @@ static void note_lines(const Machine *machine, TimedWarp *warp, Request *request
     unsigned count = 0;
     if (machine->memory.coalescing == COALESCE_HALF_WARP_IN_ORDER && bytes)
         count = half_warp_transactions(addresses, lanes, bytes, out);
-    else if (lanes != ALL_LANES || !is_one_line_run(addresses, bytes))
-        count = line_transactions(addresses, lanes, out);
-    else
-        for (; count < bytes / 4; count++)
-            out[count] =
-                transaction_of(addresses[0] + (uint64_t)count * LINE_BYTES) | ((1U << SECTORS_PER_LINE) - 1);
+    else if (lanes == ALL_LANES)
+        count = run_transactions(addresses, bytes, out);
+    if (!count) count = line_transactions(addresses, lanes, out);
     warp->transactions.count += request->count = (uint16_t)count;
 }
 
@@ -193,7 +198,7 @@ static void run_region(Clockwork *clockwork, TimedWarp *timed) {
 
 static void park(TimedWarp *warp) {
     warp->is_parked = true;
-    warp->scheduler->candidates[warp->place].ready = NEVER;
+    withdraw_warp(warp);
 }
 
 // Returns whether the warp must wait. Whoever comes last sets the others going.

@@ -9,7 +9,7 @@ static inline void add_launch(Report *report, const char *kernel, uint32_t line,
                      .thread_instructions = 16 * instructions,
                      .barrier_arrivals = 2,
                      .warp_ops = (double)instructions};
-    WarpCounts warps[] = {{counts.warp_ops - 1, 1}, {1, 1}};
+    WarpCounts warps[] = {{counts.warp_ops - 1, .barrier_arrivals = 1}, {1, .barrier_arrivals = 1}};
     LaunchRecord record = {
         .kernel = kernel,
         .mangled_name = kernel,
@@ -21,7 +21,7 @@ static inline void add_launch(Report *report, const char *kernel, uint32_t line,
         .counts = {.total = counts,
                    .mix[CLASS_INTEGER] = instructions,
                    .warps = {warps, 2, 2},
-                   .lines = {&(LineCounts){"a.cu", line, counts}, 1, 1}},
+                   .lines = {&(LineCounts){"a.cu", line, .counts = counts}, 1, 1}},
     };
     report_add_launch(report, &record);
 }

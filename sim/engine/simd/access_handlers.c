@@ -1,39 +1,8 @@
 // Loads and stores whose lanes all fall in one allocation or array, tested once for the whole warp.
 // Anything else, and so every fault, goes to load_checked or store_checked.
 #include "sim/engine/access.h"
-#include "sim/engine/simd/row.h"
-
-// A warp's addresses, as the first active lane's and each lane's distance from it.
-typedef struct {
-    uint64_t first;
-    Row distances;
-    uint32_t span; // the last active lane's distance
-    bool is_near;  // every distance fits in 32 bits, as a signed number
-} Addresses;
-
-INLINE Addresses read_addresses(const Op *op, const char *rows, LaneMask lanes, const Worker *worker,
-                                bool is_wide) {
-    const char *row = SOURCE_ROW(0);
-    Width width = is_wide ? WIDTH_64 : WIDTH_32;
-    uint64_t first = row_lane(row, width, first_lane(lanes));
-    Addresses addresses;
-    addresses.first = first + op->offset;
-    addresses.span = (uint32_t)(row_lane(row, width, last_lane(lanes)) - first);
-    LaneMask far = 0;
-    FOR_VECTORS (v, ROW_VECTORS) {
-        if (!is_wide) {
-            addresses.distances.part[v] = ((const Vector *)row)[v] - (uint32_t)first;
-            continue;
-        }
-        const uint32_t middle = 1U << 31;
-        WideVector low = ((const WideVector *)row)[2 * v] - (first - middle),
-                   high = ((const WideVector *)row)[2 * v + 1] - (first - middle);
-        addresses.distances.part[v] = low_halves(low, high) - middle;
-        far |= vector_nonzero(low_halves(low >> 32, high >> 32)) << v * VECTOR_LANES;
-    }
-    addresses.is_near = !(far & lanes);
-    return addresses;
-}
+#include "sim/engine/simd/addresses.h"
+#include "sim/engine/simd/footprint.h"
 
 typedef enum { SHAPE_UNIFORM, SHAPE_CONTIGUOUS, SHAPE_IRREGULAR } Shape;
 
@@ -56,38 +25,6 @@ INLINE bool is_within_row(const Addresses *addresses, LaneMask lanes) {
     return !(nonzero_lanes(&outside, WIDTH_32) & lanes);
 }
 
-// The first lane's place in an allocation or array: `room` is 0 if it has none.
-typedef struct {
-    char *host;
-    uint64_t behind, room;
-} Place;
-
-INLINE Place place_in(char *host, uint64_t offset, uint64_t bytes) {
-    return offset < bytes ? (Place){host + offset, offset, bytes - offset} : (Place){0};
-}
-
-INLINE Place global_place(const Site *site, uint64_t address) {
-    return place_in(site->host, address - site->start, site->bytes);
-}
-
-INLINE Place shared_place(const Worker *worker, uint32_t address) {
-    if (address / SHARED_SLOT >= worker->shared_array_count) return (Place){0};
-    const SharedArray *array = &worker->shared_arrays[address / SHARED_SLOT];
-    return place_in(worker->shared + array->start % SHARED_SLOT, address - array->start, array->bytes);
-}
-
-INLINE bool holds_every_lane(Place place, const Addresses *addresses, LaneMask lanes, unsigned bytes) {
-    if (place.room < bytes || addresses->first & (bytes - 1)) return false;
-    uint32_t behind = (uint32_t)MIN(place.behind, INT32_MAX),
-             ahead = (uint32_t)MIN(place.room - bytes, INT32_MAX);
-    Row bad;
-    FOR_VECTORS (v, ROW_VECTORS) {
-        Vector distance = addresses->distances.part[v];
-        bad.part[v] = (Vector)(distance + behind > behind + ahead) | (distance & (bytes - 1));
-    }
-    return !(nonzero_lanes(&bad, WIDTH_32) & lanes);
-}
-
 // Together with irregular distances, this decides an access's cost. It is never 0.
 INLINE uint64_t cost_key(Space space, Shape shape, uint64_t address, LaneMask lanes, unsigned bytes) {
     uint64_t phase = space == SPACE_SHARED ? COALESCING_PERIOD + address % 4 : address % COALESCING_PERIOD;
@@ -96,13 +33,6 @@ INLINE uint64_t cost_key(Space space, Shape shape, uint64_t address, LaneMask la
 
 INLINE unsigned regular_slot(uint64_t key) {
     return (unsigned)(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % REGULAR_COSTS;
-}
-
-INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addresses, LaneMask lanes,
-                             unsigned bytes) {
-    FOR_VECTORS (v, ROW_VECTORS)
-        ((Vector *)worker->scratch)[v] = addresses->distances.part[v] + (uint32_t)addresses->first;
-    return access_cost(worker->launch->machine, space, (WarpAccess){worker->scratch, lanes, bytes});
 }
 
 INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Shape shape,
@@ -163,11 +93,9 @@ INLINE void move_lanes(char *row, char *host, const int32_t *distances, LaneMask
 #undef MOVE
 }
 
-// Moves each element of each lane by the distances in the worker's scratch row.
-INLINE void move_scattered(const Op *op, char *rows, LaneMask lanes, Worker *worker, char *host,
-                           bool is_store) {
+INLINE void move_scattered(const Op *op, char *rows, LaneMask lanes, const Worker *worker, char *host,
+                           const int32_t *distances, bool is_store) {
     const Access *access = &op->instruction->access;
-    const int32_t *distances = (const int32_t *)worker->scratch;
     for (unsigned e = 0; e < access->elements; e++, host += access->element_bytes) {
         char *row = (char *)operand_row(worker, rows, op->operands[is_store + e]);
         switch (access->element_bytes) {
@@ -189,15 +117,6 @@ INLINE void load_uniform(const Op *op, char *rows, LaneMask lanes, const char *h
             values[v] = (WideVector){0} + (is_wide ? value : (uint32_t)value | value << 32);
         write_row(rows + op->operands[e], values, is_wide ? WIDTH_64 : WIDTH_32, lanes);
     }
-}
-
-INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t address) {
-    if (space == SPACE_SHARED) return shared_place(worker, (uint32_t)address);
-    if (space == SPACE_LOCAL)
-        return place_in(worker->warp->local, (uint32_t)address, worker->frame->local_end);
-    Site *site = &worker->sites[op->site];
-    if (address - site->start >= site->bytes) aim_site(worker, op, address);
-    return global_place(site, address);
 }
 
 INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bool is_store) {
@@ -224,7 +143,7 @@ INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bo
     } else {
         FOR_VECTORS (v, ROW_VECTORS)
             ((Vector *)worker->scratch)[v] = addresses.distances.part[v] + lane_numbers(v) * lane_stride;
-        move_scattered(op, rows, lanes, worker, place.host, is_store);
+        move_scattered(op, rows, lanes, worker, place.host, (const int32_t *)worker->scratch, is_store);
     }
     return true;
 }
@@ -288,25 +207,84 @@ INLINE bool try_word(const Op *op, char *rows, LaneMask lanes, Worker *worker, S
     return true;
 }
 
+INLINE void move_by_footprint(const Op *op, char *rows, const Worker *worker, const Footprint *footprint,
+                              char *host, bool is_store) {
+    Vector *words = (Vector *)(is_store ? (char *)SOURCE_ROW(1) : rows + op->result);
+    if (footprint->spread == SPREAD_RUNS && is_store) {
+        FOR_VECTORS (v, ROW_VECTORS) *(UnalignedVector *)(host + footprint->windows[v]) = words[v];
+    } else if (footprint->spread == SPREAD_RUNS) {
+        FOR_VECTORS (v, ROW_VECTORS) words[v] = *(const UnalignedVector *)(host + footprint->windows[v]);
+    } else if (footprint->spread == SPREAD_NARROW && !is_store) {
+        FOR_VECTORS (v, ROW_VECTORS)
+            words[v] = vector_permute(host + footprint->windows[v], footprint->picks.part[v]);
+    } else if (footprint->spread == SPREAD_UNIFORM && !is_store) {
+        FOR_VECTORS (v, ROW_VECTORS) words[v] = (Vector){0} + *(const Lane_U32 *)host;
+    } else {
+        move_lanes((char *)words, host, (const int32_t *)&footprint->distances, ALL_LANES, 4, false,
+                   is_store);
+    }
+}
+
+// `space` is SPACE_GENERIC where either may come.
+INLINE bool try_footprint(const Op *op, char *rows, LaneMask lanes, Worker *worker, Space space, bool is_wide,
+                          bool is_word, bool is_store) {
+    const Footprint *footprint = worker->footprints[op->site];
+    const char *row = SOURCE_ROW(0);
+    if (lanes != ALL_LANES || !footprint || !has_offsets(footprint, row, is_wide)) return false;
+    uint64_t first = row_lane(row, is_wide ? WIDTH_64 : WIDTH_32, 0) + op->offset;
+    if (space == SPACE_GENERIC) space = footprint->space;
+    unsigned phase = cost_phase(space, first);
+    if (first - footprint->least_first >= footprint->first_range || first & footprint->alignment_mask ||
+        !(footprint->known_costs >> phase & 1))
+        return false;
+    count_access(&worker->sites[op->site], space, footprint->costs[phase]);
+    worker->epoch += is_store;
+    char *host = (char *)(footprint->to_host + first +
+                          (space == SPACE_SHARED ? (uintptr_t)worker->shared
+                                                 : 0)); // NOLINT(performance-no-int-to-ptr)
+    if (is_word)
+        move_by_footprint(op, rows, worker, footprint, host, is_store);
+    else if (footprint->spread == SPREAD_UNIFORM && !is_store)
+        load_uniform(op, rows, ALL_LANES, host);
+    else
+        move_scattered(op, rows, ALL_LANES, worker, host, (const int32_t *)&footprint->distances, is_store);
+    return true;
+}
+
+// Each way of moving falls back on a more general one, and learns a footprint for the next time.
 #define HANDLER(name) \
     __attribute__((noinline)) static const Op *name(const Op *op, char *rows, LaneMask lanes, Worker *worker)
 #define OR_ELSE(done, fallback) \
     return (done) ? run_next(op, rows, lanes, worker) : fallback(op, rows, lanes, worker)
+#define LEARNING(name, fallback)                  \
+    HANDLER(name) {                               \
+        SIMD(learn_footprint)(op, rows, worker);  \
+        return fallback(op, rows, lanes, worker); \
+    }
+#define WORD_HANDLER(verb, name, space, is_wide, is_store)                                   \
+    HANDLER(verb##_##name##_afresh) {                                                        \
+        OR_ELSE(try_word(op, rows, lanes, worker, space, is_wide, is_store), verb##_afresh); \
+    }                                                                                        \
+    LEARNING(verb##_##name##_learning, verb##_##name##_afresh)                               \
+    HANDLER(verb##_##name) {                                                                 \
+        OR_ELSE(try_footprint(op, rows, lanes, worker, space, is_wide, true, is_store),      \
+                (lanes == ALL_LANES ? verb##_##name##_learning : verb##_##name##_afresh));   \
+    }
 #define ACCESS_HANDLERS(verb, is_store)                                                                    \
-    HANDLER(verb##_any) { OR_ELSE(try_any(op, rows, lanes, worker, is_store), verb##_checked); }           \
-    HANDLER(verb##_global) {                                                                               \
-        OR_ELSE(try_word(op, rows, lanes, worker, SPACE_GLOBAL, true, is_store), verb##_any);              \
+    HANDLER(verb##_afresh) { OR_ELSE(try_any(op, rows, lanes, worker, is_store), verb##_checked); }        \
+    LEARNING(verb##_learning, verb##_afresh)                                                               \
+    HANDLER(verb##_any) {                                                                                  \
+        bool is_wide = op->instruction->sources[0].width == WIDTH_64;                                      \
+        OR_ELSE(try_footprint(op, rows, lanes, worker, SPACE_GENERIC, is_wide, false, is_store),           \
+                (lanes == ALL_LANES ? verb##_learning : verb##_afresh));                                   \
     }                                                                                                      \
-    HANDLER(verb##_shared) {                                                                               \
-        OR_ELSE(try_word(op, rows, lanes, worker, SPACE_SHARED, false, is_store), verb##_any);             \
-    }                                                                                                      \
-    HANDLER(verb##_wide_shared) {                                                                          \
-        OR_ELSE(try_word(op, rows, lanes, worker, SPACE_SHARED, true, is_store), verb##_any);              \
-    }                                                                                                      \
+    WORD_HANDLER(verb, global, SPACE_GLOBAL, true, is_store)                                               \
+    WORD_HANDLER(verb, shared, SPACE_SHARED, false, is_store)                                              \
+    WORD_HANDLER(verb, wide_shared, SPACE_SHARED, true, is_store)                                          \
     HANDLER(verb##_generic) {                                                                              \
         Space space = space_of_address(row_lane(SOURCE_ROW(0), WIDTH_64, first_lane(lanes)) + op->offset); \
         return (space == SPACE_SHARED  ? verb##_wide_shared                                                \
-                : space == SPACE_LOCAL ? verb##_any                                                        \
+                : space == SPACE_LOCAL ? verb##_afresh                                                     \
                                        : verb##_global)(op, rows, lanes, worker);                          \
     }                                                                                                      \
     const AccessHandlers SIMD(verb##_handlers) = {verb##_global, verb##_shared, verb##_wide_shared,        \

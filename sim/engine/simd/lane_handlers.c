@@ -3,9 +3,21 @@
 #include "isa/lanes/modifiers.h"
 #include "sim/engine/simd/row.h"
 
+// Rows are either the same or apart, so no lane depends on another.
+#ifdef __clang__
+#define INDEPENDENT_LANES
+#else
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
+// A result goes straight to its row, unless idle lanes have values to keep there.
+INLINE char *destination(const Op *op, char *rows, LaneMask lanes, Worker *worker, ValueType type) {
+    return type != TYPE_PRED && (lanes | op->spare) == ALL_LANES ? rows + op->result : worker->staging;
+}
+
 // The rows that whole words and blends do better than a loop over lanes. `opcode` is a constant in
 // every handler, so the others lose nothing.
-INLINE bool run_without_loop(Opcode opcode, const Op *op, char *rows, LaneMask lanes, const Worker *worker) {
+INLINE bool run_without_loop(Opcode opcode, const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     char *result = rows + op->result;
     LaneMask a = operand_word(worker, rows, op->source[0]), b = operand_word(worker, rows, op->source[1]);
     switch (opcode) {
@@ -17,9 +29,9 @@ INLINE bool run_without_loop(Opcode opcode, const Op *op, char *rows, LaneMask l
     case OP_select_32:
     case OP_select_64: {
         Width width = opcode == OP_select_64 ? WIDTH_64 : WIDTH_32;
-        Vector chosen[2 * ROW_VECTORS];
+        char *chosen = destination(op, rows, lanes, worker, TYPE_U32);
         choose_lanes(chosen, operand_word(worker, rows, op->source[2]), SOURCE_ROW(0), SOURCE_ROW(1), width);
-        write_row(result, chosen, width, lanes | op->spare);
+        if (chosen != result) choose_lanes(result, lanes, chosen, result, width);
         return true;
     }
     default: return false;
@@ -34,33 +46,33 @@ INLINE Width working_width(ValueType result, ValueType first_source) {
 INLINE void write_result(const Op *op, char *rows, LaneMask lanes, const void *values, ValueType type,
                          Width width) {
     if (type == TYPE_PRED)
-        write_word(rows + op->result, nonzero_lanes(values, width) ^ op->flip, lanes);
-    else
-        write_row(rows + op->result, values, width, lanes | op->spare);
+        write_word(rows + op->result, negative_lanes(values, width) ^ op->flip, lanes);
+    else if (values != rows + op->result)
+        choose_lanes(rows + op->result, lanes, values, rows + op->result, width);
 }
 
 #define LANE(type, row)                                                            \
     (TYPE_##type == TYPE_PRED ? (Value_##type)(*(const Lane_PRED *)(row) >> i & 1) \
                               : (Value_##type)((const Lane_##type *)(row))[i])
 
-#define HANDLER(name, type, first_type, ...)                                                               \
-    static const Op *run_##name(const Op *op, char *rows, LaneMask lanes, Worker *worker) {                \
-        if (!run_without_loop(OP_##name, op, rows, lanes, worker)) {                                       \
-            __attribute__((unused)) const char *a = SOURCE_ROW(0), *b = SOURCE_ROW(1), *c = SOURCE_ROW(2), \
-                                               *d = SOURCE_ROW(3);                                         \
-            Width width = working_width(TYPE_##type, TYPE_##first_type);                                   \
-            Vector values[2 * ROW_VECTORS];                                                                \
-            for (unsigned i = 0; i < WARP_SIZE; i++) {                                                     \
-                if (TYPE_##type == TYPE_PRED && width == WIDTH_64)                                         \
-                    ((Lane_U64 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT64_MAX : 0;                   \
-                else if (TYPE_##type == TYPE_PRED)                                                         \
-                    ((Lane_U32 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT32_MAX : 0;                   \
-                else                                                                                       \
-                    ((Lane_##type *)values)[i] = lane_##name(__VA_ARGS__);                                 \
-            }                                                                                              \
-            write_result(op, rows, lanes, values, TYPE_##type, width);                                     \
-        }                                                                                                  \
-        return run_next(op, rows, lanes, worker);                                                          \
+#define HANDLER(name, type, first_type, ...)                                                                \
+    static const Op *run_##name(const Op *op, char *rows, LaneMask lanes, Worker *worker) {                 \
+        if (!run_without_loop(OP_##name, op, rows, lanes, worker)) {                                        \
+            __attribute__((unused)) const char *a = SOURCE_ROW(0), *b = SOURCE_ROW(1), *c = SOURCE_ROW(2),  \
+                                               *d = SOURCE_ROW(3);                                          \
+            Width width = working_width(TYPE_##type, TYPE_##first_type);                                    \
+            char *values = __builtin_assume_aligned(destination(op, rows, lanes, worker, TYPE_##type), 64); \
+            INDEPENDENT_LANES for (unsigned i = 0; i < WARP_SIZE; i++) {                                    \
+                if (TYPE_##type == TYPE_PRED && width == WIDTH_64)                                          \
+                    ((Lane_U64 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT64_MAX : 0;                    \
+                else if (TYPE_##type == TYPE_PRED)                                                          \
+                    ((Lane_U32 *)values)[i] = lane_##name(__VA_ARGS__) ? UINT32_MAX : 0;                    \
+                else                                                                                        \
+                    ((Lane_##type *)values)[i] = lane_##name(__VA_ARGS__);                                  \
+            }                                                                                               \
+            write_result(op, rows, lanes, values, TYPE_##type, width);                                      \
+        }                                                                                                   \
+        return run_next(op, rows, lanes, worker);                                                           \
     }
 
 #define LANE1(name, ptx, work, allows, R, A) HANDLER(name, R, A, LANE(A, a))

@@ -34,6 +34,16 @@ INLINE LaneMask nonzero_lanes(const void *row, Width width) {
     return lanes;
 }
 
+INLINE LaneMask negative_lanes(const void *row, Width width) {
+    LaneMask lanes = 0;
+    if (width == WIDTH_64)
+        FOR_VECTORS (v, 2 * ROW_VECTORS)
+            lanes |= wide_negative(((const WideVector *)row)[v]) << v * VECTOR_LANES / 2;
+    else
+        FOR_VECTORS (v, ROW_VECTORS) lanes |= vector_negative(((const Vector *)row)[v]) << v * VECTOR_LANES;
+    return lanes;
+}
+
 // A blend and a plain store: a masked store would not be forwarded to the next op's load.
 INLINE void choose_lanes(void *to, LaneMask lanes, const void *set, const void *clear, Width width) {
     if (width == WIDTH_64)

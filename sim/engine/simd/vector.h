@@ -36,6 +36,23 @@ INLINE WideVector wide_choose(unsigned bits, WideVector set, WideVector clear) {
 }
 INLINE unsigned vector_nonzero(Vector v) { return _mm512_test_epi32_mask((__m512i)v, (__m512i)v); }
 INLINE unsigned wide_nonzero(WideVector v) { return _mm512_test_epi64_mask((__m512i)v, (__m512i)v); }
+INLINE unsigned vector_negative(Vector v) { return _mm512_movepi32_mask((__m512i)v); }
+
+INLINE unsigned wide_negative(WideVector v) { return _mm512_movepi64_mask((__m512i)v); }
+
+INLINE bool vector_is_zero(Vector v) { return !vector_nonzero(v); }
+
+INLINE Vector vector_least(Vector a, Vector b) { return (Vector)_mm512_min_epu32((__m512i)a, (__m512i)b); }
+
+INLINE Vector vector_most(Vector a, Vector b) { return (Vector)_mm512_max_epu32((__m512i)a, (__m512i)b); }
+
+// Picks from one vector's worth of words.
+INLINE Vector vector_permute(const char *words, Vector index) {
+    return (Vector)_mm512_permutexvar_epi32((__m512i)index, _mm512_loadu_si512(words));
+}
+
+INLINE uint32_t least_element(Vector v) { return _mm512_reduce_min_epu32((__m512i)v); }
+
 INLINE Vector vector_load_some(const char *from, unsigned bits) {
     return (Vector)_mm512_maskz_loadu_epi32((__mmask16)bits, from);
 }
@@ -70,20 +87,36 @@ INLINE WideVector wide_choose(unsigned bits, WideVector set, WideVector clear) {
 }
 INLINE unsigned vector_nonzero(Vector v) { return (unsigned)_mm256_movemask_ps((__m256)(v == 0)) ^ 0xff; }
 INLINE unsigned wide_nonzero(WideVector v) { return (unsigned)_mm256_movemask_pd((__m256d)(v == 0)) ^ 0xf; }
+INLINE unsigned vector_negative(Vector v) { return (unsigned)_mm256_movemask_ps((__m256)v); }
+
+INLINE unsigned wide_negative(WideVector v) { return (unsigned)_mm256_movemask_pd((__m256d)v); }
+
+INLINE bool vector_is_zero(Vector v) { return _mm256_testz_si256((__m256i)v, (__m256i)v); }
+
+INLINE Vector vector_least(Vector a, Vector b) { return (Vector)_mm256_min_epu32((__m256i)a, (__m256i)b); }
+
+INLINE Vector vector_most(Vector a, Vector b) { return (Vector)_mm256_max_epu32((__m256i)a, (__m256i)b); }
+
+INLINE uint32_t least_element(Vector v) {
+    __m128i four = _mm_min_epu32(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1));
+    __m128i two = _mm_min_epu32(four, _mm_shuffle_epi32(four, 0x4e));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(two, _mm_shuffle_epi32(two, 0xb1)));
+}
+
 INLINE Vector vector_load_some(const char *from, unsigned bits) {
     return (Vector)_mm256_maskload_epi32((const int *)from, sign_bits(bits));
 }
 INLINE void vector_store_some(char *to, unsigned bits, Vector v) {
     _mm256_maskstore_epi32((int *)to, sign_bits(bits), (__m256i)v);
 }
-INLINE Vector pick_from_eight(const char *words, Vector index) {
+INLINE Vector vector_permute(const char *words, Vector index) {
     return (Vector)_mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)words), (__m256i)index);
 }
 INLINE Vector vector_pick(const char *words, Vector index) {
     __m256i eights = (__m256i)(index << 28), sixteens = (__m256i)(index << 27);
-    Vector low = choose_by_sign(eights, pick_from_eight(words + 32, index), pick_from_eight(words, index));
+    Vector low = choose_by_sign(eights, vector_permute(words + 32, index), vector_permute(words, index));
     Vector high =
-        choose_by_sign(eights, pick_from_eight(words + 96, index), pick_from_eight(words + 64, index));
+        choose_by_sign(eights, vector_permute(words + 96, index), vector_permute(words + 64, index));
     return choose_by_sign(sixteens, high, low);
 }
 INLINE Vector low_halves(WideVector first, WideVector second) {
@@ -109,6 +142,23 @@ INLINE unsigned vector_nonzero(Vector v) {
     return (unsigned)(pair | pair >> 32);
 }
 INLINE unsigned wide_nonzero(WideVector v) { return (unsigned)(v[0] != 0) | (unsigned)(v[1] != 0) << 1; }
+INLINE unsigned vector_negative(Vector v) { return vector_nonzero(v >> 31); }
+
+INLINE unsigned wide_negative(WideVector v) { return wide_nonzero(v >> 63); }
+
+INLINE bool vector_is_zero(Vector v) { return !(((WideVector)v)[0] | ((WideVector)v)[1]); }
+
+INLINE Vector vector_least(Vector a, Vector b) { return b ^ ((a ^ b) & (Vector)(a < b)); }
+
+INLINE Vector vector_most(Vector a, Vector b) { return a ^ ((a ^ b) & (Vector)(a < b)); }
+
+INLINE Vector vector_permute(const char *words, Vector index) {
+    const Lane_U32 *word = (const Lane_U32 *)words;
+    return (Vector){word[index[0]], word[index[1]], word[index[2]], word[index[3]]};
+}
+
+INLINE uint32_t least_element(Vector v) { return MIN(MIN(v[0], v[1]), MIN(v[2], v[3])); }
+
 INLINE Vector vector_load_some(const char *from, unsigned bits) {
     Vector v = {0};
     for (unsigned i = 0; i < VECTOR_LANES; i++)

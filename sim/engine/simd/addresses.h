@@ -1,0 +1,107 @@
+// A warp's addresses: where they lie, and what they cost.
+#pragma once
+
+#include "sim/engine/access.h"
+#include "sim/engine/simd/row.h"
+
+// A warp's addresses, as the first active lane's and each lane's distance from it.
+typedef struct {
+    uint64_t first;
+    Row distances;
+    uint32_t span; // the last active lane's distance
+    bool is_near;  // every distance fits in 32 bits, as a signed number
+} Addresses;
+
+INLINE Addresses read_addresses(const Op *op, const char *rows, LaneMask lanes, const Worker *worker,
+                                bool is_wide) {
+    const char *row = SOURCE_ROW(0);
+    Width width = is_wide ? WIDTH_64 : WIDTH_32;
+    uint64_t first = row_lane(row, width, first_lane(lanes));
+    Addresses addresses;
+    addresses.first = first + op->offset;
+    addresses.span = (uint32_t)(row_lane(row, width, last_lane(lanes)) - first);
+    LaneMask far = 0;
+    FOR_VECTORS (v, ROW_VECTORS) {
+        if (!is_wide) {
+            addresses.distances.part[v] = ((const Vector *)row)[v] - (uint32_t)first;
+            continue;
+        }
+        const uint32_t middle = 1U << 31;
+        WideVector low = ((const WideVector *)row)[2 * v] - (first - middle),
+                   high = ((const WideVector *)row)[2 * v + 1] - (first - middle);
+        addresses.distances.part[v] = low_halves(low, high) - middle;
+        far |= vector_nonzero(low_halves(low >> 32, high >> 32)) << v * VECTOR_LANES;
+    }
+    addresses.is_near = !(far & lanes);
+    return addresses;
+}
+
+// The first lane's place in an allocation or array: `room` is 0 if it has none.
+typedef struct {
+    char *host;
+    uint64_t behind, room;
+} Place;
+
+INLINE Place place_in(char *host, uint64_t offset, uint64_t bytes) {
+    return offset < bytes ? (Place){host + offset, offset, bytes - offset} : (Place){0};
+}
+
+INLINE Place global_place(const Site *site, uint64_t address) {
+    return place_in(site->host, address - site->start, site->bytes);
+}
+
+INLINE Place shared_place(const Worker *worker, uint32_t address) {
+    if (address / SHARED_SLOT >= worker->shared_array_count) return (Place){0};
+    const SharedArray *array = &worker->shared_arrays[address / SHARED_SLOT];
+    return place_in(worker->shared + array->start % SHARED_SLOT, address - array->start, array->bytes);
+}
+
+INLINE bool holds_every_lane(Place place, const Addresses *addresses, LaneMask lanes, unsigned bytes) {
+    if (place.room < bytes || addresses->first & (bytes - 1)) return false;
+    uint32_t behind = (uint32_t)MIN(place.behind, INT32_MAX),
+             ahead = (uint32_t)MIN(place.room - bytes, INT32_MAX);
+    Row bad;
+    FOR_VECTORS (v, ROW_VECTORS) {
+        Vector distance = addresses->distances.part[v];
+        bad.part[v] = (Vector)(distance + behind > behind + ahead) | (distance & (bytes - 1));
+    }
+    return !(nonzero_lanes(&bad, WIDTH_32) & lanes);
+}
+
+INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t address) {
+    if (space == SPACE_SHARED) return shared_place(worker, (uint32_t)address);
+    if (space == SPACE_LOCAL)
+        return place_in(worker->warp->local, (uint32_t)address, worker->frame->local_end);
+    Site *site = &worker->sites[op->site];
+    if (address - site->start >= site->bytes) aim_site(worker, op, address);
+    return global_place(site, address);
+}
+
+// global_access_cost's rule for sectors, by comparing all pairs of lanes: a lane shares its sector or line
+// with an earlier one if their addresses differ only in the low bits. Every lane of `keys` has an address.
+INLINE GlobalCost sector_cost(const uint32_t keys[WARP_SIZE]) {
+    Row nearest;
+    FOR_VECTORS (v, ROW_VECTORS) {
+        Vector own = ((const Vector *)keys)[v], least = ~(Vector){0};
+        _Pragma("GCC unroll 32") for (unsigned earlier = 0; earlier < v * VECTOR_LANES; earlier++) least =
+            vector_least(least, own ^ keys[earlier]);
+        FOR_VECTORS (i, VECTOR_LANES - 1)
+            least = vector_least(least, (own ^ keys[v * VECTOR_LANES + i]) | (Vector)(lane_numbers(0) <= i));
+        nearest.part[v] = least / SECTOR_BYTES;
+    }
+    unsigned sectors = lane_count(nonzero_lanes(&nearest, WIDTH_32));
+    FOR_VECTORS (v, ROW_VECTORS) nearest.part[v] /= SECTORS_PER_LINE;
+    return (GlobalCost){(uint16_t)lane_count(nonzero_lanes(&nearest, WIDTH_32)), (uint16_t)sectors};
+}
+
+INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addresses, LaneMask lanes,
+                             unsigned bytes) {
+    const Machine *machine = worker->launch->machine;
+    FOR_VECTORS (v, ROW_VECTORS) // idle lanes repeat the first
+        ((Vector *)worker->scratch)[v] =
+            vector_choose(part_bits(lanes, v), addresses->distances.part[v], (Vector){0}) +
+            (uint32_t)addresses->first;
+    if (space != SPACE_SHARED && machine->memory.coalescing == COALESCE_SECTORS)
+        return (AccessCost){.global = sector_cost(worker->scratch)};
+    return access_cost(machine, space, (WarpAccess){worker->scratch, lanes, bytes});
+}

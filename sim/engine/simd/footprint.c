@@ -1,0 +1,77 @@
+#include "sim/engine/simd/footprint.h"
+
+#include "sim/engine/simd/addresses.h"
+
+#include <string.h>
+
+// Gives the lowest distance and the end of what a move touches, which for a window is all of it.
+static void find_spread(Footprint *footprint, const Access *access, int64_t *lowest, int64_t *end) {
+    const int32_t *distances = (const int32_t *)&footprint->distances;
+    uint32_t *picks = (uint32_t *)&footprint->picks;
+    bool is_uniform = true, are_runs = access_bytes(access) == 4 && access->elements == 1,
+         is_narrow = are_runs;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        int32_t *window = &footprint->windows[lane / VECTOR_LANES];
+        *window = lane % VECTOR_LANES ? MIN(*window, distances[lane]) : distances[lane];
+        *lowest = MIN(*lowest, distances[lane]);
+        *end = MAX(*end, (int64_t)distances[lane] + access_bytes(access));
+    }
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        picks[lane] = ((uint32_t)distances[lane] - (uint32_t)footprint->windows[lane / VECTOR_LANES]) / 4;
+        is_uniform &= !distances[lane];
+        are_runs &= picks[lane] == lane % VECTOR_LANES;
+        is_narrow &= picks[lane] < VECTOR_LANES;
+    }
+    footprint->spread = is_uniform  ? SPREAD_UNIFORM
+                        : are_runs  ? SPREAD_RUNS
+                        : is_narrow ? SPREAD_NARROW
+                                    : SPREAD_WIDE;
+    // A block's shared memory has a spare row at its end, so a window may reach past an array.
+    for (unsigned v = 0;
+         v < ROW_VECTORS && footprint->spread == SPREAD_NARROW && footprint->space != SPACE_SHARED; v++)
+        *end = MAX(*end, (int64_t)footprint->windows[v] + VECTOR_BYTES);
+}
+
+static void take_shape(Footprint *footprint, const Addresses *addresses, bool is_wide) {
+    footprint->distances = addresses->distances;
+    footprint->known_costs = 0;
+    if (!is_wide) memcpy(footprint->offsets, &addresses->distances, ROW_BYTES);
+    for (unsigned lane = 0; lane < WARP_SIZE && is_wide; lane++)
+        ((int64_t *)footprint->offsets)[lane] = ((const int32_t *)&addresses->distances)[lane];
+}
+
+void SIMD(learn_footprint)(const Op *op, const char *rows, Worker *worker) {
+    enum { REQUESTS_PER_SURPRISE = 8 };
+    const Access *access = &op->instruction->access;
+    Site *site = &worker->sites[op->site];
+    Footprint *footprint = worker->footprints[op->site];
+    bool is_wide = op->instruction->sources[0].width == WIDTH_64;
+    if ((site->surprises + 1) * REQUESTS_PER_SURPRISE > site->global_requests + site->shared_requests + 4)
+        return;
+    site->surprises++;
+    bool is_alike = footprint && has_offsets(footprint, SOURCE_ROW(0), is_wide);
+
+    unsigned bytes = access_bytes(access);
+    Addresses addresses = read_addresses(op, rows, ALL_LANES, worker, is_wide);
+    Space space = access->space == SPACE_GENERIC ? space_of_address(addresses.first) : access->space;
+    if (space == SPACE_LOCAL) return;
+    Place place = place_of(worker, op, space, addresses.first);
+    if (!addresses.is_near || !holds_every_lane(place, &addresses, ALL_LANES, bytes)) return;
+    if (!footprint) footprint = worker->footprints[op->site] = allocate_aligned(sizeof *footprint);
+    if (!is_alike || footprint->space != space) take_shape(footprint, &addresses, is_wide);
+
+    int64_t lowest = 0, end = 0;
+    footprint->space = space;
+    footprint->alignment_mask = MAX(bytes, 4U) - 1; // narrower elements cost what they do only at whole words
+    find_spread(footprint, access, &lowest, &end);
+    uint64_t size = place.behind + place.room, reach = (uint64_t)(end - lowest);
+    footprint->least_first = addresses.first - place.behind - (uint64_t)lowest;
+    footprint->first_range = size >= reach ? size - reach + 1 : 0;
+    footprint->to_host =
+        (uintptr_t)place.host - addresses.first - (space == SPACE_SHARED ? (uintptr_t)worker->shared : 0);
+    unsigned phase = cost_phase(space, addresses.first);
+    if (addresses.first & footprint->alignment_mask || footprint->known_costs >> phase & 1) return;
+    footprint->costs[phase] = model_cost(worker, space, &addresses, ALL_LANES, bytes);
+    footprint->known_costs |= UINT64_C(1) << phase;
+    site->surprises -= is_alike;
+}

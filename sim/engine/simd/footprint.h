@@ -1,0 +1,48 @@
+// A site's footprint: how the addresses of a whole warp lay around lane 0's when it last looked. Most
+// accesses repeat theirs, and then one comparison gives their bounds, their cost and the way to move them.
+#pragma once
+
+#include "sim/engine/access.h"
+#include "sim/engine/simd/row.h"
+
+typedef enum {
+    SPREAD_UNIFORM,
+    SPREAD_RUNS,   // each vector's lanes take words that follow one another
+    SPREAD_NARROW, // each vector's lanes take words from one vector's worth of memory
+    SPREAD_WIDE,
+} Spread;
+
+enum { COST_PHASES = COALESCING_PERIOD / 4 };
+
+typedef struct Footprint {
+    uint64_t least_first, first_range; // lane 0 may be at the first, or less than the second beyond it
+    uintptr_t to_host;                 // added to an address; in shared memory, so is the block's base
+    uint64_t known_costs;              // a bit for each phase
+    Spread spread;
+    uint32_t alignment_mask;
+    Space space;
+    int32_t windows[ROW_VECTORS];    // each vector's lowest distance
+    Row picks;                       // each lane's word, from the start of its vector's window
+    Vector offsets[2 * ROW_VECTORS]; // the distances, as wide as the addresses
+    Row distances;
+    AccessCost costs[COST_PHASES];
+} Footprint;
+
+INLINE unsigned cost_phase(Space space, uint64_t first) {
+    return space == SPACE_SHARED ? 0 : first % COALESCING_PERIOD / 4;
+}
+
+INLINE bool has_offsets(const Footprint *footprint, const char *row, bool is_wide) {
+    Vector differences = {0};
+    if (is_wide)
+        FOR_VECTORS (v, 2 * ROW_VECTORS)
+            differences |= (Vector)((((const WideVector *)row)[v] - (WideVector)footprint->offsets[v]) ^
+                                    *(const uint64_t *)row);
+    else
+        FOR_VECTORS (v, ROW_VECTORS)
+            differences |= (((const Vector *)row)[v] - footprint->offsets[v]) ^ *(const uint32_t *)row;
+    return vector_is_zero(differences);
+}
+
+// Makes a whole warp's access its site's footprint, if it is sound and the site tends to repeat itself.
+void SIMD(learn_footprint)(const Op *op, const char *rows, Worker *worker);

@@ -1,0 +1,52 @@
+// When a warp can next issue, and what its cycles until then are put down to.
+#pragma once
+
+#include "sim/timing/state.h"
+
+static inline void account(Clockwork *clockwork, const Sm *sm, TimedWarp *warp, const MachineOp *op,
+                           StallReason reason, Cycle until) {
+    Cycle cycles = MAX(until - warp->since, 0);
+    clockwork->by_op[op->index].cycles[reason] += (uint64_t)cycles;
+    warp->stalls->cycles[reason] += (uint64_t)cycles;
+    const SpanObserver *spans = &clockwork->request.spans;
+    if (__builtin_expect(spans->span != NULL, 0) && cycles)
+        spans->span(spans->self, &(WarpSpan){sm->index, warp->warp, warp->since - clockwork->start, cycles,
+                                             reason, warp->function->function, op});
+    warp->since += cycles;
+}
+
+// The first SM to want a line of code waits for DRAM too, unless the caches are warm.
+static inline Moment fetch(Clockwork *clockwork, Sm *sm, const TimedWarp *warp, uint32_t line) {
+    CodeLine *slot = &sm->code[line % clockwork->code_lines];
+    if (slot->line != line + 1) {
+        Cycle *on_chip = &clockwork->code_arrivals[line];
+        const Machine *machine = clockwork->machine;
+        if (!*on_chip)
+            *on_chip =
+                warp->since + (clockwork->request.has_cold_caches && line ? machine->memory.latency : 0);
+        *slot = (CodeLine){line + 1,
+                           line ? MAX(warp->since + machine->instruction_cache.miss_latency, *on_chip) : 0};
+    }
+    return moment(slot->ready, STALL_FETCH);
+}
+
+// Tells the scheduler when a warp's next operation has its operands.
+static inline void offer_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+    const MachineOp *op = warp->op;
+    Moment ready = warp->ready;
+    for (unsigned s = 0; s < MOST_SOURCES; s++) ready = MAX(ready, warp->scoreboard[op->sources[s]]);
+    if (op->address >> clockwork->code_shift != warp->code_line) {
+        Moment fetched = fetch(clockwork, sm, warp, warp->code_line = op->address >> clockwork->code_shift);
+        ready = MAX(ready, fetched);
+    }
+    warp->ready = ready;
+    Scheduler *scheduler = warp->scheduler;
+    scheduler->ready[warp->place] = MAX(time_of(ready), warp->since);
+    scheduler->short_ready[warp->place] = (uint32_t)scheduler->ready[warp->place];
+    scheduler->wants[warp->place] = op->unit | (uint32_t)op->other_unit << 8;
+}
+
+static inline void withdraw_warp(const TimedWarp *warp) {
+    warp->scheduler->ready[warp->place] = NEVER;
+    warp->scheduler->wants[warp->place] = WANTS_NOTHING;
+}

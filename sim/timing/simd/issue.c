@@ -1,0 +1,141 @@
+// An SM's schedulers: which warp issues when.
+#include "sim/engine/simd/row.h"
+#include "sim/timing/readiness.h"
+
+enum { RANK_BITS = 10, LONGEST_WAIT = (1 << (32 - RANK_BITS)) - 1 };
+
+INLINE Cycle earliest_issue(const Scheduler *scheduler, uint32_t place) {
+    uint32_t wants = scheduler->wants[place];
+    Cycle unit =
+        MIN(scheduler->unit_free[wants % UNIT_COUNT], scheduler->unit_free[(wants >> 8) % UNIT_COUNT]);
+    return MAX(MAX(scheduler->ready[place], unit), scheduler->free);
+}
+
+// How long after the scheduler is free each warp could issue. Times are compared by their low 32 bits.
+INLINE Vector waits_of(const Scheduler *scheduler, uint32_t first) {
+    const uint32_t middle = 1U << 31, past = (uint32_t)scheduler->free - middle;
+    const char *units = (const char *)scheduler->short_unit_free;
+    Vector wants = *(const UnalignedVector *)(scheduler->wants + first);
+    Vector unit = vector_least(vector_permute(units, wants % UNIT_COUNT) - past,
+                               vector_permute(units, (wants >> 8) % UNIT_COUNT) - past);
+    Vector latest = vector_most(unit, *(const UnalignedVector *)(scheduler->short_ready + first) - past);
+    Vector wait = vector_most(latest, (Vector){0} + middle) - middle;
+    return vector_least(wait | (wants & WANTS_NOTHING), (Vector){0} + LONGEST_WAIT);
+}
+
+// Among warps that can issue equally soon, the first goes, counting on from `start`. The warps from there to
+// `group_end` come before all others, and wrap round to `group_start`.
+INLINE uint32_t soonest_warp(const Scheduler *scheduler, uint32_t start, uint32_t group_start,
+                             uint32_t group_end) {
+    Vector least = ~(Vector){0};
+    for (uint32_t first = 0; first < scheduler->count; first += VECTOR_LANES) {
+        Vector place = lane_numbers(0) + first;
+        Vector is_later = (Vector)(place < start) | (Vector)(place >= group_end),
+               is_last = (Vector)(place < group_start);
+        Vector rank = place + ((is_later & 1) + (is_last & 1)) * MOST_WARPS_A_SCHEDULER;
+        least = vector_least(least, waits_of(scheduler, first) << RANK_BITS | rank);
+    }
+    return least_element(least) % MOST_WARPS_A_SCHEDULER;
+}
+
+INLINE void choose_warp(const Clockwork *clockwork, Scheduler *scheduler) {
+    const __auto_type sm = &clockwork->machine->sm;
+    uint32_t last = scheduler->last < scheduler->count ? scheduler->last : 0, favourite = last;
+    uint32_t group_start = 0, group_end = scheduler->count;
+    if (sm->policy == POLICY_TWO_LEVEL) {
+        group_start = last / sm->warps_per_group * sm->warps_per_group;
+        group_end = MIN(group_start + sm->warps_per_group, group_end);
+    }
+    if (sm->policy != POLICY_GREEDY_THEN_OLDEST) favourite = last + 1 < group_end ? last + 1 : group_start;
+    scheduler->chosen = favourite;
+    scheduler->next = earliest_issue(scheduler, favourite);
+    if (scheduler->next == scheduler->free || scheduler->count <= 1) return;
+    uint32_t soonest = soonest_warp(scheduler, sm->policy == POLICY_GREEDY_THEN_OLDEST ? 0 : favourite,
+                                    group_start, group_end);
+    Cycle next = earliest_issue(scheduler, soonest);
+    scheduler->chosen = next < scheduler->next ? soonest : favourite;
+    scheduler->next = MIN(next, scheduler->next);
+}
+
+static Cycle take_unit(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, const MachineOp *op, Cycle now) {
+    if (op->unit == UNIT_LOAD_STORE) return hold_load_store(clockwork, sm, scheduler, now, op->cycles);
+    bool takes_other = scheduler->unit_free[op->unit] > now;
+    unsigned unit = takes_other ? op->other_unit : op->unit,
+             cycles = takes_other ? op->other_cycles : op->cycles;
+    occupy_unit(scheduler, unit, now + cycles);
+    clockwork->unit_busy[unit] += cycles;
+    return now;
+}
+
+// Whatever holds the warp up after an operation that is not plain arithmetic.
+static void hold_after(Clockwork *clockwork, TimedWarp *warp, const MachineOp *op, Cycle now) {
+    const OperationCost *diverge = &clockwork->machine->operations.diverge;
+    if (op->role == ROLE_DRAIN)
+        warp->ready = moment(MAX(now, warp->accesses_done) + op->latency, STALL_MEMORY);
+    if (op->role == ROLE_SLEEP) warp->ready = moment(now + warp->slept, STALL_SLEEP);
+    if (op->role != ROLE_BRANCH) return;
+    bool splits = warp->has_diverged && !warp->turns_left;
+    warp->ready = moment(now + op->latency + (splits ? diverge->latency : 0), STALL_BRANCH);
+    if (!splits) return;
+    ExecutionUnit unit = actual_unit(clockwork->machine, diverge->unit);
+    Cycle cycles = (Cycle)(diverge->passes * cycles_per_pass(clockwork->machine, unit));
+    warp->scheduler->free += (Cycle)diverge->instructions * clockwork->machine->sm.issue_cycles;
+    occupy_unit(warp->scheduler, unit, MAX(warp->scheduler->unit_free[unit], now) + cycles);
+    clockwork->unit_busy[unit] += (double)cycles;
+    clockwork->instructions += diverge->instructions;
+}
+
+static void issue(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now) {
+    TimedWarp *warp = scheduler->warps[scheduler->last = scheduler->chosen];
+    const MachineOp *op = warp->last_op = warp->op++;
+    bool waited_for_unit = MIN(scheduler->unit_free[op->unit], scheduler->unit_free[op->other_unit]) >= now;
+    account(clockwork, sm, warp, op, warp->ready & ((1 << REASON_BITS) - 1), time_of(warp->ready));
+    account(clockwork, sm, warp, op,
+            !waited_for_unit              ? STALL_NOT_SELECTED
+            : op->unit == UNIT_LOAD_STORE ? STALL_MEMORY_BUSY
+                                          : STALL_UNIT_BUSY,
+            now);
+    scheduler->free = now + (Cycle)op->instructions * clockwork->machine->sm.issue_cycles;
+    account(clockwork, sm, warp, op, STALL_ISSUE, scheduler->free);
+    clockwork->instructions += op->instructions;
+    Moment result;
+    if (op->role == ROLE_ACCESS || op->role == ROLE_SPILL) {
+        result = play_access(clockwork, sm, warp, op, now);
+    } else {
+        result = moment(take_unit(clockwork, sm, scheduler, op, now) + op->latency,
+                        op->unit == UNIT_LOAD_STORE ? STALL_SHARED : STALL_ARITHMETIC);
+        if (op->role != ROLE_COMPUTE) hold_after(clockwork, warp, op, now);
+    }
+    if (op->holds_warp) warp->ready = MAX(warp->ready, result);
+    for (unsigned r = 0; r < MOST_RESULTS; r++) warp->scoreboard[op->results[r]] = result;
+    if (warp->op == warp->end)
+        refill_warp(clockwork, sm, warp);
+    else
+        offer_warp(clockwork, sm, warp);
+}
+
+void SIMD(run_sm)(Clockwork *clockwork, Sm *sm, Cycle until) {
+    Scheduler *end = sm->schedulers + clockwork->machine->sm.schedulers;
+    while (sm->next < until) {
+        Cycle now = sm->next, next = NEVER;
+        for (Scheduler *scheduler = sm->schedulers; scheduler < end && !sm->needs_choices; scheduler++) {
+            if (scheduler->next <= now) {
+                // Another scheduler may have taken the load/store unit since the choice was made.
+                if (earliest_issue(scheduler, scheduler->chosen) <= now) issue(clockwork, sm, scheduler, now);
+                choose_warp(clockwork, scheduler);
+            }
+            next = MIN(next, scheduler->next);
+        }
+        while (sm->has_room) {
+            sm->has_room = false;
+            start_blocks(clockwork, sm, now, UINT32_MAX);
+        }
+        for (Scheduler *scheduler = sm->schedulers; scheduler < end && sm->needs_choices; scheduler++) {
+            scheduler->free = MAX(scheduler->free, now);
+            choose_warp(clockwork, scheduler);
+            next = MIN(next, scheduler->next);
+        }
+        sm->needs_choices = false;
+        sm->next = next;
+    }
+}
