@@ -86,10 +86,10 @@ typedef struct {
         uint32_t queue_cycles;
     } crossbar;
     struct {
-        uint32_t bytes, slices, latency;
+        uint32_t bytes, dirty_bytes, slices, latency;
         CacheUse caches;
-        double cycles_per_sector, cycles_per_request, cycles_per_atomic,
-            cycles_per_atomic_repeat; // of one slice
+        double cycles_per_sector, cycles_per_partial_sector, cycles_per_request; // of one slice
+        double cycles_per_atomic, cycles_per_atomic_repeat, cycles_per_float_atomic_repeat;
     } l2;
     struct {
         uint32_t cycles; // from an empty kernel's start to its end

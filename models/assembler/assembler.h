@@ -28,6 +28,7 @@ typedef struct {
     uint16_t request;        // which of its region's memory instructions, counting on through unrolled copies
     uint8_t words;           // of a merged shared access
     bool holds_warp;         // a long sequence, in which nothing else of the warp's can issue
+    bool combines_lanes;     // an atomic that costs the same however many lanes share an address
     uint32_t index, address; // in the kernel, counted in operations and in instructions
     const Instruction *instruction;
 } MachineOp;

@@ -18,7 +18,7 @@ static bool fits_24_bits(const Job *job, const Operand *operand) {
 static Choice choose_product(const Job *job, const Instruction *instruction, uint32_t words) {
     const Operand *factors = instruction->sources;
     bool adds = instruction->source_count > 2, is_wide = work_of(instruction) == WORK_INT_MUL_WIDE;
-    if (words > 1) return is_wide ? as(MACHINE_INT_MUL_WIDE, 1) : as(MACHINE_INT_MAD, 3);
+    if (words > 1) return is_wide ? as(MACHINE_INT_MUL_WIDE, 1) : as(MACHINE_INT_MAD, 4);
     if (is_power_of_two(&factors[1]))
         return as(MACHINE_INT_ADD, adds && !job->machine->assembler.three_inputs ? 2 : 1);
     if (fits_24_bits(job, &factors[0]) && fits_24_bits(job, &factors[1])) return as(MACHINE_INT_MUL24, 1);
@@ -82,7 +82,12 @@ static Choice choose_lane(const Job *job, const Instruction *instruction) {
     case WORK_SFU_REDUCED: return as(MACHINE_SFU_REDUCED, 1);
     case WORK_SFU_SQRT: return as(MACHINE_SFU_SQRT, 1);
     case WORK_HALF_CONVERT: return as(MACHINE_HALF, 1);
-    case WORK_CONVERT: return as(MACHINE_CONVERT, 1);
+    case WORK_CONVERT:
+        return as(operation->result == TYPE_F32 &&
+                          (operation->sources[0] == TYPE_S32 || operation->sources[0] == TYPE_U32)
+                      ? MACHINE_INT_TO_FLOAT
+                      : MACHINE_CONVERT,
+                  1);
     case WORK_INT_EXTEND: return as(MACHINE_INT_ADD, 1);
     default: return as(MACHINE_LOGIC, words);
     }
@@ -93,6 +98,20 @@ static bool needs_swap_loop(const Instruction *atomic) {
     Work work = OPERATIONS[atomic->combine].work;
     return work == WORK_FLOAT_ADD ||
            (atomic->access.element_bytes > 4 && work != WORK_MOVE && work != WORK_SELECT);
+}
+
+// An assembler combines a warp's integers first if it can see that they go to one address, or only count
+// lanes.
+static bool combines_lanes(const Job *job, const Instruction *atomic) {
+    if (atomic->opcode != OP_atomic || !job->machine->assembler.three_inputs) return false;
+    Work work = OPERATIONS[atomic->combine].work;
+    const Operand *address = atomic->sources;
+    if (atomic->access.space == SPACE_SHARED && atomic->combine == OP_add_32 &&
+        is_literal(&atomic->sources[1]) && atomic->sources[1].bits == 1 &&
+        (!atomic->result_count || !job->values[atomic->results->index].reads))
+        return true;
+    return (work == WORK_INT_ADD || work == WORK_INT_ALU || work == WORK_LOGIC) &&
+           (!is_register(address) || job->values[address->index].is_uniform);
 }
 
 static Choice choose_access(const Instruction *instruction) {
@@ -109,6 +128,15 @@ static Choice choose_tensor(const MatrixProduct *product) {
     unsigned bits = element_bits(product->a.element),
              work = product->a.lines * product->b.lines * product->a.length * bits;
     return as(MACHINE_TENSOR, MAX(work * (bits == 64 ? DOUBLE_SLOWDOWN : 1) / REFERENCE_BITS, 1));
+}
+
+static bool makes_calls(const Body *body) {
+    for (const Instruction *each = body->instructions; each < body->instructions + body->instruction_count;
+         each++)
+        if (each->opcode == OP_call &&
+            (each->sources->kind != OPERAND_FUNCTION || each->sources->function->is_defined))
+            return true;
+    return false;
 }
 
 static Choice choose(const Job *job, const Instruction *instruction) {
@@ -133,7 +161,11 @@ static Choice choose(const Job *job, const Instruction *instruction) {
                       ? MACHINE_MATH_CALL
                       : MACHINE_CALL,
                   1);
-    case OP_return: return as(job->function->is_kernel ? MACHINE_BRANCH : MACHINE_RETURN, 1);
+    case OP_return:
+        return as(job->function->is_kernel ? MACHINE_BRANCH
+                  : makes_calls(job->body) ? MACHINE_FRAMED_RETURN
+                                           : MACHINE_RETURN,
+                  1);
     default:
         return as(OPERATIONS[instruction->opcode].traits & TRAIT_CONTROL ? MACHINE_BRANCH : MACHINE_MOVE, 1);
     }
@@ -146,6 +178,7 @@ void choose_operations(Job *job) {
         Choice chosen = choose(job, &job->code[i]);
         choice->operation = chosen.operation;
         choice->times = chosen.times;
+        choice->combines_lanes = combines_lanes(job, &job->code[i]);
         if (!job->machine->costs[chosen.operation].instructions && !job->code[i].result_count &&
             !ends_stretch(&job->code[i]))
             drop(job, &job->code[i]);

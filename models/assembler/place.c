@@ -58,6 +58,7 @@ static MachineOp costed(Job *job, const Step *step) {
         .instructions = (uint16_t)(times * cost->instructions),
         .request = (uint16_t)step->request,
         .words = step->choice.merged_words,
+        .combines_lanes = step->choice.combines_lanes,
         .holds_warp = is_long_sequence(machine, step->choice.operation),
         .index = job->assembly->op_count++,
         .address = job->assembly->instruction_count,

@@ -18,7 +18,7 @@ typedef struct {
 } Value;
 
 typedef struct {
-    bool is_dropped, is_fused;
+    bool is_dropped, is_fused, combines_lanes;
     MachineOperation operation;
     uint32_t times; // 2 for most 64-bit integer work
     uint32_t node;

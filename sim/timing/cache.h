@@ -9,6 +9,7 @@ typedef int64_t Cycle;
 
 typedef struct {
     uint8_t present, dirty; // a bit for each sector
+    uint8_t written;        // bytes, since it became dirty
     uint32_t ready;         // when the latest of its sectors arrives, in the low half of the clock
 } CacheLine;
 
@@ -41,6 +42,9 @@ void cache_release(Cache *cache);
 // The line with that number, which is empty if it was absent. `evicted` gets the sectors that must be written
 // back.
 CacheLine *cache_touch(Cache *cache, uint64_t number, unsigned *evicted);
+
+// NULL if it is absent. Looking does not count as a use.
+CacheLine *cache_peek(const Cache *cache, uint64_t number);
 
 // Multiplying by the golden ratio spreads a run of lines, or of strides, almost evenly.
 static inline uint32_t scatter(uint64_t number, uint32_t range) {

@@ -29,10 +29,13 @@ static Moment play_shared(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const M
            replays = conflicts * machine->shared.cycles_per_conflict;
     double cycles = (op->operation == MACHINE_SHARED_OPERAND ? op->cycles : MAX(ideal, op->cycles)) + replays;
     Cycle latency = op->operation == MACHINE_GLOBAL ? machine->operations.shared.latency : op->latency;
-    if (request->repeats) cycles = MAX(request->repeats, passes) * (double)op->cycles;
+    if (request->repeats)
+        cycles =
+            (op->combines_lanes ? passes : MAX(request->repeats, passes)) * machine->shared.cycles_per_pass +
+            op->cycles - 1;
     if (op->operation == MACHINE_SHARED_SWAP) {
         latency *= request->repeats;
-        cycles = request->repeats * (op->cycles + replays);
+        cycles = request->repeats * (op->cycles + 2 * replays); // a load, then a compare-and-swap
     }
     return moment(hold_load_store(clockwork, sm, warp->scheduler, now, cycles) + latency +
                       (Cycle)MAX(cycles - op->cycles, 0),
@@ -55,21 +58,31 @@ static Moment play_constant(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const
     return moment(done, STALL_SHARED);
 }
 
-static Traffic traffic_of(const MachineOp *op, const Request *request) {
+static Traffic traffic_of(const MachineOp *op) {
     const Instruction *instruction = op->instruction;
-    if (op->role == ROLE_SPILL) return op->results[0] == UNREAD_SLOT ? TRAFFIC_LOCAL_STORE : TRAFFIC_LOAD;
+    if (op->role == ROLE_SPILL) return op->results[0] == UNREAD_SLOT ? TRAFFIC_STORE : TRAFFIC_LOAD;
     if (instruction->opcode == OP_texture) return TRAFFIC_TEXTURE;
-    if (instruction->opcode == OP_store) return request->is_local ? TRAFFIC_LOCAL_STORE : TRAFFIC_STORE;
+    if (instruction->opcode == OP_store) return TRAFFIC_STORE;
     if (instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128) return TRAFFIC_ATOMIC;
     return instruction->access.order != ORDER_WEAK || instruction->access.cache == CACHE_SKIP_L1
                ? TRAFFIC_UNCACHED_LOAD
                : TRAFFIC_LOAD;
 }
 
+// L1 has banks as shared memory does: sectors at the same place in their lines take a pass each.
+static unsigned bank_passes(Transactions transactions) {
+    uint32_t depths = 0; // a byte for each place
+    for (uint32_t i = 0; i < transactions.count; i++)
+        depths += (transactions.items[i] & 15) * 0x204081U & 0x01010101U;
+    return MAX(MAX(depths & 255, depths >> 8 & 255), MAX(depths >> 16 & 255, depths >> 24));
+}
+
 static Moment play_global(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
                           Transactions transactions, Cycle now) {
     const Machine *machine = clockwork->machine;
     double cycles = MAX(op->cycles, transactions.count * machine->l1.cycles_per_line);
+    if (machine->l1.caches == CACHES_EVERYTHING)
+        cycles = MAX(cycles, bank_passes(transactions) * machine->shared.cycles_per_pass);
     Cycle start = hold_load_store(clockwork, sm, warp->scheduler, now, cycles);
     Service service = memory_system_access(&clockwork->chip->memory, &sm->port, transactions, start);
     if (service.blocked > now && machine->sm.load_store_units) {
@@ -82,23 +95,31 @@ static Moment play_global(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const M
     return moment(service.done + op->latency, STALL_MEMORY);
 }
 
+static double repeat_cycles(const Machine *machine, const Instruction *atomic) {
+    return OPERATIONS[atomic->combine].work == WORK_FLOAT_ADD ? machine->l2.cycles_per_float_atomic_repeat
+                                                              : machine->l2.cycles_per_atomic_repeat;
+}
+
 Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
     if (op->role == ROLE_SPILL) {
         uint64_t slot = (uint64_t)sm->index * clockwork->machine->sm.threads / WARP_SIZE + warp->warp->slot;
         Transaction line = transaction_of(LOCAL_WINDOW * 3 + (slot << 16 | op->request) * LINE_BYTES) |
                            ((1U << SECTORS_PER_LINE) - 1);
-        return play_global(clockwork, sm, warp, op, (Transactions){&line, 1, 0, 1, traffic_of(op, NULL)},
-                           now);
+        return play_global(clockwork, sm, warp, op,
+                           (Transactions){&line, 1, .bytes = LINE_BYTES, .traffic = traffic_of(op)}, now);
     }
     const Request *request = &warp->requests[warp->first_request + op->request];
     if (op->operation == MACHINE_CONSTANT && request->count)
         return play_constant(clockwork, sm, warp, op, request, now);
     if (request->count)
-        return play_global(clockwork, sm, warp, op,
-                           (Transactions){warp->transactions.items + request->first, request->count,
-                                          request->requests, MAX(request->repeats, 1U),
-                                          traffic_of(op, request)},
-                           now);
+        return play_global(
+            clockwork, sm, warp, op,
+            (Transactions){
+                warp->transactions.items + request->first, request->count, request->requests, request->bytes,
+                op->combines_lanes ? 0
+                                   : request->repeats * repeat_cycles(clockwork->machine, op->instruction),
+                traffic_of(op)},
+            now);
     if (request->passes) return play_shared(clockwork, sm, warp, op, request, now);
     // No lane took part.
     if (op->unit != UNIT_LOAD_STORE) hold_load_store(clockwork, sm, warp->scheduler, now, op->cycles);

@@ -11,10 +11,14 @@ static unsigned sector_count(unsigned sectors) {
 void memory_system_start(MemorySystem *system, const Machine *machine, bool is_cold, double share) {
     Cache l2 = system->l2;
     if (is_cold || !l2.generation) cache_resize(&l2, machine->l2.bytes);
+    __auto_type unwritten = system->unwritten;
+    if (!unwritten.lines)
+        unwritten.lines = allocate(machine->l2.dirty_bytes / LINE_BYTES, sizeof *unwritten.lines);
     free(system->slices);
     free(system->partitions);
     *system = (MemorySystem){machine,
                              l2,
+                             unwritten,
                              allocate(machine->l2.slices, sizeof(Server)),
                              allocate(machine->memory.partitions, sizeof(Partition)),
                              .share = share,
@@ -24,6 +28,7 @@ void memory_system_start(MemorySystem *system, const Machine *machine, bool is_c
 
 void memory_system_release(MemorySystem *system) {
     cache_release(&system->l2);
+    free(system->unwritten.lines);
     free(system->slices);
     free(system->partitions);
 }
@@ -34,7 +39,8 @@ static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, dou
     uint64_t stripe = line * LINE_BYTES >> first_lane(memory->interleave_bytes);
     Partition *partition = &system->partitions[memory->hashes_addresses ? scatter(stripe, memory->partitions)
                                                                         : stripe % memory->partitions];
-    uint32_t row = (uint32_t)(line / ROW_LINES), *open = &partition->open_rows[scatter(row, OPEN_ROWS)];
+    uint32_t row = (uint32_t)(line / ROW_LINES / memory->partitions),
+             *open = &partition->open_rows[scatter(row, OPEN_ROWS)];
     double cost = bytes + memory->overhead_bytes + (*open == row ? 0 : memory->row_miss_bytes);
     *open = row;
     system->dram_bytes += bytes;
@@ -52,20 +58,43 @@ typedef struct {
     double done, waited;
 } Trip;
 
+// L2 holds only so many dirty lines, so a new one sends the oldest to DRAM, which has to read it first if
+// it is incomplete. Returns how long that waits.
+static double make_dirty(MemorySystem *system, uint64_t number, double at) {
+    __auto_type ring = &system->unwritten;
+    uint64_t oldest = ring->lines[ring->next];
+    ring->lines[ring->next] = number + 1;
+    ring->next = (ring->next + 1) % (system->machine->l2.dirty_bytes / LINE_BYTES);
+    if (ring->lines[ring->next]) cache_prefetch(&system->l2, ring->lines[ring->next] - 1);
+    CacheLine *line = oldest ? cache_peek(&system->l2, oldest - 1) : NULL;
+    if (!line || !line->dirty) return 0;
+    unsigned bytes = sector_count(line->dirty) * SECTOR_BYTES;
+    if (line->written < bytes)
+        dram_wait(system, oldest - 1,
+                  sector_count(fetched_sectors(system->machine, line->dirty)) * SECTOR_BYTES, at);
+    line->dirty = line->written = 0;
+    return dram_wait(system, oldest - 1, bytes, at);
+}
+
+static double slice_cycles(const Machine *machine, unsigned sectors, const Transactions *all,
+                           bool is_cached) {
+    bool is_partial = all->traffic == TRAFFIC_STORE && all->bytes * 4 <= sectors * SECTOR_BYTES * all->count;
+    double each = is_partial ? machine->l2.cycles_per_partial_sector : machine->l2.cycles_per_sector;
+    if (all->traffic == TRAFFIC_ATOMIC)
+        return sectors * machine->l2.cycles_per_atomic + all->repeat_cycles / all->count;
+    return is_cached ? MAX(sectors * each, machine->l2.cycles_per_request) : 0;
+}
+
 static Trip through_l2(MemorySystem *system, uint64_t number, unsigned sectors, const Transactions *all,
                        double at) {
     const Machine *machine = system->machine;
-    bool is_store = all->traffic == TRAFFIC_STORE || all->traffic == TRAFFIC_LOCAL_STORE,
-         is_atomic = all->traffic == TRAFFIC_ATOMIC;
+    bool is_store = all->traffic == TRAFFIC_STORE, is_atomic = all->traffic == TRAFFIC_ATOMIC;
     bool is_cached =
         system->l2.sets && (machine->l2.caches == CACHES_EVERYTHING || all->traffic == TRAFFIC_TEXTURE);
     unsigned count = sector_count(sectors), evicted;
-    double cycles =
-        is_cached ? MAX(count * machine->l2.cycles_per_sector, machine->l2.cycles_per_request) : 0;
-    if (is_atomic)
-        cycles +=
-            count * machine->l2.cycles_per_atomic + (all->repeats - 1) * machine->l2.cycles_per_atomic_repeat;
-    Server *slice = &system->slices[scatter(number, machine->l2.slices)];
+    double cycles = slice_cycles(machine, count, all, is_cached);
+    Server *slice = &system->slices[scatter(
+        number * LINE_BYTES >> first_lane(machine->memory.interleave_bytes), machine->l2.slices)];
     double start = cycles > 0 ? serve(slice, system->window, at, cycles / system->share) : at;
     if (!is_cached) {
         start += dram_wait(system, number, count * SECTOR_BYTES << is_atomic, start);
@@ -85,8 +114,14 @@ static Trip through_l2(MemorySystem *system, uint64_t number, unsigned sectors, 
         line->ready = (uint32_t)(Cycle)(start + waited) + machine->memory.latency;
     }
     if (is_store && !line->present) line->ready = (uint32_t)(Cycle)start;
+    if (is_store || is_atomic) {
+        if (!line->dirty) waited += make_dirty(system, number, start);
+        bool is_whole = is_atomic || (line->present & ~line->dirty & sectors);
+        line->written = (uint8_t)MIN(line->written + (is_whole ? LINE_BYTES : all->bytes / all->count),
+                                     (unsigned)LINE_BYTES);
+        line->dirty |= (uint8_t)sectors;
+    }
     line->present |= (uint8_t)(missing | sectors);
-    line->dirty |= (uint8_t)(is_store || is_atomic ? sectors : 0);
     return (Trip){is_store ? done : line_arrival(line, done), start - at + waited};
 }
 
@@ -117,15 +152,9 @@ static Trip through_l1(MemorySystem *system, MemoryPort *port, Transaction trans
     if (!line->present) line->ready = (uint32_t)(Cycle)at;
     line->present |= (uint8_t)sectors;
     Trip trip = {at + machine->l1.latency, 0};
-    if (evicted)
-        trip.waited = beyond_l1(system, port, number ^ UINT32_MAX, evicted,
-                                &(Transactions){.count = 1, .traffic = TRAFFIC_STORE}, at)
-                          .waited;
+
     if (all->traffic == TRAFFIC_STORE) return beyond_l1(system, port, number, sectors, all, at);
-    if (all->traffic == TRAFFIC_LOCAL_STORE) {
-        line->dirty |= (uint8_t)sectors;
-        return trip;
-    }
+
     system->l1_sectors += sector_count(sectors);
     system->l1_hits += sector_count(sectors & ~missing);
     if (!missing) return (Trip){line_arrival(line, trip.done), trip.waited};

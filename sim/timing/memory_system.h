@@ -29,6 +29,10 @@ typedef struct {
 typedef struct {
     const Machine *machine;
     Cache l2;
+    struct {
+        uint64_t *lines;
+        uint32_t next;
+    } unwritten; // the latest lines to become dirty, from 1, in a ring
     Server *slices;
     Partition *partitions;
     double window, share; // the window's start; the part of the chip that is simulated
@@ -47,15 +51,16 @@ typedef enum {
     TRAFFIC_UNCACHED_LOAD,
     TRAFFIC_TEXTURE,
     TRAFFIC_STORE,
-    TRAFFIC_LOCAL_STORE,
+
     TRAFFIC_ATOMIC
 } Traffic;
 
 typedef struct {
     const Transaction *items;
     uint32_t count;
-    uint32_t requests; // that cross to memory, if more than `count`
-    uint32_t repeats;  // of an atomic, at one address
+    uint32_t requests;    // that cross to memory, if more than `count`
+    uint32_t bytes;       // that the lanes move
+    double repeat_cycles; // that an atomic's lanes spend in L2 on addresses that others have too
     Traffic traffic;
 } Transactions;
 

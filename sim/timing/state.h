@@ -20,8 +20,9 @@ typedef struct {
     uint16_t count;             // of them
     uint16_t requests;          // under the machine's coalescing rule
     uint16_t passes, conflicts; // through shared memory's banks
-    uint16_t repeats;           // lanes that an atomic must serve one after another
-    bool is_local;
+    uint16_t
+        repeats;    // the most lanes in one shared bank or word; in global memory, all that repeat an address
+    uint16_t bytes; // that its lanes move together
 } Request;
 
 typedef struct {

@@ -59,19 +59,11 @@ static void interleave_local(const Clockwork *clockwork, const Warp *warp, uint6
                           ((uint32_t)addresses[lane] / size * WARP_SIZE + lane) * size;
 }
 
-// An assembler sums a warp's integers before it sends them to one address.
 static unsigned atomic_repeats(const Machine *machine, const Instruction *atomic,
                                const uint64_t addresses[WARP_SIZE], LaneMask lanes, bool is_shared) {
-    Work work = OPERATIONS[atomic->combine].work;
-    bool is_integer = work == WORK_INT_ADD || work == WORK_INT_ALU || work == WORK_LOGIC;
-    bool counts_lanes = is_shared && atomic->combine == OP_add_32 &&
-                        atomic->sources[1].kind == OPERAND_IMMEDIATE && !atomic->result_count;
-    unsigned alike =
-        most_alike(addresses, lanes, is_shared && is_integer ? 4 * (machine->shared.banks - 1) : UINT64_MAX);
-    if (machine->assembler.three_inputs && (counts_lanes || (is_integer && alike == lane_count(lanes) &&
-                                                             distinct_addresses(addresses, lanes) == 1)))
-        return 1;
-    return alike;
+    if (!is_shared) return lane_count(lanes) - distinct_addresses(addresses, lanes);
+    bool is_retried = OPERATIONS[atomic->combine].work == WORK_FLOAT_ADD;
+    return most_alike(addresses, lanes, is_retried ? UINT64_MAX : 4 * (machine->shared.banks - 1));
 }
 
 void record_access(void *context, Worker *worker, const Op *op, const char *rows, LaneMask lanes) {
@@ -92,10 +84,11 @@ void record_access(void *context, Worker *worker, const Op *op, const char *rows
         request->repeats = (uint16_t)distinct_addresses(addresses, lanes);
     if (space == SPACE_SHARED) return;
     if (space == SPACE_LOCAL) interleave_local(clockwork, warp->warp, addresses, lanes, bytes);
-    request->is_local = space == SPACE_LOCAL;
+
+    request->bytes = (uint16_t)(lane_count(lanes) * bytes);
     note_lines(clockwork->machine, warp, request, addresses, lanes,
                instruction->access.space >= SPACE_CONSTANT ? 0
-               : request->is_local                         ? MAX(bytes, 4)
+               : space == SPACE_LOCAL                      ? MAX(bytes, 4)
                                                            : bytes);
 }
 
