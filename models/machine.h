@@ -72,6 +72,8 @@ typedef struct {
         CoalescingRule coalescing;
         double clock_mhz; // data moves on both edges
         uint32_t bus_bits, partitions, interleave_bytes, latency, access_bytes;
+        uint32_t loaded_latency; // added in full when the bus is always busy, and by the square of its load
+                                 // below that
         bool hashes_addresses;
         double overhead_bytes, row_miss_bytes; // bus time that an access wastes
     } memory;
@@ -86,7 +88,7 @@ typedef struct {
         uint32_t queue_cycles;
     } crossbar;
     struct {
-        uint32_t bytes, dirty_bytes, slices, latency;
+        uint32_t bytes, dirty_bytes, slices, read_copies, latency;
         CacheUse caches;
         double cycles_per_sector, cycles_per_partial_sector, cycles_per_request; // of one slice
         double cycles_per_atomic, cycles_per_atomic_repeat, cycles_per_float_atomic_repeat;

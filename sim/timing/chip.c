@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    WINDOW_CYCLES = 256,
+    WINDOW_CYCLES = 512,
     WINDOWS_PER_LOOK = 64, // at the host's clock, and for deadlock
     SAMPLED_WAVES = 3,
     MANY_WAVES = 32, // from here on, a sample uses only some of a large chip's SMs
@@ -67,6 +67,7 @@ static void prepare_sm(Clockwork *clockwork, Sm *sm) {
                .schedulers = arena_allocate(arena, machine->sm.schedulers, sizeof(Scheduler)),
                .blocks = arena_allocate(arena, launch->blocks_per_sm, sizeof(TimedBlock)),
                .code = arena_allocate(arena, clockwork->code_lines, sizeof(CodeLine))};
+    sm->port.sm = sm->index;
     cache_resize(&sm->port.l1, machine->l1.bytes - MIN(shared, machine->l1.bytes));
     cache_resize(&sm->constants, machine->constant_cache.bytes);
 
@@ -134,7 +135,7 @@ static void run_windows(Clockwork *clockwork, Supervisor *supervisor) {
         Cycle start = NEVER;
         for (uint32_t s = 0; s < count; s++) start = MIN(start, sms[s].next);
         if (start == NEVER) return;
-        clockwork->chip->memory.window = (double)start;
+        memory_system_begin_window(&clockwork->chip->memory, start);
         // Another SM goes first each time, so that none always finds the queues short.
         for (uint32_t s = scatter(window, count), left = count; left--; s = s + 1 < count ? s + 1 : 0)
             run_sm(clockwork, &sms[s], start + WINDOW_CYCLES);

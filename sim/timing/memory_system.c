@@ -33,6 +33,20 @@ void memory_system_release(MemorySystem *system) {
     free(system->partitions);
 }
 
+void memory_system_begin_window(MemorySystem *system, Cycle start) {
+    const double remembered = 1000; // cycles
+    double elapsed = (double)start - system->window,
+           busy = system->bus_cycles / system->machine->memory.partitions;
+    system->load = MIN((system->load * remembered + busy) / (remembered + elapsed), 1);
+    system->bus_cycles = 0;
+    system->window = (double)start;
+}
+
+static double dram_latency(const MemorySystem *system) {
+    return system->machine->memory.latency +
+           system->machine->memory.loaded_latency * system->load * system->load;
+}
+
 // How long a transfer waits for its partition's bus.
 static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, double at) {
     const __auto_type memory = &system->machine->memory;
@@ -44,6 +58,7 @@ static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, dou
     double cost = bytes + memory->overhead_bytes + (*open == row ? 0 : memory->row_miss_bytes);
     *open = row;
     system->dram_bytes += bytes;
+    system->bus_cycles += cost * system->cycles_per_byte;
     return serve(&partition->bus, system->window, at, cost * system->cycles_per_byte) - at;
 }
 
@@ -85,20 +100,28 @@ static double slice_cycles(const Machine *machine, unsigned sectors, const Trans
     return is_cached ? MAX(sectors * each, machine->l2.cycles_per_request) : 0;
 }
 
-static Trip through_l2(MemorySystem *system, uint64_t number, unsigned sectors, const Transactions *all,
-                       double at) {
+// Each SM reads from the copy of a line that is nearest to it.
+static Server *slice_for(const MemorySystem *system, const MemoryPort *port, uint64_t number,
+                         Traffic traffic) {
+    const Machine *machine = system->machine;
+    uint64_t stripe = number * LINE_BYTES >> first_lane(machine->memory.interleave_bytes);
+    uint32_t copy = traffic < TRAFFIC_STORE ? port->sm % machine->l2.read_copies : 0;
+    return &system->slices[scatter(stripe * machine->l2.read_copies + copy, machine->l2.slices)];
+}
+
+static Trip through_l2(MemorySystem *system, Server *slice, uint64_t number, unsigned sectors,
+                       const Transactions *all, double at) {
     const Machine *machine = system->machine;
     bool is_store = all->traffic == TRAFFIC_STORE, is_atomic = all->traffic == TRAFFIC_ATOMIC;
     bool is_cached =
         system->l2.sets && (machine->l2.caches == CACHES_EVERYTHING || all->traffic == TRAFFIC_TEXTURE);
     unsigned count = sector_count(sectors), evicted;
     double cycles = slice_cycles(machine, count, all, is_cached);
-    Server *slice = &system->slices[scatter(
-        number * LINE_BYTES >> first_lane(machine->memory.interleave_bytes), machine->l2.slices)];
+
     double start = cycles > 0 ? serve(slice, system->window, at, cycles / system->share) : at;
     if (!is_cached) {
         start += dram_wait(system, number, count * SECTOR_BYTES << is_atomic, start);
-        return (Trip){start + machine->memory.latency, start - at};
+        return (Trip){start + dram_latency(system), start - at};
     }
     CacheLine *line = cache_touch(&system->l2, number, &evicted);
     unsigned missing = is_store ? 0 : sectors & ~(unsigned)line->present;
@@ -111,7 +134,7 @@ static Trip through_l2(MemorySystem *system, uint64_t number, unsigned sectors, 
     if (missing) {
         missing = fetched_sectors(machine, missing) & ~(unsigned)line->present;
         waited = dram_wait(system, number, sector_count(missing) * SECTOR_BYTES, start);
-        line->ready = (uint32_t)(Cycle)(start + waited) + machine->memory.latency;
+        line->ready = (uint32_t)(Cycle)(start + waited + dram_latency(system));
     }
     if (is_store && !line->present) line->ready = (uint32_t)(Cycle)start;
     if (is_store || is_atomic) {
@@ -134,7 +157,8 @@ static Trip beyond_l1(MemorySystem *system, MemoryPort *port, uint64_t number, u
     double start = serve(&port->requests, at, at,
                          is_load ? sending : MAX(sending, bytes / crossbar->store_bytes_per_cycle));
     if (is_load) start = serve(&port->replies, start, start, bytes / crossbar->bytes_per_cycle);
-    Trip trip = through_l2(system, number, sectors, all, start);
+    Trip trip =
+        through_l2(system, slice_for(system, port, number, all->traffic), number, sectors, all, start);
     return (Trip){trip.done, trip.waited + start - at};
 }
 

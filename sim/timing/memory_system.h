@@ -37,11 +37,13 @@ typedef struct {
     Partition *partitions;
     double window, share; // the window's start; the part of the chip that is simulated
     double cycles_per_byte;
+    double bus_cycles, load; // the buses' work in this window, and their recent share of time busy
     double dram_bytes, l1_sectors, l1_hits, l2_sectors, l2_hits;
 } MemorySystem;
 
 // An SM's side of it.
 typedef struct {
+    uint32_t sm;
     Cache l1;
     Server requests, replies;
 } MemoryPort;
@@ -71,6 +73,7 @@ typedef struct {
 
 void memory_system_start(MemorySystem *system, const Machine *machine, bool is_cold, double share);
 void memory_system_release(MemorySystem *system);
+void memory_system_begin_window(MemorySystem *system, Cycle start);
 Service memory_system_access(MemorySystem *system, MemoryPort *port, Transactions transactions, Cycle at);
 // When everything that has been sent is done.
 Cycle memory_system_drained(const MemorySystem *system);

@@ -98,9 +98,16 @@ static bool capture_target(const Check *check, const char *target, Subject *subj
     return ok;
 }
 
+// A file's own name, unless another target has the same.
+static const char *telling_name(const Check *check, const char *target) {
+    FOR_EACH (other, check->invocation->operands)
+        if (strcmp(*other, target) != 0 && strcmp(base_name(*other), base_name(target)) == 0) return target;
+    return base_name(target);
+}
+
 static bool add_subject(Check *check, const char *target, Error *error) {
     Crosscheck *crosscheck = &check->crosscheck;
-    const char *name = base_name(target), *dot = strrchr(name, '.');
+    const char *name = telling_name(check, target), *dot = strrchr(base_name(target), '.');
     Subject fresh = {format_string("%.*s", dot && dot > name ? (int)(dot - name) : (int)strlen(name), name),
                      .capture = format_string("%s/%zu", check->folder, crosscheck->subjects.count)};
     report_init(&fresh.predicted);
