@@ -72,6 +72,7 @@ typedef struct {
         CoalescingRule coalescing;
         double clock_mhz; // data moves on both edges
         uint32_t bus_bits, partitions, interleave_bytes, latency, access_bytes;
+        uint32_t latency_spread; // between the nearest address and the furthest
         uint32_t loaded_latency; // added in full when the bus is always busy, and by the square of its load
                                  // below that
         bool hashes_addresses;
@@ -88,10 +89,10 @@ typedef struct {
         uint32_t queue_cycles;
     } crossbar;
     struct {
-        uint32_t bytes, dirty_bytes, slices, read_copies, latency;
+        uint32_t bytes, dirty_bytes, slices, interleave_bytes, read_copies, latency;
         CacheUse caches;
-        double cycles_per_sector, cycles_per_partial_sector, cycles_per_request; // of one slice
-        double cycles_per_atomic, cycles_per_atomic_repeat, cycles_per_float_atomic_repeat;
+        double cycles_per_sector, cycles_per_store, cycles_per_request; // of one slice
+        double cycles_per_atomic, cycles_per_atomic_repeat, float_atomic_latency;
     } l2;
     struct {
         uint32_t cycles; // from an empty kernel's start to its end

@@ -1,4 +1,4 @@
-warpsim_layer(sim FOLDERS . engine observers timing USES warpsim_models Threads::Threads)
+warpsim_layer(sim FOLDERS . engine observers observers/check timing USES warpsim_models Threads::Threads)
 # Registers and memory are read as whatever type an instruction names.
 target_compile_options(warpsim_sim PRIVATE -fno-strict-aliasing)
 

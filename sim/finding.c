@@ -40,8 +40,10 @@ static bool same_optional(const char *a, const char *b) { return a && b ? strcmp
 
 static bool same_cause(const Finding *a, const Finding *b) {
     if (a->kind != b->kind || a->severity != b->severity) return false;
-    if (a->kind == FINDING_NEWER_INSTRUCTION || a->kind == FINDING_UNTIMED_CLOCK) return true; // once a run
-    if (!a->blocks && !same_optional(a->message, b->message)) return false;
+    if (a->kind == FINDING_NEWER_INSTRUCTION || a->kind == FINDING_UNTIMED_CLOCK ||
+        a->kind == FINDING_OPTIMIZED)
+        return true; // once a run
+    if (!a->blocks && !is_advice(a->kind) && !same_optional(a->message, b->message)) return false;
     return a->line == b->line && a->other_line == b->other_line && same_optional(a->file, b->file) &&
            same_optional(a->other_file, b->other_file);
 }
@@ -50,6 +52,7 @@ void findings_add(Findings *findings, Finding finding) {
     FOR_EACH (known, *findings) {
         if (!same_cause(known, &finding)) continue;
         known->blocks += finding.blocks;
+        known->count += finding.count;
         finding_release(&finding);
         return;
     }

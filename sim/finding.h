@@ -31,7 +31,19 @@
     X(SPILL, "spill")                           \
     X(UNTIMED_CLOCK, "untimed-clock")           \
     X(SAMPLED, "sampled")                       \
-    X(WHAT_IF, "what-if")
+    X(WHAT_IF, "what-if")                       \
+    X(BAD_MASK, "bad-mask")                     \
+    X(BAD_COPY, "bad-copy")                     \
+    X(LEAK, "leak")                             \
+    X(NOT_CHECKED, "not-checked")               \
+    X(SUPPRESSED, "suppressed")                 \
+    X(OPTIMIZED, "optimized")                   \
+    /* From here on, advice. */                 \
+    X(UNCOALESCED, "uncoalesced")               \
+    X(BANK_CONFLICT, "bank-conflict")           \
+    X(DIVERGENCE, "divergence")                 \
+    X(OCCUPANCY_CLIFF, "occupancy-cliff")       \
+    X(INDIRECT_CALL, "indirect-call")
 
 typedef enum {
 #define X(name, text) FINDING_##name,
@@ -55,7 +67,10 @@ typedef struct {
     char *cure;
     uint64_t first_block; // linear index
     uint64_t blocks;      // how many showed it; 0 if it is not about blocks
+    uint64_t count;       // of the accesses that showed it; 0 if it is not about accesses
 } Finding;
+
+static inline bool is_advice(FindingKind kind) { return kind >= FINDING_UNCOALESCED; }
 
 typedef ARRAY(Finding) Findings;
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <iconv.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -145,4 +146,19 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void remove_folder(const char *path) {
     enum { OPEN_FOLDERS = 16 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+bool is_same_path_end(const char *a, const char *b) {
+    while (starts_with(a, "./")) a += 2;
+    while (starts_with(b, "./")) b += 2;
+    if (strlen(a) < strlen(b)) return is_same_path_end(b, a);
+    size_t spare = strlen(a) - strlen(b);
+    return ends_with(a, b) && (!spare || a[spare - 1] == '/');
+}
+
+const char *short_path(const char *path) {
+    char folder[PATH_MAX];
+    if (getcwd(folder, sizeof folder) && starts_with(path, folder) && path[strlen(folder)] == '/')
+        path += strlen(folder) + 1;
+    return starts_with(path, "./") ? path + 2 : path;
 }

@@ -13,6 +13,11 @@ bool decode_text(const char *path, const Text *raw, Text *contents, Error *error
 // Where `path` leads when it is written in the file at `origin`. The caller frees it.
 char *path_beside(const char *origin, const char *path);
 
+// Without the working folder in front.
+const char *short_path(const char *path);
+// Whether one path is the other's end, from a slash on.
+bool is_same_path_end(const char *a, const char *b);
+
 // Readers see the old file or the whole new one, never a part.
 bool write_file(const char *path, const void *bytes, size_t length, Error *error);
 

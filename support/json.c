@@ -240,3 +240,8 @@ void json_append_tree(Text *out, const cJSON *root) {
     append_node(out, root, 0);
     text_printf(out, "\n");
 }
+
+void json_close_list(Text *out) {
+    while (out->length && strchr(",\n", out->bytes[out->length - 1])) out->length--;
+    text_append(out, "]", 1);
+}

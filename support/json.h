@@ -41,3 +41,5 @@ char *json_scalar_text(const JsonFile *file, const cJSON *value);
 void json_append_string(Text *out, const char *string);
 // Appends a tree, with a line for each member of its root and for each item of those.
 void json_append_tree(Text *out, const cJSON *root);
+// Ends an array whose items were each written with a comma after them.
+void json_close_list(Text *out);

@@ -1,5 +1,7 @@
 #include "support/parse.h"
 
+#include "support/alloc.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -37,4 +39,13 @@ bool parse_choice(const char *text, const char *const *choices, unsigned *index,
         error_append(error, "%s%s", i + 1 < *index ? ", " : " or ", choices[i]);
     error_append(error, ", not \"%s\"", text);
     return false;
+}
+
+bool parse_interval(const char *text, uint32_t least, uint32_t *first, uint32_t *last, Error *error) {
+    char *from = copy_string(text), *dash = strchr(from, '-');
+    if (dash) *dash = '\0';
+    bool ok = parse_u32(from, least, UINT32_MAX, first, error) &&
+              parse_u32(dash ? dash + 1 : from, *first, UINT32_MAX, last, error);
+    free(from);
+    return ok || fail(error, "expected FROM-TO with %u <= FROM <= TO, such as 13-20", least);
 }

@@ -9,3 +9,5 @@ bool parse_u32(const char *text, uint32_t least, uint32_t most, uint32_t *value,
 bool parse_real(const char *text, double least, double most, double *value, Error *error);
 // One of a NULL-ended list of words.
 bool parse_choice(const char *text, const char *const *choices, unsigned *index, Error *error);
+// FROM-TO, or one number for both.
+bool parse_interval(const char *text, uint32_t least, uint32_t *first, uint32_t *last, Error *error);

@@ -1,8 +1,9 @@
-warpsim_layer(tools FOLDERS cli text crosscheck calibrate conformance USES warpsim_frontends)
+warpsim_layer(tools FOLDERS cli text page crosscheck calibrate conformance USES warpsim_frontends)
 
 add_executable(warpsim cli/main.c)
 target_link_libraries(warpsim PRIVATE warpsim_tools)
-target_compile_definitions(warpsim PRIVATE WARPSIM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(warpsim_tools PUBLIC WARPSIM_VERSION="${PROJECT_VERSION}")
+warpsim_embed(warpsim_tools PAGE_FILES page/parts *.js *.css *.html)
 add_dependencies(warpsim cuda_libraries)
 
 # CUDA libraries that are built with a sanitizer need its runtime loaded before them.

@@ -5,5 +5,6 @@ void record_release(LaunchRecord *record) {
     record->lowered = NULL;
     free(record->counts.warps.items);
     free(record->counts.lines.items);
+    free(record->counts.branches.items);
     record->counts = (LaunchCounts){.total = record->counts.total};
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool completed; // false if it was refused, faulted or was interrupted
     double host_seconds;
     LaunchCounts counts;
+    Metrics metrics;
     Timing timing;       // all zero unless the launch was timed
     const char *lowered; // for --show-lowered, at a kernel's first launch; else NULL
 } LaunchRecord;

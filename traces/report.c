@@ -27,6 +27,8 @@ void report_release(Report *report) {
     free(report->launches.items);
     free(report->buffers.items);
     findings_release(&report->findings);
+    findings_release(&report->advice);
+    text_release(&report->details);
     names_release(&report->kept);
     arena_release(&report->arena);
     *report = (Report){0};
@@ -54,11 +56,14 @@ void report_add_launch(Report *report, const LaunchRecord *record) {
     if (record->lowered) copy.lowered = report_keep(report, record->lowered);
     counts->warps.items = keep_bytes(report, counts->warps.items, counts->warps.count * sizeof(WarpCounts));
     counts->lines.items = keep_lines(report, counts->lines.items, counts->lines.count);
+    counts->branches.items =
+        arena_copy(&report->arena, counts->branches.items, counts->branches.count, sizeof(BranchCounts));
+    FOR_EACH (branch, counts->branches) branch->file = report_keep(report, branch->file);
     ARRAY_PUSH(report->launches, copy);
 }
 
 void report_add_finding(Report *report, const Finding *finding) {
-    findings_add(&report->findings, finding_copy(finding));
+    findings_add(is_advice(finding->kind) ? &report->advice : &report->findings, finding_copy(finding));
 }
 
 void report_add_buffer(Report *report, PrintedBuffer buffer) {
@@ -70,5 +75,13 @@ void report_add_buffer(Report *report, PrintedBuffer buffer) {
 bool report_has_fatal(const Report *report) {
     FOR_EACH (finding, report->findings)
         if (finding->is_fatal) return true;
+    return false;
+}
+
+bool report_has_error(const Report *report) {
+    FOR_EACH (finding, report->findings)
+        if (finding->severity == SEVERITY_ERROR && finding->kind != FINDING_HOST_CRASH &&
+            finding->kind != FINDING_INTERRUPTED)
+            return true;
     return false;
 }

@@ -29,7 +29,8 @@ typedef struct {
 #undef X
     ARRAY(LaunchRecord) launches;
     ARRAY(PrintedBuffer) buffers;
-    Findings findings;
+    Findings findings, advice;
+    Text details; // for a page: a JSON object and a comma for each kernel
     Arena arena;
     NameMap kept;
 } Report;
@@ -45,3 +46,4 @@ void report_add_finding(Report *report, const Finding *finding);
 void report_add_buffer(Report *report, PrintedBuffer buffer);
 
 bool report_has_fatal(const Report *report);
+bool report_has_error(const Report *report); // in its kernels or its calls

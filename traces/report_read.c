@@ -93,8 +93,29 @@ static Occupancy get_occupancy(Reader *reader, const cJSON *object) {
     return occupancy;
 }
 
+static void add_branches(Reader *reader, const cJSON *list, LaunchCounts *counts) {
+    FOR_EACH_JSON (item, list) {
+        BranchCounts branch = {get_string(reader, item, "file"), get_u32(reader, item, "line"),
+                               get_u32(reader, item, "last_line"),
+                               .ptx_line = get_u32(reader, item, "ptx_line")};
+#define X(name) branch.name = get_real(reader, item, #name);
+        BRANCH_COUNTERS(X)
+#undef X
+        ARRAY_PUSH(counts->branches, branch);
+    }
+}
+
+static Metrics get_metrics(Reader *reader, const cJSON *object) {
+    return (Metrics){get_real(reader, object, "instructions"), get_real(reader, object, "regions"),
+                     get_real(reader, object, "efficiency"), get_real(reader, object, "utilization"),
+                     cJSON_IsTrue(json_member(object, "bandwidth_bound"))};
+}
+
 static LaunchCounts get_launch_counts(Reader *reader, const cJSON *launch) {
-    LaunchCounts counts = {.total = get_counts(reader, launch)};
+    LaunchCounts counts = {.total = get_counts(reader, launch),
+                           .branch_window = get_u32(reader, launch, "branch_window")};
+    add_branches(reader, get_array(reader, launch, "branch_list"), &counts);
+    add_branches(reader, get_array(reader, launch, "loops"), &counts);
     const cJSON *warps = get_array(reader, launch, "warps"), *lines = get_array(reader, launch, "lines");
     for (InstructionClass i = 0; i < CLASS_COUNT; i++)
         counts.mix[i] = get_u64(reader, json_member(launch, "mix"), class_name(i));
@@ -121,13 +142,13 @@ static void read_launch(Reader *reader, const cJSON *launch) {
         .completed = !cJSON_IsFalse(json_member(launch, "completed")),
         .host_seconds = get_real(reader, launch, "host_seconds"),
         .counts = get_launch_counts(reader, launch),
+        .metrics = get_metrics(reader, json_member(launch, "metrics")),
         .timing = get_timing(reader, launch),
     };
     get_extent(reader, launch, "grid", record.grid);
     get_extent(reader, launch, "block", record.block);
     report_add_launch(reader->report, &record);
-    free(record.counts.warps.items);
-    free(record.counts.lines.items);
+    record_release(&record);
 }
 
 static void read_finding(Reader *reader, const cJSON *object) {
@@ -143,6 +164,7 @@ static void read_finding(Reader *reader, const cJSON *object) {
         .cure = get_string(reader, object, "cure"),
         .first_block = get_u64(reader, object, "first_block"),
         .blocks = get_u64(reader, object, "blocks"),
+        .count = get_u64(reader, object, "count"),
     };
     while (finding.kind < FINDING_KIND_COUNT && !has_string(object, "kind", finding_kind_name(finding.kind)))
         finding.kind++;
@@ -163,5 +185,7 @@ bool report_from_json(Report *report, const JsonFile *file, Error *error) {
     const cJSON *findings = get_array(&reader, file->root, "findings");
     FOR_EACH_JSON (launch, launches) read_launch(&reader, launch);
     FOR_EACH_JSON (finding, findings) read_finding(&reader, finding);
+    const cJSON *advice = get_array(&reader, file->root, "advice");
+    FOR_EACH_JSON (finding, advice) read_finding(&reader, finding);
     return reader.ok;
 }

@@ -123,6 +123,41 @@ static void put_breakdowns(Text *out, const LaunchCounts *counts) {
     put(out, "]");
 }
 
+static void put_lbdiv(Text *out, const BranchCounts *counts, uint32_t window) {
+    text_printf(out, ", \"lbdiv%u\": {", window);
+    put_real(out, "value", lbdiv(counts));
+    put_string(out, "bucket", lbdiv_bucket(lbdiv(counts)));
+    put(out, "}");
+}
+
+static void put_branches(Text *out, const LaunchCounts *counts, const char *key, bool are_loops) {
+    text_printf(out, ",\n   \"%s\": [", key);
+    FOR_EACH (branch, counts->branches) {
+        if (are_loops != (branch->last_line > 0)) continue;
+        put_next(out, "\n    {");
+        put_string(out, "file", branch->file);
+        put_whole(out, "line", branch->line);
+        if (are_loops) put_whole(out, "last_line", branch->last_line);
+        put_whole(out, "ptx_line", branch->ptx_line);
+#define X(name) put_real(out, #name, branch->name);
+        BRANCH_COUNTERS(X)
+#undef X
+        put_lbdiv(out, branch, counts->branch_window);
+        put(out, "}");
+    }
+    put(out, "]");
+}
+
+static void put_metrics(Text *out, const Metrics *metrics) {
+    put(out, ",\n   \"metrics\": {");
+    put_real(out, "instructions", metrics->instructions);
+    put_real(out, "regions", metrics->regions);
+    put_real(out, "efficiency", metrics->efficiency);
+    put_real(out, "utilization", metrics->utilization);
+    put_flag(out, "bandwidth_bound", metrics->is_bandwidth_bound);
+    put(out, "}");
+}
+
 static void put_launch(Text *out, const LaunchRecord *launch) {
     put_next(out, "\n  {");
     put_string(out, "kernel", launch->kernel);
@@ -138,7 +173,15 @@ static void put_launch(Text *out, const LaunchRecord *launch) {
     if (launch->timing.cycles > 0) put_timing(out, &launch->timing);
     if (launch->lowered) put_string(out, "lowered", launch->lowered);
     put_occupancy(out, &launch->occupancy);
+    put_metrics(out, &launch->metrics);
     put_breakdowns(out, &launch->counts);
+    if (launch->counts.branch_window) {
+        BranchCounts all = all_branches(&launch->counts);
+        put_whole(out, "branch_window", launch->counts.branch_window);
+        put_lbdiv(out, &all, launch->counts.branch_window);
+        put_branches(out, &launch->counts, "branch_list", false);
+        put_branches(out, &launch->counts, "loops", true);
+    }
     put(out, "}");
 }
 
@@ -157,6 +200,7 @@ static void put_finding(Text *out, const Finding *finding) {
     if (finding->other_line) put_whole(out, "other_line", finding->other_line);
     if (finding->blocks) put_whole(out, "first_block", finding->first_block);
     if (finding->blocks) put_whole(out, "blocks", finding->blocks);
+    if (finding->count) put_whole(out, "count", finding->count);
     put(out, "}");
 }
 
@@ -192,5 +236,7 @@ void report_to_json(const Report *report, Text *out) {
     FOR_EACH (buffer, report->buffers) put_buffer(out, buffer);
     put(out, "],\n \"findings\": [");
     FOR_EACH (finding, report->findings) put_finding(out, finding);
+    put(out, "],\n \"advice\": [");
+    FOR_EACH (finding, report->advice) put_finding(out, finding);
     put(out, "]}\n");
 }

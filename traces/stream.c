@@ -77,6 +77,8 @@ static void transfer_launch(Transfer *transfer, LaunchRecord *record) {
     record->lowered = transfer_string(transfer, record->lowered);
     TRANSFER_ARRAY(transfer, record->counts.warps);
     TRANSFER_ARRAY(transfer, record->counts.lines);
+    TRANSFER_ARRAY(transfer, record->counts.branches);
+    FOR_EACH (branch, record->counts.branches) branch->file = transfer_string(transfer, branch->file);
     // Lines come by file, so a name is sent only where it changes.
     const char *file = NULL;
     FOR_EACH (line, record->counts.lines) {

@@ -22,6 +22,24 @@ static void add_lines(LaunchCounts *sum, const LaunchCounts *more) {
     }
 }
 
+static void add_branches(LaunchCounts *sum, const LaunchCounts *more) {
+    sum->branch_window = MAX(sum->branch_window, more->branch_window);
+    size_t at = 0;
+    FOR_EACH (branch, more->branches) {
+        BranchCounts *same = NULL;
+        for (size_t tried = 0; tried < sum->branches.count && !same; tried++) {
+            BranchCounts *known = &sum->branches.items[at++ % sum->branches.count];
+            if (known->file == branch->file && known->ptx_line == branch->ptx_line &&
+                known->last_line == branch->last_line)
+                same = known;
+        }
+        if (same)
+            branch_counts_add(same, branch);
+        else
+            ARRAY_PUSH(sum->branches, *branch);
+    }
+}
+
 static void add_counts(LaunchCounts *sum, const LaunchCounts *more) {
     counts_add(&sum->total, &more->total);
     for (size_t i = 0; i < CLASS_COUNT; i++) sum->mix[i] += more->mix[i];
@@ -32,6 +50,7 @@ static void add_counts(LaunchCounts *sum, const LaunchCounts *more) {
         sum->warps.items[i].barrier_arrivals += more->warps.items[i].barrier_arrivals;
     }
     add_lines(sum, more);
+    add_branches(sum, more);
 }
 
 static bool is_same_kernel(const LaunchRecord *a, const LaunchRecord *b) {
@@ -70,6 +89,7 @@ Summaries summarise_by_kernel(const Report *report) {
 void summary_release(Summary *summary) {
     free(summary->counts.warps.items);
     free(summary->counts.lines.items);
+    free(summary->counts.branches.items);
 }
 
 void summaries_release(Summaries *summaries) {

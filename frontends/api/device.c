@@ -10,6 +10,7 @@ static bool start(WarpsimDevice *device, Error *error) {
     if (!settings->jobs) settings->jobs = usable_cores();
     if (settings->timeout_seconds > 0) device->deadline = seconds_now() + settings->timeout_seconds;
     memory_init(&device->memory, settings->machine.memory.bytes);
+    device->memory.tracks_writes = settings->checks;
     device->parameters = memory_allocate(&device->memory, MEMORY_PARAMETERS, 1 << 16, 1);
     device->parameters->name = copy_string("the kernel's parameters");
     capture_event(device, (CaptureHeader){.kind = CAPTURE_OPEN}, NULL);
@@ -54,6 +55,8 @@ const char *warpsim_machine_description(const WarpsimDevice *device) {
     return device->settings.machine.description;
 }
 const Settings *session_settings(const WarpsimDevice *device) { return &device->settings; }
+void session_set_driver(WarpsimDevice *device, LaunchDriver driver) { device->driver = driver; }
+
 void warpsim_interrupt(WarpsimDevice *device) { atomic_store(&device->is_interrupted, true); }
 
 WarpsimStatus warpsim_machine_value(WarpsimDevice *device, const char *key, double *value) {
@@ -76,6 +79,7 @@ WarpsimStatus warpsim_count(WarpsimDevice *device, const char *name, double *val
         {"warp_ops", latest->counts.total.warp_ops},
         {"registers_per_thread", latest->registers_per_thread},
         {"host_seconds", latest->host_seconds},
+        {"errors", device->error_count},
         {"cycles", latest->timing.cycles},
         {"time_us", latest->timing.time_us},
 #define X(counter) {#counter, (double)latest->counts.total.counter},

@@ -4,20 +4,25 @@
 #include "frontends/api/session.h"
 #include "sim/engine/stop.h"
 #include "sim/observers/count_plan.h"
+#include "sim/observers/statements.h"
 #include "support/names.h"
 #include "traces/capture.h"
+#include "traces/trace_events.h"
 
 struct WarpsimKernel {
     WarpsimModule *module;
     Function *function;
     Program *program;
     CountPlan counting;
+    CheckPlan checking;
+    uint8_t *blocking_points;
+    uint64_t launches;
     uint32_t number; // in a capture
     WarpsimKernelInfo info;
     uint32_t wanted_registers; // before any cap
     Assembly *assembly;        // for the latest limit on registers
     uint32_t assembled_limit;
-    bool has_shown_lowered;
+
     uint32_t noted; // a bit for each kind of note that it has had
 };
 
@@ -40,6 +45,10 @@ struct WarpsimDevice {
     double deadline;
     uint64_t launches, clock;
     Chip chip;
+    WarpsimObserver observer;
+    LaunchDriver driver;
+    TraceWriter trace;
+    uint32_t detailed_kernels, error_count; // the second is the latest launch's
     uint32_t module_count, kernel_count;
     uint32_t noted;
     LaunchRecord latest; // only its totals outlive the launch
@@ -56,6 +65,12 @@ BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t 
 
 // The kernel's machine operations, if a thread has no more than so many registers.
 const Assembly *kernel_assembly(WarpsimKernel *kernel, uint32_t register_limit);
+
+// Runs a launch that has passed its checks, with all that the settings attach to it.
+Outcome simulate(WarpsimKernel *kernel, Launch *launch, BlockDemand demand, LaunchRecord *record);
+
+// Passes a launch's instructions on to the device's public observer.
+void attach_public_observer(WarpsimDevice *device, Launch *launch, StatementWatch *watch);
 
 // Adds the remarks that a finished launch calls for, each only the first time.
 void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome);

@@ -1,7 +1,5 @@
 // Checks a launch, runs it, and tells the listener what came of it.
 #include "frontends/api/device.h"
-#include "sim/engine/scheduler.h"
-#include "support/clock.h"
 
 enum { WORKSPACE_BYTES = 256 };
 
@@ -68,13 +66,6 @@ static WarpsimStatus status_of_fault(FindingKind kind) {
     }
 }
 
-static void tell_progress(void *context, uint64_t blocks_done, uint64_t blocks) {
-    const WarpsimKernel *kernel = context;
-    const Listener *listener = &kernel->module->device->listener;
-    if (listener->progress)
-        listener->progress(listener->context, kernel->function->source_name, blocks_done, blocks);
-}
-
 static Launch describe_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape, Occupancy occupancy) {
     WarpsimDevice *device = kernel->module->device;
     device->parameters->bytes = kernel->info.parameter_bytes;
@@ -91,45 +82,13 @@ static Launch describe_launch(const WarpsimKernel *kernel, const WarpsimLaunch *
                      .relaxed_barriers = device->settings.barriers == BARRIERS_RELAXED,
                      .serial = ++device->launches,
                      .workspace = shape->cooperative && device->workspace ? device->workspace->start : 0,
-                     .start_clock = device->clock};
+                     .start_clock = device->clock,
+                     .seed = device->settings.seed,
+                     .sampled_blocks = MIN(device->settings.sampled_blocks,
+                                           (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2])};
     memcpy(launch.grid, shape->grid, sizeof launch.grid);
     memcpy(launch.block, shape->block, sizeof launch.block);
     return launch;
-}
-
-static char *describe_lowered(WarpsimKernel *kernel, const Assembly *assembly) {
-    Text text = {0};
-    assembly_describe(assembly, &kernel->module->device->settings.machine, &text);
-    kernel->has_shown_lowered = true;
-    return text_take(&text);
-}
-
-static Outcome simulate(WarpsimKernel *kernel, const WarpsimLaunch *shape, BlockDemand demand,
-                        LaunchRecord *record) {
-    WarpsimDevice *device = kernel->module->device;
-    double start = seconds_now();
-    Launch launch = describe_launch(kernel, shape, record->occupancy);
-    Supervisor supervisor = {&device->is_interrupted, device->deadline, device->settings.timeout_seconds,
-                             tell_progress, .context = kernel};
-    const Settings *settings = &device->settings;
-    TimingResult timed = {0};
-    TimingRequest request = {.has_cold_caches = settings->has_cold_caches, .samples = settings->samples};
-    if (settings->is_timed || settings->shows_lowered)
-        request.assembly =
-            kernel_assembly(kernel, settings->registers ? UINT32_MAX : demand.registers_per_thread);
-    if (settings->shows_lowered && !kernel->has_shown_lowered)
-        record->lowered = describe_lowered(kernel, request.assembly);
-    Outcome outcome = settings->is_timed ? run_timed(&device->chip, &launch, &supervisor, request, &timed)
-                                         : run_untimed(&launch, &supervisor, settings->jobs);
-    record->counts =
-        count_launch(&kernel->counting, &outcome, launch.warp_count, settings->is_timed ? &timed : NULL);
-    record->timing = timed.total;
-    device->clock += (uint64_t)timed.total.cycles;
-    arena_release(&timed.arena);
-    record->completed = !outcome.has_faulted;
-    record->host_seconds = seconds_now() - start;
-    add_notes(kernel, &launch, record, &outcome);
-    return outcome;
 }
 
 static void capture_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
@@ -163,11 +122,18 @@ WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) 
     memcpy(record->block, shape->block, sizeof record->block);
     if (device->settings.captures) capture_launch(kernel, shape);
     WarpsimStatus status = check_launch(kernel, shape, demand, record->occupancy);
-    Outcome outcome = status == WARPSIM_OK ? simulate(kernel, shape, demand, record) : (Outcome){0};
-    if (status != WARPSIM_OK) ARRAY_PUSH(outcome.findings, refusal(kernel, status));
+    Outcome outcome = {0};
+    if (status == WARPSIM_OK) {
+        Launch launch = describe_launch(kernel, shape, record->occupancy);
+        outcome = simulate(kernel, &launch, demand, record);
+    } else {
+        ARRAY_PUSH(outcome.findings, refusal(kernel, status));
+    }
     if (device->settings.captures) capture_host_memory(device, false);
     if (device->listener.launch) device->listener.launch(device->listener.context, record);
+    device->error_count = 0;
     FOR_EACH (finding, outcome.findings) {
+        device->error_count += finding->severity == SEVERITY_ERROR;
         if (finding->is_fatal && outcome.has_faulted)
             status = device_fail(device, status_of_fault(finding->kind), "%s:%u: %s", finding->file,
                                  finding->line, finding->message);

@@ -83,6 +83,13 @@ static char *reach(WarpsimDevice *device, WarpsimAddress address, size_t bytes) 
     return NULL;
 }
 
+// `from` is 0 for the host's own memory.
+static void note_write(const WarpsimDevice *device, WarpsimAddress to, WarpsimAddress from, size_t bytes) {
+    if (device->memory.tracks_writes)
+        memory_note_write(memory_find(&device->memory, to, bytes), to,
+                          memory_find(&device->memory, from, bytes), from, bytes);
+}
+
 // A capture learns what is in memory that the host shares at the next launch.
 static bool is_captured_now(const WarpsimDevice *device, WarpsimAddress address) {
     return device->settings.captures && !is_shared_with_host(memory_find(&device->memory, address, 1));
@@ -93,6 +100,7 @@ WarpsimStatus warpsim_write(WarpsimDevice *device, WarpsimAddress to, const void
     char *host = reach(device, to, bytes);
     if (!host) return WARPSIM_BAD_ARGUMENT;
     memmove(host, from, bytes);
+    note_write(device, to, 0, bytes);
     if (is_captured_now(device, to)) capture_write(device, to, host, bytes);
     return WARPSIM_OK;
 }
@@ -111,6 +119,7 @@ WarpsimStatus warpsim_copy(WarpsimDevice *device, WarpsimAddress to, WarpsimAddr
     char *target = source ? reach(device, to, bytes) : NULL;
     if (!target) return WARPSIM_BAD_ARGUMENT;
     memmove(target, source, bytes);
+    note_write(device, to, from, bytes);
     if (is_captured_now(device, to) && is_captured_now(device, from))
         capture_event(device, (CaptureHeader){CAPTURE_COPY, 0, to, bytes, sizeof from}, &from);
     else if (is_captured_now(device, to))
@@ -126,6 +135,7 @@ WarpsimStatus warpsim_fill(WarpsimDevice *device, WarpsimAddress to, const void 
     char *host = reach(device, to, bytes);
     if (!host) return WARPSIM_BAD_ARGUMENT;
     memcpy(host, element, element_bytes);
+    note_write(device, to, 0, bytes);
     if (is_captured_now(device, to))
         capture_event(device, (CaptureHeader){CAPTURE_FILL, 0, to, count, element_bytes}, element);
     for (size_t done = element_bytes; done < bytes; done *= 2)

@@ -1,6 +1,7 @@
 // Modules, and their kernels and variables. A kernel is made ready to run when it is first asked for.
 #include "frontends/api/device.h"
 #include "frontends/ptx/ptx.h"
+#include "sim/observers/metrics.h"
 
 static void capture_sources(const WarpsimModule *module, const WarpsimSource *sources, size_t count) {
     Text all = {0};
@@ -34,6 +35,8 @@ WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, 
 static void kernel_free(WarpsimKernel *kernel) {
     if (!kernel) return;
     count_plan_release(&kernel->counting);
+    free(kernel->checking.sites);
+    free(kernel->blocking_points);
     assembly_free(kernel->assembly);
     program_free(kernel->program);
     free(kernel);
@@ -139,8 +142,15 @@ const Assembly *kernel_assembly(WarpsimKernel *kernel, uint32_t register_limit) 
 }
 
 static ProgramOptions program_options(const WarpsimDevice *device) {
-    return (ProgramOptions){device->handlers,
-                            .observed = {device->settings.is_timed ? timing_observes : NULL}};
+    const Settings *settings = &device->settings;
+    bool tells_statements =
+        settings->gives_details || device->observer.instruction || device->observer.access;
+    return (ProgramOptions){device->handlers, .single_step = device->driver.drive,
+                            .interleaves = settings->seed && !settings->is_timed,
+                            .observes_stretches = tells_statements || settings->branch_window,
+                            .observed = {settings->is_timed ? timing_observes : NULL,
+                                         settings->checks ? check_observes : NULL,
+                                         tells_statements ? statements_observe : NULL}};
 }
 
 static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) {
@@ -153,6 +163,8 @@ static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) 
                        settings->last_line};
     *kernel = (WarpsimKernel){module, function, program,
                               .counting = count_plan_create(program, &settings->cost, lines)};
+    if (settings->checks) kernel->checking = check_plan_create(program);
+    kernel->blocking_points = blocking_points(program);
     kernel->wanted_registers = kernel_assembly(kernel, UINT32_MAX)->wanted_registers;
     describe_kernel(kernel);
     kernel->number = device->kernel_count++;

@@ -6,7 +6,8 @@ typedef enum {
     NOTED_CLOCK = 2,
     NOTED_WHAT_IF = 4,
     NOTED_SPILL = 8,
-    NOTED_SAMPLE = 16
+    NOTED_SAMPLE = 16,
+    NOTED_OPTIMIZED = 32
 } Noted;
 
 static Finding *add_note(Outcome *outcome, const WarpsimKernel *kernel, FindingKind kind,
@@ -59,10 +60,15 @@ static void note_stretch(WarpsimKernel *kernel, const Stretch *stretch, Outcome 
 }
 
 void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome) {
-    FOR_EACH (routine, kernel->program->routines)
-        for (uint32_t n = 0; (*routine)->stretches && n < (*routine)->function->flow->count; n++)
-            if (stretch_ran(kernel->program, outcome, launch->warp_count, &(*routine)->stretches[n]))
-                note_stretch(kernel, &(*routine)->stretches[n], outcome);
+    FOR_EACH_STRETCH(stretch, kernel->program)
+    if (stretch_total(kernel->program, outcome, launch->warp_count, stretch).runs)
+        note_stretch(kernel, stretch, outcome);
+    const Function *function = kernel->function;
+    bool was_compiled = function->location->file != function->ptx_file || starts_with(function->name, "_Z");
+    if (record->counts.branch_window && was_compiled && !kernel->module->image.module->is_debug_build &&
+        is_first(&kernel->module->device->noted, NOTED_OPTIMIZED))
+        add_note(outcome, kernel, FINDING_OPTIMIZED, function->location,
+                 copy_string("the compiler may have removed or merged branches; -G keeps them as written"));
     if (record->timing.blocks_left_out > 0 && is_first(&kernel->noted, NOTED_SAMPLE))
         add_note(outcome, kernel, FINDING_SAMPLED, kernel->function->location,
                  format_string("the cycles of %s are an estimate: %.0f of its %llu blocks did not run, so "

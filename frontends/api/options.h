@@ -24,6 +24,11 @@ typedef enum {
     FOR_RUN_OUTPUT = 1 << 8,
     FOR_CROSSCHECK = 1 << 9,
     FOR_CALIBRATE = 1 << 10,
+    FOR_PAGE = 1 << 11,
+    FOR_COMPARE = 1 << 12,
+    FOR_DEBUG = 1 << 13,
+    FOR_TUNE = 1 << 14,
+    FOR_EXAMPLES = 1 << 15,
 } OptionGroup;
 
 typedef enum {

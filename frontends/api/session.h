@@ -5,11 +5,20 @@
 #include "frontends/api/warpsim.h"
 #include "isa/module.h"
 #include "sim/engine/program.h"
+#include "sim/observers/check/check.h"
 #include "traces/listener.h"
 
 // Fails only if WARPSIM_SIMD names something that this processor lacks.
 WarpsimDevice *session_open(const Settings *settings, Listener listener, Error *error);
 const Settings *session_settings(const WarpsimDevice *device);
+
+// Runs launches in the scheduler's place, one instruction at a time. Set it before any kernel is found.
+typedef struct {
+    void *self;
+    Outcome (*drive)(void *self, Launch *launch, const CheckPlan *plan);
+} LaunchDriver;
+
+void session_set_driver(WarpsimDevice *device, LaunchDriver driver);
 
 // The decoded forms behind the handles.
 Module *session_module(const WarpsimModule *module);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_JOBS = 1024, MOST_REGISTERS = 4096 };
+enum { MOST_JOBS = 1024, MOST_REGISTERS = 4096, DEFAULT_BRANCH_WINDOW = 256 };
 
 static char *model_name(const Option *option) {
     return is_model_path(option->value) ? option_path(option, option->value) : copy_string(option->value);
@@ -55,17 +55,29 @@ static bool apply_lines(Settings *settings, const Option *option, Error *error) 
     if (file_length >= (int)sizeof settings->lines_file)
         return fail(error, "the file's name is too long; its last parts are enough");
     snprintf(settings->lines_file, sizeof settings->lines_file, "%.*s", file_length, option->value);
-    char *first = copy_string(colon ? colon + 1 : option->value), *dash = strchr(first, '-');
-    if (dash) *dash = '\0';
-    bool ok =
-        parse_u32(first, 1, UINT32_MAX, &settings->first_line, error) &&
-        parse_u32(dash ? dash + 1 : first, settings->first_line, UINT32_MAX, &settings->last_line, error);
-    free(first);
-    return ok || fail(error, "expected [FILE:]FROM-TO with 1 <= FROM <= TO, such as 13-20");
+    return parse_interval(colon ? colon + 1 : option->value, 1, &settings->first_line, &settings->last_line,
+                          error) ||
+           fail(error, "expected [FILE:]FROM-TO with 1 <= FROM <= TO, such as 13-20");
 }
 
 static bool apply_registers(Settings *settings, const Option *option, Error *error) {
     return parse_u32(option->value, 1, MOST_REGISTERS, &settings->registers, error);
+}
+
+static bool apply_seed(Settings *settings, const Option *option, Error *error) {
+    bool ok = parse_whole(option->value, 0, UINT64_MAX - 1, &settings->seed, error);
+    settings->seed++;
+    return ok;
+}
+
+static bool apply_window(Settings *settings, const Option *option, Error *error) {
+    return parse_u32(option->value, 2, 1 << 30, &settings->branch_window, error);
+}
+
+static bool apply_recorded(Settings *settings, const Option *option, Error *error) {
+    Interval *interval =
+        option->id == OPTION_RECORD_SM ? &settings->recorded.sms : &settings->recorded.blocks;
+    return parse_interval(option->value, 0, &interval->first, &interval->last, error);
 }
 
 static bool apply_jobs(Settings *settings, const Option *option, Error *error) {
@@ -81,9 +93,18 @@ static const struct {
     bool (*apply)(Settings *settings, const Option *option, Error *error);
 } SETTINGS[] = {
     {OPTION_GPU, apply_gpu}, // before what overrides its fields
-    {OPTION_SET, apply_set},         {OPTION_COST, apply_cost},           {OPTION_BARRIERS, apply_barriers},
-    {OPTION_LINES, apply_lines},     {OPTION_REGISTERS, apply_registers}, {OPTION_JOBS, apply_jobs},
-    {OPTION_TIMEOUT, apply_timeout}, {OPTION_CACHES, apply_caches},
+    {OPTION_SET, apply_set},
+    {OPTION_COST, apply_cost},
+    {OPTION_BARRIERS, apply_barriers},
+    {OPTION_LINES, apply_lines},
+    {OPTION_REGISTERS, apply_registers},
+    {OPTION_JOBS, apply_jobs},
+    {OPTION_TIMEOUT, apply_timeout},
+    {OPTION_CACHES, apply_caches},
+    {OPTION_SEED, apply_seed},
+    {OPTION_BRANCH_WINDOW, apply_window},
+    {OPTION_RECORD_BLOCK, apply_recorded},
+    {OPTION_RECORD_SM, apply_recorded},
 };
 
 static bool load_default_machine(Machine *machine, const char *default_gpu, Error *error) {
@@ -96,6 +117,8 @@ static bool load_default_machine(Machine *machine, const char *default_gpu, Erro
 bool settings_from_options(Settings *settings, const Options *options, const char *default_gpu,
                            Error *error) {
     memset(settings, 0, sizeof *settings);
+    settings->recorded = (RecordedPart){{0, UINT32_MAX}, {0, UINT32_MAX}};
+    settings->branch_window = options_switch(options, OPTION_BRANCHES) ? DEFAULT_BRANCH_WINDOW : 0;
     if (!cost_table_load(&settings->cost, "instructions", error)) return false;
     if (!options_find(options, OPTION_GPU) && !load_default_machine(&settings->machine, default_gpu, error))
         return false;
@@ -103,7 +126,11 @@ bool settings_from_options(Settings *settings, const Options *options, const cha
         FOR_EACH_OPTION (option, options, SETTINGS[i].id)
             if (!SETTINGS[i].apply(settings, option, error)) return option_blame(option, error);
     settings->samples = options_switch(options, OPTION_SAMPLE);
-    settings->is_timed = settings->samples || options_switch(options, OPTION_TIMING);
+    settings->checks = options_switch(options, OPTION_CHECK);
+    settings->traces = options_find(options, OPTION_TRACE);
+    settings->gives_details = options_find(options, OPTION_HTML);
+    settings->is_timed = settings->samples || settings->traces || settings->gives_details ||
+                         options_switch(options, OPTION_TIMING);
     settings->shows_lowered = options_switch(options, OPTION_SHOW_LOWERED);
     const Option *last_set = options_find(options, OPTION_SET);
     return !last_set || machine_validate(&settings->machine, error) || option_blame(last_set, error);

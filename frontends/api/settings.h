@@ -5,6 +5,7 @@
 #include "frontends/api/options.h"
 #include "models/cost.h"
 #include "models/machine.h"
+#include "traces/recorded_part.h"
 
 typedef enum { BARRIERS_HARDWARE, BARRIERS_RELAXED } BarrierRule;
 
@@ -16,9 +17,14 @@ typedef struct {
     uint32_t first_line, last_line; // last_line is 0 for all lines
     BarrierRule barriers;
     bool is_timed, has_cold_caches, samples, shows_lowered, captures, checks;
-    uint32_t registers;     // 0: estimate
-    uint32_t jobs;          // 0: all cores
-    double timeout_seconds; // for the whole run; 0: none
+    bool traces, gives_details; // as attachments
+    RecordedPart recorded;
+    uint32_t branch_window;  // 0: no branch statistics
+    uint32_t sampled_blocks; // of an untimed launch; 0: all
+    uint64_t seed;           // 0: in order
+    uint32_t registers;      // 0: estimate
+    uint32_t jobs;           // 0: all cores
+    double timeout_seconds;  // for the whole run; 0: none
 } Settings;
 
 // The machine is that of the options, else $WARPSIM_GPU, else `default_gpu`.

@@ -113,12 +113,39 @@ typedef struct {
 } WarpsimLaunch;
 
 WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch);
-// A count of the latest launch by its name in the report, such as "warp_ops".
+// A count of the latest launch by its name in the report, such as "warp_ops"; or "errors", for how many
+// were found in it.
 WarpsimStatus warpsim_count(WarpsimDevice *device, const char *name, double *value);
 // What the latest launch printed.
 const char *warpsim_output(const WarpsimDevice *device, size_t *length);
 // Stops the running launch and every later one. Safe in a signal handler.
 void warpsim_interrupt(WarpsimDevice *device);
+
+// Observers
+
+// One warp's execution of one PTX instruction. It lasts only for the call that it is passed to.
+typedef struct {
+    uint64_t block; // counted along x, then y, then z
+    uint32_t warp;
+    uint32_t lanes;   // a bit for each that is active
+    const char *kind; // its class in cost tables, such as "barrier"
+    const char *text; // not ended by a NUL
+    size_t text_length;
+    const char *file;
+    uint32_t line;
+} WarpsimInstruction;
+
+// Either function may be NULL. They are called on the launching thread, and may not use the device.
+typedef struct {
+    void *context;
+    void (*instruction)(void *context, const WarpsimInstruction *instruction);
+    // Follows `instruction` for one that uses memory: each lane's generic address, and the bytes at it.
+    void (*access)(void *context, const WarpsimInstruction *instruction, const uint64_t addresses[32],
+                   uint32_t bytes);
+} WarpsimObserver;
+
+// Call it before warpsim_find_kernel. The observer is copied.
+WarpsimStatus warpsim_observe(WarpsimDevice *device, const WarpsimObserver *observer);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

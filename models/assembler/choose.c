@@ -78,7 +78,10 @@ static Choice choose_lane(const Job *job, const Instruction *instruction) {
     case WORK_FLOAT_SQRT: return choose_float(operation, MACHINE_FLOAT_ROOT);
     case WORK_FLOAT_DIV_FULL:
     case WORK_SFU_DIV: return as(MACHINE_SFU_DIV, 1);
-    case WORK_SFU: return as(MACHINE_SFU, 1);
+    case WORK_SFU:
+        return as(operation->allowed_modifiers & MOD_FLUSH & ~instruction->modifiers ? MACHINE_SFU_SCALED
+                                                                                     : MACHINE_SFU,
+                  1);
     case WORK_SFU_REDUCED: return as(MACHINE_SFU_REDUCED, 1);
     case WORK_SFU_SQRT: return as(MACHINE_SFU_SQRT, 1);
     case WORK_HALF_CONVERT: return as(MACHINE_HALF, 1);

@@ -41,6 +41,16 @@ void aim_site(Worker *worker, const Op *op, uint64_t address) {
     site->host = allocation->host;
 }
 
+void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE], LaneMask lanes) {
+    Site *site = &worker->sites[op->site];
+    LaneMask pairs = lanes & lanes >> 1;
+    unsigned first = pairs ? first_lane(pairs) : 0, alike = 0;
+    uint32_t step = (uint32_t)distances[first + 1] - (uint32_t)distances[first];
+    FOR_EACH_LANE (lane, pairs) alike += (uint32_t)distances[lane + 1] - (uint32_t)distances[lane] == step;
+    site->stride = pairs && 4 * alike >= 3 * lane_count(pairs) ? (int32_t)step : 0;
+    site->stride_block = worker->warp->block->index + 1;
+}
+
 void generic_addresses(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned source,
                        Space space, uint64_t addresses[WARP_SIZE]) {
     const char *row = operand_row(worker, rows, op_sources(op)[source]);

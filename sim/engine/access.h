@@ -23,6 +23,9 @@ void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t add
 // Points a load's or store's site at the allocation that holds an address, if the op may use it.
 void aim_site(Worker *worker, const Op *op, uint64_t address);
 
+// Keeps an irregular access's step from lane to lane in its site.
+void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE], LaneMask lanes);
+
 static inline AccessCost access_cost(const Machine *machine, Space space, WarpAccess access) {
     if (space == SPACE_SHARED) return (AccessCost){.shared = shared_access_cost(machine, access)};
     return (AccessCost){.global = global_access_cost(machine, access)};

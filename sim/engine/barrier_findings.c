@@ -167,3 +167,20 @@ void report_skipping_exit(Worker *worker, Warp *warp, LaneMask lanes) {
     Text who = describe_lanes(warp, skipping);
     describe_skip(finding, warp->skipped_barrier, &who, 0);
 }
+
+void report_other_count(Worker *worker, Warp *warp, const Barrier *barrier, uint32_t threads) {
+    const Path *path = top_path(warp);
+    uint32_t whole = worker->launch->warp_count * WARP_SIZE;
+    uint32_t own = threads ? threads : whole,
+             others = barrier->expected_warps ? barrier->expected_warps * WARP_SIZE : whole;
+    Finding *finding = own == others ? NULL
+                                     : new_finding(worker, warp->block, SEVERITY_ERROR,
+                                                   stretch_location(path->frame, path->stretch));
+    if (!finding) return;
+    set_other_place(finding, waiting_location(warp->block, barrier->site, barrier->at_site));
+    finding->message = format_string("warp %u counts %u threads at barrier %u, where others count %u",
+                                     warp->index, own, path->barrier, others);
+    finding->explanation = copy_string("What a GPU does then is undefined.");
+    finding->cure =
+        copy_string("Give every arrival the same count, or give each group a barrier number of its own.");
+}

@@ -10,3 +10,6 @@ void report_barrier_divergence(Worker *worker, Block *block, const Barrier *barr
 // another barrier or exit. The first is called as the top path arrives.
 void note_skipping_lanes(Worker *worker, Warp *warp);
 void report_skipping_exit(Worker *worker, Warp *warp, LaneMask lanes);
+
+// The top path arrives with another thread count than those that wait.
+void report_other_count(Worker *worker, Warp *warp, const Barrier *barrier, uint32_t threads);

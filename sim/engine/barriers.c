@@ -56,9 +56,18 @@ static void wake(Path *path, Tally tally) {
     path->stretch++;
 }
 
+static void tell_observers(Worker *worker, Block *block, Waiters waiters) {
+    LaneMask released[MAX_WARPS] = {0};
+    FOR_EACH_LANE (w, waiters.warps)
+        for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
+            released[w] |= is_waiter(&waiters, path) ? path->lanes : 0;
+    NOTIFY(worker->launch, barrier, worker, block, waiters.number, released);
+}
+
 // Returns the warps that had a path to wake.
 static WarpMask release(Worker *worker, Block *block, Waiters waiters, bool reduces) {
     Tally tally = {0};
+    if (worker->launch->observer_count) tell_observers(worker, block, waiters);
     WarpMask woken = 0;
     FOR_EACH_LANE (w, reduces ? waiters.warps : 0)
         for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
@@ -142,6 +151,8 @@ bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch) {
     if (path->waits_relaxed) return true;
 
     Barrier *barrier = &warp->block->barriers[number];
+    if (barrier->site && barrier->expected_warps != threads / WARP_SIZE)
+        report_other_count(worker, warp, barrier, threads);
     barrier->expected_warps = threads / WARP_SIZE;
     note_site(barrier, warp, path);
     bool is_independent = has_independent_threads(worker);
@@ -150,7 +161,10 @@ bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch) {
     warp->arrived[number] |= is_independent ? path->lanes : ALL_LANES;
     warp->partial_barriers |= 1U << number;
     warp->block->open_barriers |= 1U << number;
-    if (op->instruction->variant == BARRIER_ARRIVE) wake(path, (Tally){0});
+    if (op->instruction->variant == BARRIER_ARRIVE) {
+        op->run(op, path->frame->rows, path->lanes, worker); // only observers have anything to do
+        wake(path, (Tally){0});
+    }
     count_warp_if_arrived(warp, number);
     release_if_complete(worker, warp->block, number);
     return true;

@@ -66,6 +66,7 @@ static bool enter_routine(Worker *worker, Warp *warp, const Stretch *stretch, co
         return false;
     }
     frame->call = stretch;
+    NOTIFY(worker->launch, called, worker, frame);
     const Body *body = routine->function->body;
     for (uint32_t a = 0; a < body->argument_count; a++)
         worker->launch->program->options.handlers->copy_lanes(

@@ -71,6 +71,7 @@ static bool run_for_group(Worker *worker, Warp *warp, const Path *leader, LaneMa
                        operand_row(worker, path->frame->rows, op_sources(path->stretch->control)[s]),
                        instruction->sources[s].width, path->lanes);
     worker->frame = leader->frame;
+    if (widest->run == run_observer) NOTIFY(worker->launch, instruction, worker, chain, rows, group);
     bool ok = !chain->run(chain, rows, group, worker);
     for (Path *path = warp->paths; path < warp->paths + warp->depth; path++) {
         if (!is_in_group(path, group)) continue;

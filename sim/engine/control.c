@@ -28,7 +28,8 @@ static bool find_runnable_path(Worker *worker, Warp *warp) {
             warp->depth--;
             continue;
         }
-        if (top->lanes == warp->live || holds_whole_warp(worker, top)) return false;
+        if ((top->lanes == warp->live && top->state != PATH_SPINNING) || holds_whole_warp(worker, top))
+            return false;
         if (raise_runnable_leaf(warp)) continue;
         if (release_parked(warp, lanes_waited_for(worker, warp))) continue;
         if (!wake_spinning_paths(warp)) return false;

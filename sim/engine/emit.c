@@ -89,10 +89,10 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
 static void pause_if_due(Emitter *emitter, const Instruction *instruction) {
     bool starts_statement = instruction == emitter->draft->routine->instructions ||
                             instruction[-1].statement != instruction->statement;
-    if (emitter->builder->program->options.single_step
-            ? !starts_statement
-            : emitter->ops.count - emitter->last_pause < LONGEST_CHAIN)
-        return;
+    const ProgramOptions *options = &emitter->builder->program->options;
+    bool is_due = emitter->ops.count - emitter->last_pause >= LONGEST_CHAIN ||
+                  (options->interleaves && OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES);
+    if (options->single_step ? !starts_statement : !is_due) return;
     emitter->last_pause = emitter->ops.count;
     ARRAY_PUSH(emitter->ops, (Op){.run = pause_chain, .instruction = instruction});
 }
@@ -141,6 +141,8 @@ static void emit_stretch(Emitter *emitter, Stretch *stretch) {
         emit_instruction(emitter, &instructions[i]);
         if (is_poll(&instructions[i])) stretch->ending = END_POLL;
     }
+    if (builder->program->options.observes_stretches)
+        ARRAY_PUSH(emitter->ops, (Op){.run = run_stretch_observer, .offset = stretch_node_index(stretch)});
     ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
     size_t control = emitter->ops.count;
     if (node->control) emit_ending(emitter, stretch, &instructions[node->end_instruction - 1]);

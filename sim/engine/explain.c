@@ -1,5 +1,6 @@
 #include "sim/engine/explain.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const Location *user_location(const Frame *frame, uint32_t statement) {
@@ -57,20 +58,53 @@ void describe_set(Text *text, const char *noun, uint32_t members) {
     }
 }
 
-static void describe_position(Text *text, const uint32_t position[3], const uint32_t extent[3]) {
-    const char *format = extent[2] > 1 ? "(%u,%u,%u)" : extent[1] > 1 ? "(%u,%u)" : "%u";
-    text_printf(text, format, position[0], position[1], position[2]);
+static void describe_position(Text *text, const char *noun, uint64_t index, const uint32_t extent[3]) {
+    const char *format = extent[2] > 1 ? "%s(%u,%u,%u)" : extent[1] > 1 ? "%s(%u,%u)" : "%s%u";
+    text_printf(text, format, noun, (unsigned)(index % extent[0]), (unsigned)(index / extent[0] % extent[1]),
+                (unsigned)(index / extent[0] / extent[1]));
+}
+
+char *describe_thread_of(const Launch *launch, uint32_t thread, const uint64_t *block) {
+    Text text = {0};
+    describe_position(&text, "thread ", thread, launch->block);
+    if (block) describe_position(&text, " of block ", *block, launch->grid);
+    return text_take(&text);
 }
 
 char *describe_thread(const Worker *worker, unsigned lane) {
-    const uint32_t *ids = worker->warp->thread_ids + lane;
-    Text text = {0};
-    text_printf(&text, "thread ");
-    describe_position(&text, (uint32_t[]){ids[0], ids[WARP_SIZE], ids[2 * (size_t)WARP_SIZE]},
-                      worker->launch->block);
-    text_printf(&text, " of block ");
-    describe_position(&text, worker->warp->block->id, worker->launch->grid);
-    return text_take(&text);
+    return describe_thread_of(worker->launch, worker->warp->index * WARP_SIZE + lane,
+                              &worker->warp->block->index);
+}
+
+static char *describe_global_element(const Launch *launch, uint64_t address, unsigned element_bytes) {
+    const Allocation *allocation = memory_find(launch->memory, address, 1),
+                     *passed = memory_find(launch->memory, PARAMETER_WINDOW, 1);
+    if (!allocation) return format_string("address 0x%" PRIx64, address);
+    uint64_t index = (address - allocation->start) / element_bytes;
+    if (allocation->is_variable && allocation->bytes <= element_bytes) return copy_string(allocation->name);
+    if (allocation->name)
+        return format_string(allocation->is_variable ? "%2$s[%1$" PRIu64 "]" : "element %" PRIu64 " of %s",
+                             index, allocation->name);
+    const Function *kernel = launch->program->routines.items[0]->function;
+    for (uint32_t p = 0; passed && p < kernel->parameter_count; p++)
+        if (kernel->parameters[p].bytes == sizeof address &&
+            memcmp(passed->host + kernel->parameters[p].offset, &allocation->start, sizeof address) == 0)
+            return format_string("element %" PRIu64 " of argument %u", index, p);
+    return format_string("element %" PRIu64 " of the allocation at 0x%" PRIx64, index, allocation->start);
+}
+
+char *describe_element(const Worker *worker, uint64_t address, unsigned element_bytes) {
+    uint32_t offset = (uint32_t)address;
+    if (space_of_address(address) == SPACE_LOCAL)
+        return format_string("byte %u of the thread's local memory", offset);
+    if (space_of_address(address) != SPACE_SHARED)
+        return describe_global_element(worker->launch, address, element_bytes);
+    const SharedArray *array =
+        &worker->shared_arrays[MIN(offset / SHARED_SLOT, worker->shared_array_count - 1)];
+    const char *name = array->variable ? array->variable->source_name : "shared";
+    return array->bytes <= element_bytes
+               ? copy_string(name)
+               : format_string("%s[%u]", name, (offset - array->start) / element_bytes);
 }
 
 static void describe_wait(Text *text, const Warp *warp, uint32_t entry, LaneMask above) {

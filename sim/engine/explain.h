@@ -19,5 +19,10 @@ PRINTF_LIKE(4) Finding *raise_fault(Worker *worker, const Op *op, FindingKind ki
 void describe_set(Text *text, const char *noun, uint32_t members);
 // "thread 5 of block (2,1)", for a lane of the running warp. The caller frees it.
 char *describe_thread(const Worker *worker, unsigned lane);
+// The same for any thread, by its number in its block; the block is left out if it is NULL.
+char *describe_thread_of(const Launch *launch, uint32_t thread, const uint64_t *block);
+// "tile[33]" or "element 5 of argument 0", for a generic address that the running warp may use. Free it.
+char *describe_element(const Worker *worker, uint64_t address, unsigned element_bytes);
+
 // A line for each place where some of the block's lanes are, and what they wait for there.
 void describe_whereabouts(Text *text, const Block *block);

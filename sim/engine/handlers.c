@@ -102,3 +102,8 @@ const Op *run_observer(const Op *op, char *rows, LaneMask lanes, Worker *worker)
     NOTIFY(worker->launch, instruction, worker, op, rows, lanes);
     return run_next(op, rows, lanes, worker);
 }
+
+const Op *run_stretch_observer(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    NOTIFY(worker->launch, stretch, worker, &worker->frame->routine->stretches[op->offset], rows, lanes);
+    return run_next(op, rows, lanes, worker);
+}

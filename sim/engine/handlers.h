@@ -33,7 +33,7 @@ const HandlerSet *available_handlers(unsigned index);
 const HandlerSet *choose_handlers(Error *error);
 
 // Handlers that are the same for every processor.
-Handler end_chain, pause_chain, run_guarded, run_observer, skip_op;
+Handler end_chain, pause_chain, run_guarded, run_observer, run_stretch_observer, skip_op;
 Handler read_special, read_local_address, run_sleep;
 Handler watch_poll;
 Handler load_checked, store_checked, run_atomic, run_atomic_128, run_async_copy;

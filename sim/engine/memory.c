@@ -56,6 +56,8 @@ static const Allocation *last_overlapping(const Memory *memory, uint64_t start, 
 static Allocation *insert(Memory *memory, Allocation fields) {
     Allocation *allocation = allocate(1, sizeof *allocation);
     *allocation = fields;
+    if (memory->tracks_writes && (fields.kind == MEMORY_DEVICE || fields.kind == MEMORY_HEAP))
+        allocation->defined = calloc(fields.bytes / 8 + sizeof(uint64_t), 1);
     size_t place = count_up_to(memory, fields.start), later = memory->allocations.count - place;
     ARRAY_PUSH(memory->allocations, allocation);
     memmove(memory->allocations.items + place + 1, memory->allocations.items + place,
@@ -161,6 +163,8 @@ Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes)
 static void release_storage(Allocation *allocation) {
     free(allocation->page_hashes);
     allocation->page_hashes = NULL;
+    free(allocation->defined);
+    allocation->defined = NULL;
     if (allocation->host && allocation->kind != MEMORY_REGISTERED) {
         if (is_mapped(allocation->kind, allocation->bytes))
             munmap(allocation->host, allocation->bytes + !allocation->bytes);
@@ -205,4 +209,30 @@ const Allocation *memory_nearest(const Memory *memory, uint64_t address) {
     // Overruns are commoner than negative indices, and reach further.
     if (above && before < past / 8 && before <= NEARBY) return above;
     return below && past <= below->bytes + NEARBY ? below : NULL;
+}
+
+static void mark_byte(uint8_t *map, uint64_t byte, bool is_set) {
+    map[byte / 8] = (uint8_t)((map[byte / 8] & ~(1U << byte % 8)) | (unsigned)is_set << byte % 8);
+}
+
+void mark_bytes(uint8_t *map, uint64_t first, uint64_t count, bool is_set) {
+    uint64_t end = first + count;
+    while (first < end && first % 8) mark_byte(map, first++, is_set);
+    while (first < end && end % 8) mark_byte(map, --end, is_set);
+    memset(map + first / 8, is_set ? 0xff : 0, (end - first) / 8);
+}
+
+void memory_note_write(Allocation *target, uint64_t to, const Allocation *source, uint64_t from,
+                       uint64_t bytes) {
+    if (!target->defined) return;
+    to -= target->start;
+    if (!source || !source->defined) {
+        mark_bytes(target->defined, to, bytes, true);
+        return;
+    }
+    from -= source->start;
+    uint64_t whole = (to | from) % 8 ? 0 : bytes / 8;
+    memmove(target->defined + to / 8, source->defined + from / 8, whole);
+    for (uint64_t i = 8 * whole; i < bytes; i++)
+        mark_byte(target->defined, to + i, source->defined[(from + i) / 8] >> (from + i) % 8 & 1);
 }

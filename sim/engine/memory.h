@@ -30,6 +30,7 @@ typedef struct {
     char *name; // for messages; may be NULL
     MemoryKind kind;
     bool is_variable, is_internal;
+    uint8_t *defined;      // a bit for each byte that has been written; NULL if all count as written
     uint64_t *page_hashes; // for a capture: what the host last saw of memory that it shares
 } Allocation;
 
@@ -39,6 +40,7 @@ typedef struct {
     uint64_t next_address[MEMORY_KIND_COUNT];
     uint64_t used[MEMORY_KIND_COUNT];
     uint64_t capacity, heap_capacity;
+    bool tracks_writes; // new device and heap allocations have `defined`
 } Memory;
 
 void memory_init(Memory *memory, uint64_t capacity);
@@ -51,6 +53,12 @@ Allocation *memory_register(Memory *memory, void *host, uint64_t bytes);
 // The same, at an address that another process registered.
 Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes);
 void memory_free(Memory *memory, Allocation *allocation);
+
+// Sets or clears the bits of a range of bytes, in a map with a bit for each.
+void mark_bytes(uint8_t *map, uint64_t first, uint64_t count, bool is_set);
+// The host wrote a range, or copied it from `source`, which may be NULL.
+void memory_note_write(Allocation *target, uint64_t to, const Allocation *source, uint64_t from,
+                       uint64_t bytes);
 
 static inline bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t bytes) {
     uint64_t offset = address - allocation->start;

@@ -16,7 +16,11 @@ static void add_counts(Worker *sum, const Worker *more) {
         site->transactions += more->sites[s].transactions;
         site->sectors += more->sites[s].sectors;
         site->shared_requests += more->sites[s].shared_requests;
+        site->passes += more->sites[s].passes;
         site->conflicts += more->sites[s].conflicts;
+        if (more->sites[s].stride_block - 1 >= site->stride_block - 1) continue;
+        site->stride = more->sites[s].stride;
+        site->stride_block = more->sites[s].stride_block;
     }
 }
 

@@ -91,7 +91,9 @@ enum { MAX_FILTERS = 5 };
 
 typedef struct {
     const HandlerSet *handlers;
-    bool single_step;                         // keep every register, and pause before every statement
+    bool single_step; // keep every register, and pause before every statement
+    bool interleaves; // pause before every access, so that another warp can come between any two
+    bool observes_stretches;
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
 
@@ -116,6 +118,13 @@ void program_free(Program *program);
 static inline uint32_t stretch_node_index(const Stretch *stretch) {
     return (uint32_t)(stretch - stretch->routine->stretches);
 }
+#define FOR_EACH_STRETCH(stretch, program)                                                            \
+    FOR_EACH (stretch##_routine, (program)->routines)                                                 \
+        for (const Stretch *stretch = (*stretch##_routine)->stretches;                                \
+             stretch &&                                                                               \
+             stretch < (*stretch##_routine)->stretches + (*stretch##_routine)->function->flow->count; \
+             stretch++)
+
 static inline const int32_t *op_sources(const Op *op) { return op->operands + op->instruction->result_count; }
 
 static inline bool is_block_barrier(const Instruction *instruction) {

@@ -4,6 +4,7 @@
 
 #include "sim/engine/progress.h"
 #include "support/clock.h"
+#include "support/names.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -33,6 +34,7 @@ typedef struct Runner {
     Worker *worker;
     uint64_t next, end; // the blocks that it has claimed
     ARRAY(Block *) resident;
+    uint64_t random;
     unsigned turns;
     bool has_asked_for_help, has_stopped;
     struct Runner *helpers[2];
@@ -61,6 +63,25 @@ static Turn take_turn(Worker *worker, Block *block) {
     return block->ready ? TURN_BUSY : block->live ? TURN_BLOCKED : TURN_FINISHED;
 }
 
+static uint64_t next_random(Runner *runner) {
+    return runner->random = hash_bytes(runner->grid->launch->seed, &runner->random, sizeof runner->random);
+}
+
+// A few warps, picked at random, each run up to their next access or as far as they can.
+static Turn take_shuffled_turn(Runner *runner, Block *block) {
+    Worker *worker = runner->worker;
+    for (uint64_t steps = next_random(runner) % ROUNDS_PER_TURN + 1; steps && block->ready; steps--) {
+        uint64_t random = next_random(runner);
+        WarpMask later = block->ready & UINT32_MAX << random % worker->launch->warp_count;
+        Warp *warp = &block->warps[first_lane(later ? later : block->ready)];
+        worker->must_return = random >> 32 & 7;
+        WarpStatus status = worker->launch->program->options.handlers->run_warp(worker, warp, WARP_QUANTUM);
+        if (status == WARP_READY && !warp->resume) status = give_way(worker, warp);
+        if (status == WARP_FAULTED) return TURN_FAULTED;
+    }
+    return block->ready ? TURN_SPINNING : block->live ? TURN_BLOCKED : TURN_FINISHED;
+}
+
 static uint64_t blocks_left(Grid *grid) {
     uint64_t next = atomic_load(&grid->next_block), end = atomic_load(&grid->end_block);
     return end - MIN(next, end);
@@ -81,6 +102,7 @@ static Block *start_next_block(Runner *runner) {
     uint64_t index = runner->next;
     if (index >= atomic_load_explicit(&grid->end_block, memory_order_relaxed)) return NULL;
     runner->next++;
+    if (launch->sampled_blocks) index = (2 * index + 1) * (launch->block_count / launch->sampled_blocks) / 2;
     return block_start(runner->worker, index, (uint32_t)(index % sms),
                        (uint32_t)(index / sms % launch->blocks_per_sm));
 }
@@ -113,7 +135,7 @@ static bool may_go_on(Runner *runner, Block *block, Turn last) {
     if (!runner->has_asked_for_help && now - grid->start > SECONDS_BEFORE_HELP) ask_for_help(runner);
     if (!runner->index) show_progress(grid->supervisor, now, block->index, grid->launch->block_count);
     if (is_called_off(grid->supervisor, now)) report_called_off(runner->worker, grid->supervisor, &block, 1);
-    return !runner->worker->has_faulted && block->index < atomic_load(&grid->end_block);
+    return !runner->worker->has_faulted && (grid->jobs == 1 || block->index < atomic_load(&grid->end_block));
 }
 
 // Runs a block until it ends or needs another. Returns whether it is still resident.
@@ -121,8 +143,10 @@ static bool advance(Runner *runner, Block *block) {
     Worker *worker = runner->worker;
     Turn turn = TURN_FINISHED;
     for (unsigned turns = 0; turns < PATIENCE || !worker->launch->program->blocks_communicate; turns++) {
-        turn =
-            may_go_on(runner, block, turns ? turn : TURN_FINISHED) ? take_turn(worker, block) : TURN_FAULTED;
+        if (!may_go_on(runner, block, turns ? turn : TURN_FINISHED))
+            turn = TURN_FAULTED;
+        else
+            turn = worker->launch->seed ? take_shuffled_turn(runner, block) : take_turn(worker, block);
         if (turn != TURN_BUSY) break;
     }
     if (turn == TURN_BUSY || turn == TURN_SPINNING) return true;
@@ -179,11 +203,17 @@ static void *run_blocks(void *argument) {
 
 Outcome run_untimed(Launch *launch, Supervisor *supervisor, unsigned jobs) {
     Worker *first = launch_begin(launch);
-    jobs = launch->program->blocks_communicate || launch->observer_count
+    jobs = launch->program->blocks_communicate || launch->observer_count || launch->seed ||
+                   launch->sampled_blocks
                ? 1
                : (unsigned)MIN(jobs, launch->block_count);
-    Grid grid = {launch, supervisor,         jobs, allocate(jobs, sizeof(Worker *)), seconds_now(),
-                 0,      launch->block_count};
+    Grid grid = {launch,
+                 supervisor,
+                 jobs,
+                 allocate(jobs, sizeof(Worker *)),
+                 seconds_now(),
+                 0,
+                 launch->sampled_blocks ? launch->sampled_blocks : launch->block_count};
     grid.workers[0] = first;
     run_blocks(&(Runner){.grid = &grid, .has_asked_for_help = jobs == 1});
     Outcome outcome = launch_end(launch, grid.workers, jobs);

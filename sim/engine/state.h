@@ -92,6 +92,7 @@ typedef struct {
 struct Block {
     uint64_t index;
     uint32_t id[3], sm;
+    uint32_t place; // among its worker's resident blocks, for observers to keep their own state by
     WarpMask live, ready;
     WarpMask departed, strayed; // with lanes that have exited since the last whole-block barrier
     uint32_t open_barriers;
@@ -110,7 +111,10 @@ typedef struct {
     uint64_t start, bytes;
     char *host;
     uint64_t global_requests, transactions, sectors, shared_requests, passes, conflicts;
-    uint64_t surprises; // accesses by a whole warp that were unlike its footprint
+    // For advice: the commonest step from lane to lane in the first irregular access, or 0 if none is common.
+    int32_t stride;
+    uint64_t stride_block; // where that was, from 1
+    uint64_t surprises;    // accesses by a whole warp that were unlike its footprint
 } Site;
 
 typedef union {
@@ -153,6 +157,7 @@ struct Worker {
     SitePattern **patterns;
     Frame **unused_frames; // by routine
     Block *unused_blocks;
+    uint32_t block_places;
     Findings findings;
     Finding fault;
     ARRAY(BlockOutput) outputs;
@@ -174,12 +179,15 @@ typedef struct {
     void (*texels)(void *self, Worker *worker, const Op *op); // after a texture read
     void (*block_started)(void *self, Worker *worker, Block *block);
     void (*block_ended)(void *self, Worker *worker, Block *block);
-    // The lanes in `arrived`, by warp, have come to a barrier, and those in `released` go on from it.
-    void (*barrier)(void *self, Worker *worker, Block *block, const LaneMask arrived[MAX_WARPS],
+    // Lanes, by warp, go on from a barrier. Those that only arrived were told as an instruction.
+    void (*barrier)(void *self, Worker *worker, Block *block, unsigned number,
                     const LaneMask released[MAX_WARPS]);
+    void (*called)(void *self, Worker *worker, const Frame *frame); // by the running warp
+    // If the program's options ask for it: the running warp has come to a stretch's ending.
+    void (*stretch)(void *self, Worker *worker, const Stretch *stretch, const char *rows, LaneMask lanes);
 } Observer;
 
-enum { MAX_OBSERVERS = 6 };
+enum { MAX_OBSERVERS = 8 };
 #define NOTIFY(launch, event, ...)                                              \
     for (const Observer *observer = (launch)->observers;                        \
          observer < (launch)->observers + (launch)->observer_count; observer++) \
@@ -193,8 +201,10 @@ struct Launch {
     uint32_t dynamic_shared_bytes;
     uint32_t blocks_per_sm;
     bool relaxed_barriers;
-    uint64_t serial;    // %gridid
-    uint64_t workspace; // of a cooperative grid
+    uint64_t sampled_blocks; // if not 0, an untimed run takes only so many, from all over the grid
+    uint64_t seed;           // shuffles blocks and warps; 0 keeps them in order
+    uint64_t serial;         // %gridid
+    uint64_t workspace;      // of a cooperative grid
     uint64_t start_clock;
     bool is_timed; // so the clock is set from outside
     Observer observers[MAX_OBSERVERS];

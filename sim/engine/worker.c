@@ -1,6 +1,7 @@
 #include "sim/engine/worker.h"
 
 #include "sim/engine/paths.h"
+#include "support/names.h"
 
 #include <string.h>
 
@@ -60,6 +61,7 @@ Worker *launch_begin(Launch *launch) {
 static Block *new_block(Worker *worker) {
     const Launch *launch = worker->launch;
     Block *block = allocate_aligned(sizeof *block + launch->warp_count * sizeof(Warp));
+    block->place = worker->block_places++;
     block->shared = allocate_aligned(launch->shared_bytes + ROW_BYTES);
     for (uint32_t w = 0; w < launch->warp_count; w++) {
         uint32_t threads = MIN(launch->thread_count - w * WARP_SIZE, WARP_SIZE);
@@ -72,8 +74,18 @@ static Block *new_block(Worker *worker) {
     return block;
 }
 
+// Blocks are shuffled only among as many as the machine holds, since one may wait for an earlier one.
+static uint64_t shuffled_index(const Launch *launch, uint64_t index) {
+    static const uint64_t PRIMES[] = {2147483647, 2147483629, 2147483587, 2147483579}; // larger than any wave
+    uint64_t wave = (uint64_t)launch->machine->sm.count * launch->blocks_per_sm, first = index / wave * wave;
+    uint64_t random = hash_bytes(launch->seed, &first, sizeof first);
+    return first + ((index - first) * PRIMES[random % COUNT_OF(PRIMES)] + (random >> 8)) %
+                       MIN(wave, launch->block_count - first);
+}
+
 Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) {
     const Launch *launch = worker->launch;
+    if (launch->seed) index = shuffled_index(launch, index);
     Block *block = worker->unused_blocks ? worker->unused_blocks : new_block(worker);
     worker->unused_blocks = block->next_unused;
     block->index = index;

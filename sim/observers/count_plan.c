@@ -1,13 +1,11 @@
 #include "sim/observers/count_plan.h"
 
+#include "support/file.h"
+
 #include <string.h>
 
 static bool file_matches(const SourceFile *file, const char *wanted) {
-    if (!wanted) return !file->is_library;
-    while (starts_with(wanted, "./")) wanted += 2;
-    size_t spare = strlen(file->path) - strlen(wanted);
-    if (ends_with(file->path, wanted)) return !spare || file->path[spare - 1] == '/';
-    return ends_with(wanted, file->path) && wanted[-spare - 1] == '/';
+    return wanted ? is_same_path_end(file->path, wanted) : !file->is_library;
 }
 
 static bool is_in_range(const Location *location, LineRange range) {
@@ -71,7 +69,7 @@ void count_plan_release(CountPlan *plan) {
 static void count_ending(Counts *counts, const Stretch *stretch, StretchCounts sum) {
     const Instruction *control = stretch->node->control;
     if (control->opcode == OP_barrier) counts->barrier_arrivals += sum.events;
-    if (control->opcode == OP_branch_indexed || (control->opcode == OP_branch && is_guarded(control))) {
+    if (is_conditional_branch(stretch)) {
         counts->branches += sum.runs;
         counts->divergent_branches += sum.events;
     }
@@ -85,10 +83,7 @@ static void count_stretch(const CountPlan *plan, const Outcome *outcome, const S
                           LaunchCounts *counts) {
     const StretchCounts *by_warp = outcome->counts + stretch->index;
     size_t stride = plan->program->stretch_count;
-    StretchCounts sum = {0};
-    for (size_t w = 0; w < counts->warps.count; w++)
-        sum = (StretchCounts){sum.runs + by_warp[w * stride].runs, sum.lanes + by_warp[w * stride].lanes,
-                              sum.events + by_warp[w * stride].events};
+    StretchCounts sum = stretch_total(plan->program, outcome, (uint32_t)counts->warps.count, stretch);
     double weight = 0;
     bool counts_barrier = false;
     for (uint32_t s = stretch->node->first_statement; s < stretch->node->end_statement && sum.runs; s++) {
@@ -170,12 +165,16 @@ LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_
 void launch_counts_release(LaunchCounts *counts) {
     free(counts->warps.items);
     free(counts->lines.items);
+    free(counts->branches.items);
     *counts = (LaunchCounts){0};
 }
 
-bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count,
-                 const Stretch *stretch) {
-    for (size_t w = 0; w < warp_count; w++)
-        if (outcome->counts[w * program->stretch_count + stretch->index].runs) return true;
-    return false;
+StretchCounts stretch_total(const Program *program, const Outcome *outcome, uint32_t warp_count,
+                            const Stretch *stretch) {
+    StretchCounts sum = {0};
+    for (size_t w = 0; w < warp_count; w++) {
+        const StretchCounts *each = &outcome->counts[w * program->stretch_count + stretch->index];
+        sum = (StretchCounts){sum.runs + each->runs, sum.lanes + each->lanes, sum.events + each->events};
+    }
+    return sum;
 }

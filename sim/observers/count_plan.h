@@ -24,5 +24,20 @@ void count_plan_release(CountPlan *plan);
 LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count,
                           const TimingResult *timed);
 void launch_counts_release(LaunchCounts *counts);
-// Whether any warp ran a stretch.
-bool stretch_ran(const Program *program, const Outcome *outcome, uint32_t warp_count, const Stretch *stretch);
+// Summed over a block's warps.
+StretchCounts stretch_total(const Program *program, const Outcome *outcome, uint32_t warp_count,
+                            const Stretch *stretch);
+
+static inline uint32_t stretch_length(const Stretch *stretch) {
+    return stretch->node->end_statement - stretch->node->first_statement;
+}
+
+static inline const Statement *last_statement(const Stretch *stretch) {
+    return &stretch->routine->function->body->statements[stretch->node->end_statement - 1];
+}
+
+static inline bool is_conditional_branch(const Stretch *stretch) {
+    const Instruction *control = stretch->node->control;
+    return control &&
+           (control->opcode == OP_branch_indexed || (control->opcode == OP_branch && is_guarded(control)));
+}

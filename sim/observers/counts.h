@@ -53,12 +53,62 @@ typedef struct {
     Stalls stalls;
 } LineCounts;
 
+// A conditional branch, or all those in a loop together.
+#define BRANCH_COUNTERS(X)                                                        \
+    X(executions) /* by a warp */                                                 \
+    X(divergent_executions)                                                       \
+    X(decisions) /* by a thread */                                                \
+    X(taken)                                                                      \
+    X(lost_lane_slots)     /* idle lanes times instructions, until they rejoin */ \
+    X(weighed_decisions)   /* those that Lbdiv counts */                          \
+    X(divergent_decisions) /* the same, times the share of windows that diverged */
+
+typedef struct {
+    const char *file;
+    uint32_t line;
+    uint32_t last_line; // of a loop; 0 for a branch
+    uint32_t ptx_line;
+#define X(name) double name;
+    BRANCH_COUNTERS(X)
+#undef X
+} BranchCounts;
+
+static inline void branch_counts_add(BranchCounts *sum, const BranchCounts *more) {
+#define X(name) sum->name += more->name;
+    BRANCH_COUNTERS(X)
+#undef X
+}
+
+static inline double lbdiv(const BranchCounts *counts) {
+    return ratio(counts->divergent_decisions, counts->weighed_decisions);
+}
+
+static inline const char *lbdiv_bucket(double value) {
+    return value < 0.25 ? "low" : value > 0.75 ? "high" : "medium";
+}
+
 typedef struct {
     Counts total;
-    uint64_t mix[CLASS_COUNT]; // warp instructions
-    ARRAY(WarpCounts) warps;   // by place in the block, summed over blocks
-    ARRAY(LineCounts) lines;   // those that ran, by file and then line
+    uint64_t mix[CLASS_COUNT];    // warp instructions
+    ARRAY(WarpCounts) warps;      // by place in the block, summed over blocks
+    ARRAY(LineCounts) lines;      // those that ran, by file and then line
+    ARRAY(BranchCounts) branches; // with --branches: those that ran, and their loops
+    uint32_t branch_window;       // 0 without it
 } LaunchCounts;
+
+static inline BranchCounts all_branches(const LaunchCounts *counts) {
+    BranchCounts sum = {0};
+    FOR_EACH (branch, counts->branches)
+        if (!branch->last_line) branch_counts_add(&sum, branch);
+    return sum;
+}
+
+// Ryoo's measures of a configuration, for tuning.
+typedef struct {
+    double instructions, regions; // for each thread
+    double efficiency, utilization;
+    bool is_bandwidth_bound; // so the two do not apply
+} Metrics;
 
 // --lines. With `last` 0, everything counts. `file` matches a path's end, at a slash; NULL matches any
 // file that is not a library header.

@@ -172,16 +172,12 @@ static double lane_float_operations(const Instruction *instruction) {
 
 static double float_operations(const Launch *launch, const Worker *worker) {
     double total = 0;
-    FOR_EACH (routine, launch->program->routines) {
-        for (uint32_t n = 0; (*routine)->stretches && n < (*routine)->function->flow->count; n++) {
-            const Stretch *stretch = &(*routine)->stretches[n];
-            double each = 0;
-            for (uint32_t i = stretch->node->first_instruction; i < stretch->node->end_instruction; i++)
-                each += lane_float_operations(&(*routine)->function->body->instructions[i]);
-            for (size_t w = 0; w < launch->warp_count && each > 0; w++)
-                total +=
-                    each * (double)worker->counts[w * launch->program->stretch_count + stretch->index].lanes;
-        }
+    FOR_EACH_STRETCH(stretch, launch->program) {
+        double each = 0;
+        for (uint32_t i = stretch->node->first_instruction; i < stretch->node->end_instruction; i++)
+            each += lane_float_operations(&stretch->routine->function->body->instructions[i]);
+        for (size_t w = 0; w < launch->warp_count && each > 0; w++)
+            total += each * (double)worker->counts[w * launch->program->stretch_count + stretch->index].lanes;
     }
     return total;
 }
@@ -203,6 +199,8 @@ static void measure_resources(const Clockwork *clockwork, double sms, Timing *to
     // One slice or partition that takes all the traffic is a bottleneck too.
     for (uint32_t i = 0; i < machine->l2.slices; i++)
         total->busy[RESOURCE_L2] = MAX(total->busy[RESOURCE_L2], memory->slices[i].busy);
+    for (uint32_t i = 0; i < FLOAT_CHAINS; i++)
+        total->busy[RESOURCE_L2] = MAX(total->busy[RESOURCE_L2], memory->float_chains[i].busy);
     for (uint32_t i = 0; i < machine->memory.partitions; i++)
         total->busy[RESOURCE_DRAM] = MAX(total->busy[RESOURCE_DRAM], memory->partitions[i].bus.busy);
 }

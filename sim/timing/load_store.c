@@ -63,7 +63,9 @@ static Traffic traffic_of(const MachineOp *op) {
     if (op->role == ROLE_SPILL) return op->results[0] == UNREAD_SLOT ? TRAFFIC_STORE : TRAFFIC_LOAD;
     if (instruction->opcode == OP_texture) return TRAFFIC_TEXTURE;
     if (instruction->opcode == OP_store) return TRAFFIC_STORE;
-    if (instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128) return TRAFFIC_ATOMIC;
+    if (instruction->opcode == OP_atomic || instruction->opcode == OP_atomic_128)
+        return OPERATIONS[instruction->combine].work == WORK_FLOAT_ADD ? TRAFFIC_FLOAT_ATOMIC
+                                                                       : TRAFFIC_ATOMIC;
     return instruction->access.order != ORDER_WEAK || instruction->access.cache == CACHE_SKIP_L1
                ? TRAFFIC_UNCACHED_LOAD
                : TRAFFIC_LOAD;
@@ -95,11 +97,6 @@ static Moment play_global(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const M
     return moment(service.done + op->latency, STALL_MEMORY);
 }
 
-static double repeat_cycles(const Machine *machine, const Instruction *atomic) {
-    return OPERATIONS[atomic->combine].work == WORK_FLOAT_ADD ? machine->l2.cycles_per_float_atomic_repeat
-                                                              : machine->l2.cycles_per_atomic_repeat;
-}
-
 Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
     if (op->role == ROLE_SPILL) {
         uint64_t slot = (uint64_t)sm->index * clockwork->machine->sm.threads / WARP_SIZE + warp->warp->slot;
@@ -112,14 +109,11 @@ Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineO
     if (op->operation == MACHINE_CONSTANT && request->count)
         return play_constant(clockwork, sm, warp, op, request, now);
     if (request->count)
-        return play_global(
-            clockwork, sm, warp, op,
-            (Transactions){
-                warp->transactions.items + request->first, request->count, request->requests, request->bytes,
-                op->combines_lanes ? 0
-                                   : request->repeats * repeat_cycles(clockwork->machine, op->instruction),
-                traffic_of(op)},
-            now);
+        return play_global(clockwork, sm, warp, op,
+                           (Transactions){warp->transactions.items + request->first, request->count,
+                                          request->requests, request->bytes,
+                                          op->combines_lanes ? 0 : request->repeats, traffic_of(op)},
+                           now);
     if (request->passes) return play_shared(clockwork, sm, warp, op, request, now);
     // No lane took part.
     if (op->unit != UNIT_LOAD_STORE) hold_load_store(clockwork, sm, warp->scheduler, now, op->cycles);

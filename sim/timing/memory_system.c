@@ -42,9 +42,16 @@ void memory_system_begin_window(MemorySystem *system, Cycle start) {
     system->window = (double)start;
 }
 
-static double dram_latency(const MemorySystem *system) {
-    return system->machine->memory.latency +
-           system->machine->memory.loaded_latency * system->load * system->load;
+// Unlike scatter, this leaves neighbours as likely to collide as any others, as a chip's own hash does.
+static uint32_t shuffle(uint64_t number, uint32_t range) {
+    number *= UINT64_C(0xff51afd7ed558ccd);
+    return scatter(number ^ number >> 32, range);
+}
+
+static double dram_latency(const MemorySystem *system, uint64_t line) {
+    const __auto_type memory = &system->machine->memory;
+    double distance = shuffle(line, memory->latency_spread + 1) - memory->latency_spread / 2.0;
+    return MAX(memory->latency + distance, 0) + memory->loaded_latency * system->load * system->load;
 }
 
 // How long a transfer waits for its partition's bus.
@@ -93,18 +100,19 @@ static double make_dirty(MemorySystem *system, uint64_t number, double at) {
 
 static double slice_cycles(const Machine *machine, unsigned sectors, const Transactions *all,
                            bool is_cached) {
-    bool is_partial = all->traffic == TRAFFIC_STORE && all->bytes * 4 <= sectors * SECTOR_BYTES * all->count;
-    double each = is_partial ? machine->l2.cycles_per_partial_sector : machine->l2.cycles_per_sector;
-    if (all->traffic == TRAFFIC_ATOMIC)
-        return sectors * machine->l2.cycles_per_atomic + all->repeat_cycles / all->count;
-    return is_cached ? MAX(sectors * each, machine->l2.cycles_per_request) : 0;
+    const __auto_type l2 = &machine->l2;
+    double least = all->traffic >= TRAFFIC_STORE ? l2->cycles_per_store : l2->cycles_per_request;
+    if (all->traffic >= TRAFFIC_ATOMIC)
+        return MAX(sectors * l2->cycles_per_atomic + all->repeats * l2->cycles_per_atomic_repeat / all->count,
+                   least);
+    return is_cached ? MAX(sectors * l2->cycles_per_sector, least) : 0;
 }
 
 // Each SM reads from the copy of a line that is nearest to it.
 static Server *slice_for(const MemorySystem *system, const MemoryPort *port, uint64_t number,
                          Traffic traffic) {
     const Machine *machine = system->machine;
-    uint64_t stripe = number * LINE_BYTES >> first_lane(machine->memory.interleave_bytes);
+    uint64_t stripe = number * LINE_BYTES >> first_lane(machine->l2.interleave_bytes);
     uint32_t copy = traffic < TRAFFIC_STORE ? port->sm % machine->l2.read_copies : 0;
     return &system->slices[scatter(stripe * machine->l2.read_copies + copy, machine->l2.slices)];
 }
@@ -112,16 +120,21 @@ static Server *slice_for(const MemorySystem *system, const MemoryPort *port, uin
 static Trip through_l2(MemorySystem *system, Server *slice, uint64_t number, unsigned sectors,
                        const Transactions *all, double at) {
     const Machine *machine = system->machine;
-    bool is_store = all->traffic == TRAFFIC_STORE, is_atomic = all->traffic == TRAFFIC_ATOMIC;
+    bool is_store = all->traffic == TRAFFIC_STORE, is_atomic = all->traffic >= TRAFFIC_ATOMIC;
     bool is_cached =
         system->l2.sets && (machine->l2.caches == CACHES_EVERYTHING || all->traffic == TRAFFIC_TEXTURE);
     unsigned count = sector_count(sectors), evicted;
     double cycles = slice_cycles(machine, count, all, is_cached);
 
     double start = cycles > 0 ? serve(slice, system->window, at, cycles / system->share) : at;
+    if (all->traffic == TRAFFIC_FLOAT_ATOMIC) {
+        double depth = 1 + (double)all->repeats / (all->count * count);
+        start = serve(&system->float_chains[scatter(number, FLOAT_CHAINS)], system->window, start,
+                      depth * machine->l2.float_atomic_latency / system->share);
+    }
     if (!is_cached) {
         start += dram_wait(system, number, count * SECTOR_BYTES << is_atomic, start);
-        return (Trip){start + dram_latency(system), start - at};
+        return (Trip){start + dram_latency(system, number), start - at};
     }
     CacheLine *line = cache_touch(&system->l2, number, &evicted);
     unsigned missing = is_store ? 0 : sectors & ~(unsigned)line->present;
@@ -134,7 +147,7 @@ static Trip through_l2(MemorySystem *system, Server *slice, uint64_t number, uns
     if (missing) {
         missing = fetched_sectors(machine, missing) & ~(unsigned)line->present;
         waited = dram_wait(system, number, sector_count(missing) * SECTOR_BYTES, start);
-        line->ready = (uint32_t)(Cycle)(start + waited + dram_latency(system));
+        line->ready = (uint32_t)(Cycle)(start + waited + dram_latency(system, number));
     }
     if (is_store && !line->present) line->ready = (uint32_t)(Cycle)start;
     if (is_store || is_atomic) {
@@ -169,7 +182,7 @@ static Trip through_l1(MemorySystem *system, MemoryPort *port, Transaction trans
     unsigned sectors = transaction & ALL_SECTORS, evicted;
     bool is_kept = all->traffic == TRAFFIC_TEXTURE ||
                    (machine->l1.caches == CACHES_EVERYTHING && all->traffic != TRAFFIC_UNCACHED_LOAD &&
-                    all->traffic != TRAFFIC_ATOMIC);
+                    all->traffic < TRAFFIC_ATOMIC);
     if (!port->l1.sets || !is_kept) return beyond_l1(system, port, number, sectors, all, at);
     CacheLine *line = cache_touch(&port->l1, number, &evicted);
     unsigned missing = sectors & ~(unsigned)line->present;
@@ -207,5 +220,6 @@ Cycle memory_system_drained(const MemorySystem *system) {
     for (uint32_t i = 0; i < system->machine->l2.slices; i++) last = MAX(last, system->slices[i].until);
     for (uint32_t i = 0; i < system->machine->memory.partitions; i++)
         last = MAX(last, system->partitions[i].bus.until);
+    for (uint32_t i = 0; i < FLOAT_CHAINS; i++) last = MAX(last, system->float_chains[i].until);
     return (Cycle)last + 1;
 }

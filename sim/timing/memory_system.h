@@ -18,7 +18,7 @@ static inline double serve(Server *server, double not_before, double at, double 
     return start > at ? start : at;
 }
 
-enum { OPEN_ROWS = 64 };
+enum { OPEN_ROWS = 64, FLOAT_CHAINS = 256 };
 
 typedef struct {
     Server bus;
@@ -37,7 +37,8 @@ typedef struct {
     Partition *partitions;
     double window, share; // the window's start; the part of the chip that is simulated
     double cycles_per_byte;
-    double bus_cycles, load; // the buses' work in this window, and their recent share of time busy
+    double bus_cycles, load;           // the buses' work in this window, and their recent share of time busy
+    Server float_chains[FLOAT_CHAINS]; // by a hash of the line: each float atomic waits for the sum before it
     double dram_bytes, l1_sectors, l1_hits, l2_sectors, l2_hits;
 } MemorySystem;
 
@@ -54,15 +55,16 @@ typedef enum {
     TRAFFIC_TEXTURE,
     TRAFFIC_STORE,
 
-    TRAFFIC_ATOMIC
+    TRAFFIC_ATOMIC,
+    TRAFFIC_FLOAT_ATOMIC
 } Traffic;
 
 typedef struct {
     const Transaction *items;
     uint32_t count;
-    uint32_t requests;    // that cross to memory, if more than `count`
-    uint32_t bytes;       // that the lanes move
-    double repeat_cycles; // that an atomic's lanes spend in L2 on addresses that others have too
+    uint32_t requests; // that cross to memory, if more than `count`
+    uint32_t bytes;    // that the lanes move
+    uint32_t repeats;  // lanes of an atomic that have an earlier one's address
     Traffic traffic;
 } Transactions;
 

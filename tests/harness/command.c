@@ -16,7 +16,7 @@ static const char *contents_of(const char *path) {
     return keep_for_test(text_take(&text));
 }
 
-Outcome shell(const char *format, ...) {
+Finished shell(const char *format, ...) {
     setenv("SOURCE", SOURCE_DIR, true);
     setenv("BUILD", BUILD_DIR, true);
     setenv("SCRATCH", scratch_path(""), true);
@@ -29,11 +29,11 @@ Outcome shell(const char *format, ...) {
     text_printf(&script, "\n) </dev/null >.out 2>.err");
     int status = system(text_string(&script));
     text_release(&script);
-    return (Outcome){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-                     contents_of(scratch_path(".out")), contents_of(scratch_path(".err"))};
+    return (Finished){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                      contents_of(scratch_path(".out")), contents_of(scratch_path(".err"))};
 }
 
-Outcome expect_status(int status, Outcome outcome) {
+Finished expect_status(int status, Finished outcome) {
     ck_assert_msg(outcome.status == status, "status %d, not %d\n%.1500s\n%.2000s", outcome.status, status,
                   outcome.out, outcome.err);
     return outcome;

@@ -7,13 +7,13 @@
 typedef struct {
     int status; // as the shell gives it: 128 + N after signal N
     const char *out, *err;
-} Outcome;
+} Finished;
 
 // A shell command, run in the test's scratch folder with no input, the built `warpsim` first on PATH,
 // and $SOURCE naming the project's root: shell("warpsim run $SOURCE/examples/flat.json").
-PRINTF_LIKE(1) Outcome shell(const char *format, ...);
+PRINTF_LIKE(1) Finished shell(const char *format, ...);
 // Fails the test, showing what the command wrote, unless it ended with this status.
-Outcome expect_status(int status, Outcome outcome);
+Finished expect_status(int status, Finished outcome);
 
 // A JSON file in the scratch folder.
 const cJSON *scratch_json(const char *name);

@@ -12,7 +12,7 @@ START_TEST(the_8800_gtx_has_its_published_shape) {
     ck_assert(machine_get(&g80, "clock_mhz", &value) && value == 1350);
     ck_assert(machine_get(&g80, "limits.block[2]", &value) && value == 64);
     Machine h100 = machine_named("h100");
-    ck_assert(machine_get(&h100, "memory.bytes", &value) && value == 80.0 * (1 << 30));
+    ck_assert(machine_get(&h100, "memory.bytes", &value) && value == 85017493504.0);
     ck_assert(machine_get(&h100, "sm.independent_thread_scheduling", &value) && value == 1);
     ck_assert(!machine_get(&h100, "name", &value));
 }

@@ -6,7 +6,7 @@
 #define NEIGHBOUR "$SOURCE/examples/left_neighbour"
 
 static void assert_refused(const char *arguments, const char *message) {
-    Outcome outcome = expect_status(2, shell("warpsim %s", arguments));
+    Finished outcome = expect_status(2, shell("warpsim %s", arguments));
     assert_contains(outcome.err, message);
     ck_assert_str_eq(outcome.out, "");
 }
@@ -63,7 +63,7 @@ END_TEST
 START_TEST(files_saved_on_windows_change_nothing) {
     const char *plain =
         expect_status(0, shell("cp $SOURCE/examples/nested.* . && warpsim run nested.json")).out;
-    Outcome saved =
+    Finished saved =
         shell("for f in nested.*; do { printf '\\357\\273\\277'; sed 's/$/\\r/' $f; printf '\\r\\n\\r\\n'; }"
               " >new && mv new $f; done; warpsim run nested.json");
     ck_assert_str_eq(expect_status(0, saved).out, plain);
@@ -102,9 +102,9 @@ START_TEST(a_failed_launch_has_status_3_and_a_report) {
 END_TEST
 
 START_TEST(saved_reports_compare_as_their_launch_files_do) {
-    Outcome live =
+    Finished live =
         expect_status(0, shell("warpsim compare $SOURCE/examples/flat.json $SOURCE/examples/nested.json"));
-    Outcome saved =
+    Finished saved =
         shell("for k in flat nested; do warpsim run $SOURCE/examples/$k.json --json - >$k.json; done;"
               " warpsim compare flat.json nested.json");
     ck_assert_str_eq(expect_status(0, saved).out, live.out);

@@ -41,14 +41,14 @@ END_TEST
 
 START_TEST(a_full_disk_is_an_error) {
     assert_contains(expect_status(2, shell(FLAT " >/dev/full")).err, "No space left");
-    Outcome outcome = expect_status(2, shell(FLAT " --json /dev/full"));
+    Finished outcome = expect_status(2, shell(FLAT " --json /dev/full"));
     assert_contains(outcome.err, "No space left");
     assert_contains(outcome.out, "148");
 }
 END_TEST
 
 START_TEST(a_closed_pipe_is_an_error) {
-    Outcome outcome = shell("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; " FLAT " >&4");
+    Finished outcome = shell("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; " FLAT " >&4");
     assert_contains(expect_status(2, outcome).err, "Broken pipe");
 }
 END_TEST
@@ -62,7 +62,7 @@ START_TEST(a_failed_save_keeps_the_earlier_report) {
 END_TEST
 
 START_TEST(a_report_never_replaces_its_input) {
-    Outcome outcome = shell("cp $SOURCE/examples/flat.* . && warpsim run flat.json --json flat.json");
+    Finished outcome = shell("cp $SOURCE/examples/flat.* . && warpsim run flat.json --json flat.json");
     assert_contains(expect_status(2, outcome).err, "would overwrite the input");
     assert_contains(expect_status(2, shell(FLAT " --json absent/r.json")).err, "cannot write there");
 }

@@ -1,5 +1,6 @@
 // `warpsim compare`: each side is a saved report, or a target that is run now with the options given.
 #include "tools/cli/run.h"
+#include "tools/page/page.h"
 #include "tools/text/text_report.h"
 #include "traces/report_json.h"
 
@@ -7,7 +8,7 @@ static bool run_side(Report *report, const char *target, const Invocation *invoc
                      Error *error) {
     Run run;
     bool ok = run_prepare(&run, target, invocation, error) && run_perform(&run, error);
-    if (report_has_fatal(&run.report)) *status = EXIT_KERNEL_FAILED;
+    if (run_has_failed(&run)) *status = EXIT_KERNEL_FAILED;
     *report = run.report;
     report_init(&run.report);
     run_release(&run);
@@ -28,15 +29,21 @@ static bool load_side(Report *report, const char *path, const Invocation *invoca
 
 bool command_compare(const Invocation *invocation, int *status, Error *error) {
     Report reports[2];
-    bool ok = true;
+    const Option *html = options_find(&invocation->options, OPTION_HTML);
+    bool ok = check_output(
+        html, (const char *[]){invocation->operands.items[0], invocation->operands.items[1], NULL}, error);
     for (size_t i = 0; i < 2; i++) {
         report_init(&reports[i]);
         ok = ok && load_side(&reports[i], invocation->operands.items[i], invocation, status, error);
     }
+    Text text = {0};
+    if (ok && html) {
+        reports_to_page(reports, 2, &text);
+        ok = save_and_release(html, &text, error);
+    }
     if (ok) {
-        Text text = {0};
         comparison_to_text(reports, options_switch(&invocation->options, OPTION_FULL), &text);
-        ok = print_and_release(stdout, &text, error);
+        ok = print_and_release(is_standard_output(html) ? stderr : stdout, &text, error);
     }
     for (size_t i = 0; i < 2; i++) report_release(&reports[i]);
     return ok;

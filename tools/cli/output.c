@@ -43,6 +43,12 @@ bool is_standard_output(const Option *option) {
     return option && (strcmp(option->value, "-") == 0 || strcmp(option->value, "/dev/stdout") == 0);
 }
 
+bool takes_standard_output(const Options *options) {
+    FOR_EACH (option, *options)
+        if (OPTION_SPECS[option->id].traits & IS_OUTPUT && is_standard_output(option)) return true;
+    return false;
+}
+
 static bool is_same_file(const struct stat *file, const char *path) {
     struct stat other;
     return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
@@ -88,7 +94,7 @@ bool save_and_release(const Option *option, Text *text, Error *error) {
     return ok;
 }
 
-void progress_show(Progress *progress, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
+void progress_show(ProgressLine *progress, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
     if (!isatty(STDERR_FILENO)) return;
     Text name = {0};
     append_clipped(&name, kernel, PROGRESS_NAME_COLUMNS);
@@ -98,7 +104,7 @@ void progress_show(Progress *progress, const char *kernel, uint64_t blocks_done,
     progress->is_showing = true;
 }
 
-void progress_clear(Progress *progress) {
+void progress_clear(ProgressLine *progress) {
     if (progress->is_showing) fputs("\r\033[K", stderr);
     progress->is_showing = false;
 }

@@ -2,8 +2,11 @@
 #include "tools/cli/run.h"
 
 #include "frontends/launch/launch.h"
+#include "tools/page/page.h"
 #include "tools/text/text_report.h"
 #include "traces/report_json.h"
+#include "traces/sarif.h"
+#include "traces/trace_events.h"
 
 #include <errno.h>
 #include <string.h>
@@ -25,7 +28,11 @@ static void on_launch(void *context, const LaunchRecord *record) {
 }
 
 static void on_finding(void *context, const Finding *finding) {
-    report_add_finding(&((Run *)context)->report, finding);
+    Run *run = context;
+    if (is_suppressed(&run->suppressions, finding))
+        findings_add(&run->suppressed, finding_copy(finding));
+    else
+        report_add_finding(&run->report, finding);
 }
 
 static void on_progress(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
@@ -34,7 +41,11 @@ static void on_progress(void *context, const char *kernel, uint64_t blocks_done,
 }
 
 static void on_attach(void *context, Attachment attachment, const void *bytes, size_t length) {
-    output_file_write(&((Run *)context)->attachments[attachment], bytes, length);
+    Run *run = context;
+    if (attachment == ATTACHMENT_DETAILS)
+        text_append(&run->report.details, bytes, length);
+    else
+        output_file_write(&run->attachments[attachment], bytes, length);
 }
 
 bool run_describes_launch(const Run *run) {
@@ -91,7 +102,7 @@ bool run_prepare(Run *run, const char *target, const Invocation *invocation, Err
     report_init(&run->report);
     if (!read_target(run, target, error)) return false;
     options_override(&run->options, &invocation->options);
-    if (!pick_runner(run, error) ||
+    if (!pick_runner(run, error) || !suppressions_read(&run->suppressions, &run->options, error) ||
         !settings_from_options(&run->settings, &run->options,
                                run->runner->default_gpu ? run->runner->default_gpu : captured_gpu(run),
                                error))
@@ -128,7 +139,14 @@ static bool open_attachment(Run *run, Attachment attachment, const Option *optio
 
 static bool open_attachments(Run *run, Error *error) {
     const Option *capture = options_find(&run->options, OPTION_CAPTURE);
+    const Option *trace = options_find(&run->options, OPTION_TRACE);
     Text beginning = {0};
+    if (trace) {
+        text_printf(&beginning, TRACE_BEGINNING);
+        if (!open_attachment(run, ATTACHMENT_TRACE, trace, ends_with(trace->value, ".gz"), beginning, error))
+            return false;
+        beginning = (Text){0};
+    }
     run->settings.captures = capture != NULL;
     if (capture) capture_append_beginning(&beginning, run->settings.machine.name);
     return !capture || open_attachment(run, ATTACHMENT_CAPTURE, capture, true, beginning, error);
@@ -139,19 +157,33 @@ bool run_finish_attachments(Run *run, Error *error) {
     capture_append_end(&end);
     output_file_write(&run->attachments[ATTACHMENT_CAPTURE], end.bytes, end.length);
     text_release(&end);
-    return output_file_finish(&run->attachments[ATTACHMENT_CAPTURE], error);
+    output_file_write(&run->attachments[ATTACHMENT_TRACE], TRACE_END, strlen(TRACE_END));
+    bool is_captured = output_file_finish(&run->attachments[ATTACHMENT_CAPTURE], error);
+    return output_file_finish(&run->attachments[ATTACHMENT_TRACE], error) && is_captured;
 }
 
 bool run_perform(Run *run, Error *error) {
     bool ok = find_code(run, error) && open_attachments(run, error) && run->runner->perform(run, error);
     progress_clear(&run->progress);
+    size_t count = run->suppressed.count;
+    if (count)
+        findings_add(&run->report.findings,
+                     (Finding){FINDING_SUPPRESSED, SEVERITY_NOTE,
+                               .message = format_string("%zu finding%s suppressed", count,
+                                                        count == 1 ? " was" : "s were")});
     return ok;
+}
+
+bool run_has_failed(const Run *run) {
+    return report_has_fatal(&run->report) || (run->settings.checks && report_has_error(&run->report));
 }
 
 void run_release(Run *run) {
     for (Attachment attachment = 0; attachment < ATTACHMENT_COUNT; attachment++)
         output_file_abandon(&run->attachments[attachment]);
     report_release(&run->report);
+    suppressions_release(&run->suppressions);
+    findings_release(&run->suppressed);
     options_release(&run->options);
     json_release(&run->launch_file);
     compiled_release(&run->compiled);
@@ -160,19 +192,27 @@ void run_release(Run *run) {
 }
 
 FILE *run_text_stream(const Run *run) {
-    return run->runner->owns_standard_output || is_standard_output(options_find(&run->options, OPTION_JSON))
-               ? stderr
-               : stdout;
+    return run->runner->owns_standard_output || takes_standard_output(&run->options) ? stderr : stdout;
 }
 
 // Each form is written even if another cannot be.
 static bool write_reports(Run *run, Error *error) {
-    const Option *json = options_find(&run->options, OPTION_JSON);
+    const Option *json = options_find(&run->options, OPTION_JSON),
+                 *sarif = options_find(&run->options, OPTION_SARIF),
+                 *html = options_find(&run->options, OPTION_HTML);
     Text text = {0};
     bool is_saved = run_finish_attachments(run, error);
     if (json) {
         report_to_json(&run->report, &text);
         is_saved &= save_and_release(json, &text, error);
+    }
+    if (sarif) {
+        report_to_sarif(&run->report, WARPSIM_VERSION, &text);
+        is_saved &= save_and_release(sarif, &text, error);
+    }
+    if (html) {
+        reports_to_page(&run->report, 1, &text);
+        is_saved &= save_and_release(html, &text, error);
     }
     if (run->runner->owns_standard_output) text_printf(&text, "\n");
     report_to_text(&run->report, options_switch(&run->options, OPTION_FULL), &text);
@@ -186,7 +226,7 @@ bool command_run(const Invocation *invocation, int *status, Error *error) {
               add_further_sources(&run.options, &invocation->operands, error) &&
               check_outputs(&run.options, (const char *[]){target, run.source, NULL}, error) &&
               run_perform(&run, error) && write_reports(&run, error);
-    *status = report_has_fatal(&run.report) ? EXIT_KERNEL_FAILED : run.program_status;
+    *status = run_has_failed(&run) ? EXIT_KERNEL_FAILED : run.program_status;
     run_release(&run);
     return ok;
 }

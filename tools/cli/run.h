@@ -5,6 +5,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/compile.h"
 #include "tools/cli/output.h"
+#include "tools/cli/suppress.h"
 #include "traces/report.h"
 
 #include "traces/output_file.h"
@@ -30,8 +31,11 @@ struct Run {
     const Runner *runner;
     Settings settings;
     Listener listener; // feeds the report, and shows progress
-    Progress progress;
+    ProgressLine progress;
     Report report;
+    Suppressions suppressions;
+    Findings suppressed;
+    LaunchDriver driver; // the debugger, if it has one
     OutputFile attachments[ATTACHMENT_COUNT];
     bool is_quiet;      // one of many, on any thread: it shows nothing and leaves signals alone
     int program_status; // a whole program's own exit status
@@ -44,6 +48,8 @@ bool run_perform(Run *run, Error *error);
 bool run_finish_attachments(Run *run, Error *error);
 void run_release(Run *run);
 
+// Whether the exit status is EXIT_KERNEL_FAILED.
+bool run_has_failed(const Run *run);
 // Whether any option describes a launch, as --kernel does.
 bool run_describes_launch(const Run *run);
 // Where text for the user goes.

@@ -1,10 +1,11 @@
 // Findings as a compiler would give them: the place, the source line, the cause and the cure.
+#include "support/file.h"
 #include "tools/text/sections.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { FINDINGS_SHOWN = 8, EXCERPT_COLUMNS = SCREEN_COLUMNS - 8 };
+enum { FINDINGS_SHOWN = 8, ADVICE_SHOWN = 2, EXCERPT_COLUMNS = SCREEN_COLUMNS - 8 };
 
 static void show_source_line(View *view, const char *file, uint32_t line) {
     const char *source = source_line(&view->sources, file, line);
@@ -27,6 +28,7 @@ static void show_explanation(View *view, const Finding *finding) {
     if (finding->kernel) text_printf(&where, "kernel %s%s", finding->kernel, finding->blocks ? ", " : "");
     if (finding->blocks) text_printf(&where, "block %" PRIu64, finding->first_block);
     if (finding->blocks > 1) text_printf(&where, " and %s more", counted(finding->blocks - 1).text);
+    if (finding->count > 1) text_printf(&where, "; %s times", counted(finding->count).text);
     if (where.length && explanation)
         text_printf(&text, "%.*s (%s).", (int)strlen(explanation) - ends_with(explanation, "."), explanation,
                     where.bytes);
@@ -37,10 +39,10 @@ static void show_explanation(View *view, const Finding *finding) {
     text_release(&text);
 }
 
-static void show_finding(View *view, const Finding *finding) {
+void show_finding(View *view, const Finding *finding) {
     append_clipped(view->out, finding->file ? short_path(finding->file) : "warpsim", SIZE_MAX);
     if (finding->file && finding->line) text_printf(view->out, ":%u", finding->line);
-    text_printf(view->out, ": %s: ", severity_name(finding->severity));
+    text_printf(view->out, ": %s: ", is_advice(finding->kind) ? "advice" : severity_name(finding->severity));
     append_printable(view->out, finding->message); // unwrapped, for editors and grep
     text_printf(view->out, "\n");
     show_source_line(view, finding->file, finding->line);
@@ -52,8 +54,17 @@ static void show_finding(View *view, const Finding *finding) {
     }
     if (!is_same_file || finding->other_line != finding->line)
         show_source_line(view, other_file, finding->other_line);
-    show_explanation(view, finding);
+    if (!is_advice(finding->kind)) show_explanation(view, finding);
     show_paragraph(view, finding->cure);
+}
+
+void show_advice(View *view) {
+    const Findings *advice = &view->report->advice;
+    size_t shown = view->is_full                    ? advice->count
+                   : report_has_error(view->report) ? 0
+                                                    : MIN(advice->count, (size_t)ADVICE_SHOWN);
+    for (size_t i = 0; i < shown; i++) show_finding(view, &advice->items[i]);
+    if (shown && shown < advice->count) text_printf(view->out, "There is more advice; --full shows all.\n");
 }
 
 static unsigned urgency(const Finding *finding) {

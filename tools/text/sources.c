@@ -46,13 +46,6 @@ const char *source_line(Sources *sources, const char *path, uint32_t line) {
     return line <= file->count ? file->lines[line - 1] : NULL;
 }
 
-const char *short_path(const char *path) {
-    char folder[PATH_MAX];
-    if (getcwd(folder, sizeof folder) && starts_with(path, folder) && path[strlen(folder)] == '/')
-        path += strlen(folder) + 1;
-    return starts_with(path, "./") ? path + 2 : path;
-}
-
 void sources_release(Sources *sources) {
     names_release(&sources->files);
     arena_release(&sources->arena);

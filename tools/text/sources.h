@@ -15,6 +15,5 @@ typedef struct {
 
 // NULL if there is no such file or line.
 const char *source_line(Sources *sources, const char *path, uint32_t line);
-// Without the working folder in front.
-const char *short_path(const char *path);
+
 void sources_release(Sources *sources);

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static void (*const KERNEL_SECTIONS[])(View *view, const Summary *summary) = {show_totals, show_timing,
-                                                                              show_warps, show_listing};
+static void (*const KERNEL_SECTIONS[])(View *view, const Summary *summary) = {
+    show_totals, show_timing, show_warps, show_listing, show_branches};
 
 char *summary_title(const Summary *summary) {
     const LaunchRecord *first = summary->first;
@@ -65,6 +65,7 @@ static void show_launches(View *view) {
         if (!view->is_full) show_timing(view, &all);
         start_section(view->out);
         if (!view->is_full) show_listing(view, &all);
+        if (!view->is_full) start_section(view->out), show_branches(view, &all);
         for (size_t i = 0; view->is_full && i < kernels.count; i++) show_kernel(view, &kernels.items[i]);
         summaries_release(&kernels);
     }
@@ -79,7 +80,8 @@ void report_to_text(const Report *report, bool is_full, Text *out) {
     FOR_EACH (launch, report->launches)
         if (launch->lowered) text_printf(&text, "%s", launch->lowered);
     show_launches(&view);
-    if (report->findings.count) start_section(&text);
+    if (report->findings.count || report->advice.count) start_section(&text);
+    show_advice(&view);
     show_findings(&view);
     append_printable(out, text_string(&text));
     text_release(&text);

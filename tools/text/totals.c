@@ -86,6 +86,12 @@ static void resource_rows(Table *table, const Summary *summary) {
                launch->register_source == REGISTERS_ESTIMATED ? " (estimated)" : "",
                counted(launch->shared_bytes).text);
     table_end_row(table);
+    if (launch->metrics.efficiency == 0) return;
+    table_text(table, "Tuning metrics");
+    table_cell(table, "Efficiency %.3g, Utilization %.3g%s", launch->metrics.efficiency,
+               launch->metrics.utilization,
+               launch->metrics.is_bandwidth_bound ? "; bandwidth-bound, so they do not apply" : "");
+    table_end_row(table);
 }
 
 void show_totals(View *view, const Summary *summary) {

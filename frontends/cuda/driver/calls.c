@@ -113,6 +113,16 @@ CUresult call_refuse(CUresult result, const char *cure, const char *format, ...)
     return result;
 }
 
+CUresult call_misuse(FindingKind kind, const char *cure, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_call(
+        (Finding){kind, driver.settings.checks ? SEVERITY_ERROR : SEVERITY_WARNING, .cure = (char *)cure},
+        CUDA_ERROR_INVALID_VALUE, format, arguments);
+    va_end(arguments);
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult call_fail(FindingKind kind, CUresult result, const char *cure, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -20,16 +20,15 @@ static CUresult locate(const Region *region, size_t span, const char *role, bool
     if (*is_allocated) {
         size_t room = found.address + found.bytes - region->start;
         if (span <= room) return CUDA_SUCCESS;
-        return call_refuse(CUDA_ERROR_INVALID_VALUE,
-                           "Check the size: it is in bytes, and must fit the allocation.",
+        return call_misuse(FINDING_BAD_COPY, "Check the size: it is in bytes, and must fit the allocation.",
                            "the %s has room for %zu bytes, not %zu", role, room, span);
     }
-    if (!region->start) return call_refuse(CUDA_ERROR_INVALID_VALUE, NULL, "the %s is a null pointer", role);
+    if (!region->start) return call_misuse(FINDING_BAD_COPY, NULL, "the %s is a null pointer", role);
     if (region->start - DEVICE_ADDRESS_BASE < DEVICE_ADDRESS_BYTES)
-        return call_refuse(CUDA_ERROR_INVALID_VALUE, NULL,
-                           "the %s has been freed, or lies outside its allocation", role);
+        return call_misuse(FINDING_BAD_COPY, NULL, "the %s has been freed, or lies outside its allocation",
+                           role);
     if (!region->must_be_on_device) return CUDA_SUCCESS;
-    return call_refuse(CUDA_ERROR_INVALID_VALUE, "Check the order of the arguments and the direction.",
+    return call_misuse(FINDING_BAD_COPY, "Check the order of the arguments and the direction.",
                        "the %s should be device memory, but is a host pointer", role);
 }
 
@@ -47,8 +46,7 @@ static WarpsimStatus copy_row(CUdeviceptr to, bool to_allocation, CUdeviceptr fr
 }
 
 static CUresult explain(WarpsimStatus status) {
-    return status ? call_refuse(CUDA_ERROR_INVALID_VALUE, NULL, "%s", warpsim_error(driver.device))
-                  : CUDA_SUCCESS;
+    return status ? call_misuse(FINDING_BAD_COPY, NULL, "%s", warpsim_error(driver.device)) : CUDA_SUCCESS;
 }
 
 CUresult copy_perform(const Copy *copy, CUstream stream) {

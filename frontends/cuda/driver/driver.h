@@ -109,6 +109,8 @@ void handle_destroy(void *handle);
 
 // Findings about the current call. Each returns the result to give the program.
 PRINTF_LIKE(3) CUresult call_refuse(CUresult result, const char *cure, const char *format, ...);
+// The same for a bad free or copy, which --check counts as an error.
+PRINTF_LIKE(3) CUresult call_misuse(FindingKind kind, const char *cure, const char *format, ...);
 // The same, where a kernel cannot run because of it.
 PRINTF_LIKE(4)
 CUresult call_fail(FindingKind kind, CUresult result, const char *cure, const char *format, ...);

@@ -72,12 +72,10 @@ CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
     if (!address) return CUDA_SUCCESS;
     Reservation *allocation = allocation_at(address);
     if (!allocation)
-        return call_refuse(CUDA_ERROR_INVALID_VALUE,
-                           "Free each allocation once, by the pointer that it came with.",
+        return call_misuse(FINDING_BAD_FREE, "Free each allocation once, by the pointer that it came with.",
                            "the pointer is not the start of a live allocation");
     if ((allocation->kind == WARPSIM_MEMORY_MANAGED ? WARPSIM_MEMORY_DEVICE : allocation->kind) != kind)
-        return call_refuse(CUDA_ERROR_INVALID_VALUE, CURES[allocation->kind],
-                           "the memory is of another kind");
+        return call_misuse(FINDING_BAD_FREE, CURES[allocation->kind], "the memory is of another kind");
     tdelete(allocation, &driver.allocations, compare_allocations);
     release(allocation);
     return CUDA_SUCCESS;

@@ -6,6 +6,7 @@
 #include "traces/stream.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -31,6 +32,25 @@ __attribute__((destructor)) static void explain_lost_output(void) {
         .explanation = "CUDA shows a kernel's printf output only when the host next waits for the device.",
         .cure = "Call cudaDeviceSynchronize() after the last launch.",
     });
+}
+
+__attribute__((destructor)) static void report_leaks(void) {
+    if (!driver.device || !driver.settings.checks || driver.is_forked || driver.fault || launching) return;
+    uint64_t count = 0, bytes = 0, largest = 0;
+    FOR_EACH (entry, session_memory(driver.device)->allocations) {
+        const Allocation *allocation = *entry;
+        if (!allocation->host || allocation->is_variable || allocation->is_internal ||
+            allocation->kind > MEMORY_HEAP || allocation->kind == MEMORY_REGISTERED)
+            continue;
+        count++, bytes += allocation->bytes, largest = MAX(largest, allocation->bytes);
+    }
+    if (!count) return;
+    char *message = format_string("%" PRIu64 " allocation%s of %" PRIu64
+                                  " bytes %s never freed; the largest has %" PRIu64,
+                                  count, plural(count), bytes, count == 1 ? "was" : "in all were", largest);
+    report_finding((Finding){FINDING_LEAK, SEVERITY_WARNING, .message = message,
+                             .cure = "Free each with cudaFree, or with free if a kernel allocated it."});
+    free(message);
 }
 
 // Signals

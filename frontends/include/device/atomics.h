@@ -73,6 +73,6 @@ WARPSIM_ATOMICS_IN_SCOPE(, "")
 WARPSIM_ATOMICS_IN_SCOPE(_block, "cta.")
 WARPSIM_ATOMICS_IN_SCOPE(_system, "sys.")
 
-WARPSIM_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
-WARPSIM_DEVICE void __threadfence() { __nvvm_membar_gl(); }
-WARPSIM_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
+WARPSIM_DEVICE void __threadfence_block() { asm volatile("membar.cta;" ::: "memory"); }
+WARPSIM_DEVICE void __threadfence() { asm volatile("membar.gl;" ::: "memory"); }
+WARPSIM_DEVICE void __threadfence_system() { asm volatile("membar.sys;" ::: "memory"); }

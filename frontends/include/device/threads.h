@@ -22,14 +22,32 @@ WARPSIM_COORDINATES(blockDim, ntid)
 WARPSIM_COORDINATES(gridDim, nctaid)
 static constexpr int warpSize = 32;
 
-// Blocks. __syncthreads is built into clang.
+// Blocks
 
-WARPSIM_DEVICE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }
-WARPSIM_DEVICE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }
-WARPSIM_DEVICE int __syncthreads_or(int predicate) { return __nvvm_bar0_or(predicate); }
-WARPSIM_DEVICE void __barrier_sync(unsigned barrier) { __nvvm_barrier_sync(barrier); }
+// clang 14 takes its built-in barriers to leave a kernel's own shared variables alone, and moves reads past
+// them. It cannot see through assembly.
+WARPSIM_DEVICE void __warpsim_clobber() { asm volatile("" ::: "memory"); }
+WARPSIM_DEVICE void __warpsim_syncthreads() { asm volatile("bar.sync 0;" ::: "memory"); }
+#define __syncthreads __warpsim_syncthreads
+
+WARPSIM_DEVICE int __syncthreads_count(int predicate) {
+    int result = __nvvm_bar0_popc(predicate);
+    __warpsim_clobber();
+    return result;
+}
+WARPSIM_DEVICE int __syncthreads_and(int predicate) {
+    int result = __nvvm_bar0_and(predicate);
+    __warpsim_clobber();
+    return result;
+}
+WARPSIM_DEVICE int __syncthreads_or(int predicate) {
+    int result = __nvvm_bar0_or(predicate);
+    __warpsim_clobber();
+    return result;
+}
+WARPSIM_DEVICE void __barrier_sync(unsigned barrier) { __nvvm_barrier_sync(barrier), __warpsim_clobber(); }
 WARPSIM_DEVICE void __barrier_sync_count(unsigned barrier, unsigned threads) {
-    __nvvm_barrier_sync_cnt(barrier, threads);
+    __nvvm_barrier_sync_cnt(barrier, threads), __warpsim_clobber();
 }
 
 WARPSIM_DEVICE __attribute__((noreturn)) void __trap() {
@@ -48,7 +66,7 @@ WARPSIM_DEVICE unsigned __activemask() {
     asm volatile("activemask.b32 %0;" : "=r"(mask));
     return mask;
 }
-WARPSIM_DEVICE void __syncwarp(unsigned mask = ~0U) { __nvvm_bar_warp_sync(mask); }
+WARPSIM_DEVICE void __syncwarp(unsigned mask = ~0U) { __nvvm_bar_warp_sync(mask), __warpsim_clobber(); }
 
 #define WARPSIM_VOTE(name, Result)                                        \
     WARPSIM_DEVICE Result __##name##_sync(unsigned mask, int predicate) { \

@@ -46,6 +46,7 @@ INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Sha
         }
         return worker->regular_costs[slot].cost;
     }
+    if (!worker->patterns[op->site]) note_stride(worker, op, (const int32_t *)&addresses->distances, lanes);
     if (!worker->patterns[op->site]) worker->patterns[op->site] = allocate_aligned(sizeof(SitePattern));
     SitePattern *pattern = worker->patterns[op->site];
     Row changed;

@@ -1,0 +1,200 @@
+#include "sim/observers/advice.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Less than this share of a launch's traffic, passes or lane-slots is not worth a word.
+static const double WORTHWHILE = 0.2;
+
+typedef struct {
+    const Launch *launch;
+    Outcome *outcome;
+    double warp_instructions;
+} Adviser;
+
+static StretchCounts total_of(const Adviser *adviser, const Stretch *stretch) {
+    return stretch_total(adviser->launch->program, adviser->outcome, adviser->launch->warp_count, stretch);
+}
+
+static void advise(const Adviser *adviser, FindingKind kind, const Location *place, char *message,
+                   char *cure) {
+    ARRAY_PUSH(
+        adviser->outcome->findings,
+        (Finding){kind, SEVERITY_NOTE, .file = copy_string(place->file->path), .line = place->line,
+                  .kernel = copy_string(adviser->launch->program->routines.items[0]->function->source_name),
+                  .message = message, .cure = cure});
+}
+
+// One source line's accesses to global or to shared memory.
+typedef struct {
+    const Location *place;
+    double cost, waste; // in sectors or passes
+    double requests, worst_waste;
+    int32_t stride;
+    unsigned bytes; // these two are of the most wasteful
+} LineTraffic;
+
+typedef ARRAY(LineTraffic) Lines;
+
+static void add_site(const Adviser *adviser, Lines *lines, const Routine *routine, uint32_t index,
+                     bool is_shared) {
+    const Site *site = &adviser->outcome->sites[index];
+    const Instruction *instruction = adviser->launch->program->sites.items[index];
+    double requests = (double)(is_shared ? site->shared_requests : site->global_requests),
+           cost = (double)(is_shared ? site->passes : site->sectors);
+    if (requests == 0 || instruction->opcode == OP_texture || instruction->access.space >= SPACE_CONSTANT)
+        return;
+    StretchCounts total = total_of(
+        adviser, &routine->stretches[routine->function->flow->node_of_statement[instruction->statement]]);
+    unsigned bytes = access_bytes(&instruction->access);
+    double fewest = requests * ceil(ratio((double)total.lanes, (double)total.runs) * bytes / SECTOR_BYTES);
+    double waste = is_shared ? (double)site->conflicts : MAX(cost - fewest, 0);
+    const Location *place =
+        location_shown(routine->function->body->statements[instruction->statement].location);
+    LineTraffic *line = NULL;
+    FOR_EACH (known, *lines)
+        if (known->place->line == place->line && known->place->file == place->file) line = known;
+    if (!line) ARRAY_PUSH(*lines, (LineTraffic){.place = place}), line = &lines->items[lines->count - 1];
+    line->cost += cost, line->waste += waste, line->requests += requests;
+    if (waste > line->worst_waste)
+        line->worst_waste = waste, line->stride = site->stride_block ? site->stride : (int32_t)bytes,
+        line->bytes = bytes;
+}
+
+static void advise_coalescing(const Adviser *adviser, const LineTraffic *line, double all) {
+    bool is_consecutive = line->stride == (int32_t)line->bytes;
+    char *pattern = is_consecutive ? copy_string("lanes do not take the words of an aligned segment in order")
+                    : line->stride ? format_string("a stride of %d bytes from lane to lane", line->stride)
+                                   : copy_string("scattered addresses");
+    advise(adviser, FINDING_UNCOALESCED, line->place,
+           format_string("uncoalesced access, with %s: %.0f sectors where %.0f would do, or %.0f%% of the "
+                         "kernel's traffic to save",
+                         pattern, line->cost, line->cost - line->waste, 100 * line->waste / all),
+           copy_string(is_consecutive
+                           ? "Align each warp's first element, or read through shared memory."
+                           : "Let neighbouring threads take neighbouring elements: swap the indices, keep "
+                             "each member in an array of its own, or go through shared memory."));
+    free(pattern);
+}
+
+static void advise_banks(const Adviser *adviser, const LineTraffic *line, double all) {
+    unsigned bytes = MAX(line->bytes, 4U), stride = (unsigned)abs(line->stride) / bytes,
+             banks = adviser->launch->machine->shared.banks;
+    advise(adviser, FINDING_BANK_CONFLICT, line->place,
+           format_string("%.3g-way bank conflicts: %.0f passes through shared memory where %.0f would do, or "
+                         "%.0f%% of the kernel's to save",
+                         line->cost / (line->cost - line->waste), line->cost, line->cost - line->waste,
+                         100 * line->waste / all),
+           stride >= 8 && stride % 2 == 0
+               ? format_string("Lanes are %u elements apart. Pad each row from %u to %u.", stride, stride,
+                               stride + 1)
+           : stride > 1
+               ? format_string("Lanes are %u elements apart. Let them take neighbouring elements, or pad by "
+                               "one in every %u: index i + i / %u.",
+                               stride, banks, banks)
+               : format_string(
+                     "Let lanes take neighbouring elements, or pad by one in every %u: index i + i / %u.",
+                     banks, banks));
+}
+
+static void advise_memory(const Adviser *adviser, bool is_shared) {
+    Lines lines = {0};
+    double all = 0;
+    FOR_EACH (routine, adviser->launch->program->routines)
+        for (uint32_t s = 0; s < (*routine)->site_count; s++)
+            add_site(adviser, &lines, *routine, (*routine)->first_site + s, is_shared);
+    FOR_EACH (line, lines) all += line->cost;
+    FOR_EACH (line, lines)
+        if (line->waste >= WORTHWHILE * all && 3 * line->waste >= line->cost)
+            (is_shared ? advise_banks : advise_coalescing)(adviser, line, all);
+    free(lines.items);
+}
+
+// The idle lanes of all that lies between a branch, or the top of its loop, and where it rejoins.
+static double slots_lost_under(const Adviser *adviser, const Stretch *branch) {
+    const Stretch *end =
+        branch->rejoin ? branch->rejoin : branch->routine->stretches + branch->routine->function->flow->count;
+    StretchCounts own = total_of(adviser, branch);
+    bool is_loop = branch->target && branch->target <= branch;
+    double lost = 0, lanes = is_loop ? MIN(adviser->launch->thread_count, (uint32_t)WARP_SIZE)
+                                     : ratio((double)own.lanes, (double)own.runs);
+    for (const Stretch *stretch = is_loop ? branch->target : branch + 1; stretch < end; stretch++) {
+        StretchCounts total = total_of(adviser, stretch);
+        lost += MAX((double)total.runs * lanes - (double)total.lanes, 0) * stretch_length(stretch);
+    }
+    return lost;
+}
+
+static void advise_divergence(const Adviser *adviser) {
+    const Stretch *worst = NULL;
+    double most = WORTHWHILE * adviser->warp_instructions * WARP_SIZE;
+    FOR_EACH_STRETCH(stretch, adviser->launch->program) {
+        double lost = is_conditional_branch(stretch) && total_of(adviser, stretch).events
+                          ? slots_lost_under(adviser, stretch)
+                          : 0;
+        if (lost > most) most = lost, worst = stretch;
+    }
+    if (!worst) return;
+    StretchCounts total = total_of(adviser, worst);
+    advise(adviser, FINDING_DIVERGENCE, location_shown(last_statement(worst)->location),
+           format_string("this branch splits a warp in %.0f%% of its runs, and idle lanes under it waste "
+                         "%.0f%% of the kernel's lane-slots",
+                         100 * ratio((double)total.events, (double)total.runs),
+                         100 * most / adviser->warp_instructions / WARP_SIZE),
+           copy_string("Give the threads of a warp the same kind and amount of work: branch on whole warps, "
+                       "or sort the data."));
+}
+
+static void advise_occupancy(const Adviser *adviser, BlockDemand demand) {
+    const Launch *launch = adviser->launch;
+    const Machine *machine = launch->machine;
+    Occupancy now = occupancy_of(machine, demand);
+    if (launch->block_count <= (uint64_t)now.blocks_per_sm * machine->sm.count) return;
+    BlockDemand less = demand;
+    bool is_registers = now.limit == LIMITED_BY_REGISTERS;
+    uint32_t *amount = is_registers ? &less.registers_per_thread : &less.shared_bytes, before = *amount,
+             step = is_registers ? 1 : 16;
+    while (*amount > step && *amount - step >= before - before / 8 &&
+           occupancy_of(machine, less).blocks_per_sm == now.blocks_per_sm)
+        *amount -= step;
+    Occupancy then = occupancy_of(machine, less);
+    if (occupancy_share(then) < (1 + WORTHWHILE) * occupancy_share(now)) return;
+    advise(adviser, FINDING_OCCUPANCY_CLIFF,
+           location_shown(launch->program->routines.items[0]->function->location),
+           format_string("an occupancy cliff is near: with %u %s, not %u, an SM would hold %u blocks, not %u "
+                         "(%.0f%% of its warps, not %.0f%%)",
+                         *amount, is_registers ? "registers a thread" : "bytes of shared memory", before,
+                         then.blocks_per_sm, now.blocks_per_sm, 100 * occupancy_share(then),
+                         100 * occupancy_share(now)),
+           copy_string(is_registers ? "Keep fewer values at once, unroll less, or use __launch_bounds__."
+                                    : "Use a smaller tile, or reuse one array for two purposes."));
+}
+
+static void advise_calls(const Adviser *adviser) {
+    enum { CALLS_A_WARP = 4, INSTRUCTIONS_A_CALL = 200 };
+    double warps = (double)adviser->launch->block_count * adviser->launch->warp_count;
+    FOR_EACH_STRETCH(stretch, adviser->launch->program) {
+        if (stretch->ending != END_CALL || stretch->node->control->sources[0].kind == OPERAND_FUNCTION)
+            continue;
+        double calls = (double)total_of(adviser, stretch).runs;
+        if (calls < CALLS_A_WARP * warps || calls * INSTRUCTIONS_A_CALL < adviser->warp_instructions)
+            continue;
+        const __auto_type costs = &adviser->launch->machine->operations;
+        advise(adviser, FINDING_INDIRECT_CALL, location_shown(last_statement(stretch)->location),
+               format_string("an indirect call in a hot loop: each warp makes %.0f, at about %u cycles each, "
+                             "and none can be inlined",
+                             calls / warps, costs->call.latency + costs->call_return.latency),
+               copy_string("Pass the function as a template argument, or choose it once outside the loop."));
+    }
+}
+
+void give_advice(const Launch *launch, BlockDemand demand, Outcome *outcome) {
+    Adviser adviser = {launch, outcome, 0};
+    FOR_EACH_STRETCH(stretch, launch->program)
+    adviser.warp_instructions += (double)total_of(&adviser, stretch).runs * stretch_length(stretch);
+    advise_memory(&adviser, false);
+    advise_memory(&adviser, true);
+    advise_calls(&adviser);
+    advise_divergence(&adviser);
+    advise_occupancy(&adviser, demand);
+}

@@ -1,0 +1,29 @@
+// --check: races by happens-before, uninitialised reads and bad masks. docs/checking.md gives the rules.
+#pragma once
+
+#include "sim/engine/worker.h"
+
+// What the code does with the values that a memory instruction reads.
+typedef struct {
+    uint8_t unused, only_copied, only_masked; // a bit for each element
+    bool has_neighbour; // another load takes bytes beside its own, as when a structure is copied
+    bool steers;        // a branch depends on it, as on a flag
+    bool polls;         // and it is in a loop
+} SiteUse;
+
+typedef struct {
+    SiteUse *sites;
+    bool has_block_atomics, has_only_barriers;
+} CheckPlan;
+
+// The program must be built to observe these.
+bool check_observes(const Instruction *instruction);
+CheckPlan check_plan_create(const Program *program);
+
+typedef struct Checker Checker;
+
+Checker *checker_attach(Launch *launch, const CheckPlan *plan);
+// The causes found so far, in order; NULL after the last.
+const Finding *checker_finding(const Checker *checker, size_t index);
+// Puts its findings before the outcome's, and frees the checker.
+void checker_finish(Checker *checker, Outcome *outcome);

@@ -1,0 +1,107 @@
+// Keeps a bit for each byte that has been written, and reports reads of the others.
+#include "sim/engine/explain.h"
+#include "sim/observers/check/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// An access is aligned and has at most 32 bytes, and a map has 8 to spare.
+static inline uint64_t bits_at(const uint8_t *map, uint64_t offset, unsigned bytes) {
+    uint64_t word;
+    memcpy(&word, map + offset / 8, sizeof word);
+    return word >> offset % 8 & ((UINT64_C(1) << bytes) - 1);
+}
+
+// Padding lies beside a member, within the structure's alignment; so it is copied along with written bytes.
+static bool is_excused(SiteUse use, unsigned element, uint64_t own, uint64_t whole, uint64_t nearby) {
+    if (use.unused >> element & 1) return true;
+    if (use.only_masked >> element & 1) return own || (use.has_neighbour && nearby);
+    return use.only_copied >> element & 1 && (whole || (use.has_neighbour && nearby));
+}
+
+static void report(Checker *checker, const WarpTouch *touch, unsigned lane, const uint8_t *map,
+                   uint64_t offset) {
+    enum { WIDEST_ALIGNMENT = 16 };
+    const Worker *worker = checker->worker;
+    unsigned bytes = MIN(touch->op->instruction->access.element_bytes, touch->bytes), element = 0;
+    uint64_t whole = bits_at(map, offset, touch->bytes),
+             nearby = bits_at(map, offset / WIDEST_ALIGNMENT * WIDEST_ALIGNMENT, WIDEST_ALIGNMENT);
+    for (; element < touch->bytes / bytes; element++) {
+        uint64_t own = bits_at(map, offset + element * bytes, bytes);
+        if (own != (UINT64_C(1) << bytes) - 1 &&
+            !is_excused(checker->plan->sites[touch->op->site], element, own, whole, nearby))
+            break;
+    }
+    uint64_t address = touch->addresses[lane] + element * bytes;
+    if (element == touch->bytes / bytes || worker->warp->block->has_barrier_error ||
+        !lane_memory(worker, lane, address, bytes, USE_READ))
+        return;
+    Finding *finding = count_cause(checker, FINDING_UNINITIALIZED, SEVERITY_ERROR, array_at(checker, address),
+                                   checker->site_places[touch->op->site], NULL, false);
+    if (!finding) return;
+    char *thread = describe_thread(worker, lane), *place = describe_element(worker, address, bytes);
+    Space space = space_of_address(address);
+    finding->message =
+        format_string("%s reads %s, %s never written", thread, place,
+                      bits_at(map, offset + element * bytes, bytes) ? "part of which was" : "which was");
+    finding->explanation =
+        format_string("On a GPU, %s memory starts with whatever was there before; only warpsim gives zeros.",
+                      space_name(space));
+    finding->cure = copy_string(
+        space == SPACE_GLOBAL ? "Fill it first, with cudaMemset or cudaMemcpy; their sizes are in bytes."
+                              : "Write every element that is read, those at the edges too.");
+    free(thread);
+    free(place);
+}
+
+static inline void check_lane(Checker *checker, const WarpTouch *touch, unsigned lane, uint8_t *map,
+                              uint64_t offset) {
+    if (bits_at(map, offset, touch->bytes) == (UINT64_C(1) << touch->bytes) - 1) return;
+    if (touch->touch == TOUCH_READ ||
+        (touch->touch == TOUCH_ATOMIC && OPERATIONS[touch->op->instruction->combine].work != WORK_MOVE))
+        report(checker, touch, lane, map, offset);
+    if (touch->touch == TOUCH_READ) return;
+    if (touch->bytes < 8)
+        map[offset / 8] |= (uint8_t)(((1U << touch->bytes) - 1) << offset % 8);
+    else
+        mark_bytes(map, offset, touch->bytes, true);
+}
+
+void check_definedness(Checker *checker, const WarpTouch *touch) {
+    const Region *region = touch->region;
+    uint64_t latest = 0;
+    FOR_EACH_LANE (lane, touch->lanes)
+        if (touch->addresses[lane] != latest)
+            check_lane(checker, touch, lane, region->defined,
+                       (latest = touch->addresses[lane]) - region->start);
+}
+
+static uint8_t *local_map(CheckedWarp *warp, unsigned lane) {
+    return warp->local_defined + (size_t)lane * warp->local_bytes / 8;
+}
+
+static void cover_frame(CheckedWarp *warp, const Frame *frame) {
+    if (frame->local_end <= warp->local_bytes) return;
+    CheckedWarp old = {.local_defined = warp->local_defined, .local_bytes = warp->local_bytes};
+    warp->local_bytes = (uint32_t)round_up(MAX(frame->local_end, 2 * old.local_bytes), 64);
+    warp->local_defined = allocate((size_t)WARP_SIZE * warp->local_bytes / 8 + sizeof(uint64_t), 1);
+    for (unsigned lane = 0; lane < WARP_SIZE && old.local_bytes; lane++)
+        memcpy(local_map(warp, lane), local_map(&old, lane), old.local_bytes / 8);
+    free(old.local_defined);
+}
+
+void check_local_definedness(Checker *checker, const WarpTouch *touch) {
+    const Frame *frame = checker->worker->frame;
+    FOR_EACH_LANE (lane, touch->lanes) {
+        uint64_t offset = (uint32_t)touch->addresses[lane];
+        if (offset + touch->bytes <= frame->local_end)
+            check_lane(checker, touch, lane, local_map(checker->warp, lane), offset);
+    }
+}
+
+void undefine_frame(Checker *checker, const Frame *frame) {
+    cover_frame(checker->warp, frame);
+    FOR_EACH_LANE (lane, frame->local_end > frame->local_start ? frame->lanes : 0)
+        mark_bytes(local_map(checker->warp, lane), frame->local_start, frame->local_end - frame->local_start,
+                   false);
+}
