@@ -1,4 +1,5 @@
-warpsim_layer(tools FOLDERS cli text page crosscheck calibrate conformance USES warpsim_frontends)
+warpsim_layer(tools FOLDERS cli text page debug tune crosscheck calibrate conformance USES warpsim_frontends PkgConfig::EDIT)
+warpsim_embed(warpsim_tools EXAMPLE_FILES ../examples *)
 
 add_executable(warpsim cli/main.c)
 target_link_libraries(warpsim PRIVATE warpsim_tools)

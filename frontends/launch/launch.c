@@ -9,24 +9,6 @@
 
 static const double DEFAULT_TOLERANCE = 1e-6;
 
-typedef struct {
-    Argument argument;
-    WarpsimAddress address;
-    bool is_printed;
-    Values expected; // without bytes if nothing is
-    const Option *expectation;
-} Slot;
-
-struct PreparedLaunch {
-    WarpsimDevice *device;
-    WarpsimKernel *kernel;
-    const Function *function;
-    WarpsimLaunch shape;
-    char *parameters;
-    Slot *slots; // one for each parameter
-    double tolerance;
-};
-
 static bool succeeded(const PreparedLaunch *launch, WarpsimStatus status, Error *error) {
     return status == WARPSIM_OK || fail(error, "%s", warpsim_error(launch->device));
 }
@@ -95,7 +77,7 @@ static bool check_argument_count(const Function *kernel, const Options *options,
 }
 
 static bool pass_argument(PreparedLaunch *launch, size_t position, const Option *option, Error *error) {
-    Slot *slot = &launch->slots[position];
+    ArgumentSlot *slot = &launch->slots[position];
     Argument *argument = &slot->argument;
     Values *values = &argument->values;
     const Parameter *parameter = &launch->function->parameters[position];
@@ -126,7 +108,7 @@ static bool pass_arguments(PreparedLaunch *launch, const Options *options, Error
     return true;
 }
 
-static Slot *find_buffer(const PreparedLaunch *launch, const char *number, Error *error) {
+static ArgumentSlot *find_buffer(const PreparedLaunch *launch, const char *number, Error *error) {
     uint32_t position = 0, count = launch->function->parameter_count;
     if (!parse_u32(number, 0, UINT32_MAX, &position, error) || position >= count)
         error_set(error, "there is no argument \"%s\"; the kernel has %u, counted from 0", number, count);
@@ -142,7 +124,7 @@ static bool add_expectation(PreparedLaunch *launch, const Option *option, Error 
     if (!equals)
         return strcmp(option->value, "none") == 0 || fail(error, "expected N=VALUES, such as 0=1,3,5");
     char *number = format_string("%.*s", (int)(equals - option->value), option->value);
-    Slot *slot = find_buffer(launch, number, error);
+    ArgumentSlot *slot = find_buffer(launch, number, error);
     free(number);
     if (!slot) return false;
     if (slot->expectation) return fail(error, "that argument already has expected values");
@@ -153,7 +135,7 @@ static bool add_expectation(PreparedLaunch *launch, const Option *option, Error 
 
 static bool read_requests(PreparedLaunch *launch, const Options *options, Error *error) {
     FOR_EACH_OPTION (option, options, OPTION_PRINT) {
-        Slot *slot = find_buffer(launch, option->value, error);
+        ArgumentSlot *slot = find_buffer(launch, option->value, error);
         if (!slot) return option_blame(option, error);
         slot->is_printed = true;
     }
@@ -185,13 +167,13 @@ static void print_buffer(const Values *values, uint32_t position, Report *report
     text_release(&text);
 }
 
-static void check_buffer(const PreparedLaunch *launch, uint32_t position, Report *report) {
-    const Slot *slot = &launch->slots[position];
+void launch_check_buffer(const PreparedLaunch *launch, uint32_t position, const Values *expected,
+                         Report *report) {
+    const ArgumentSlot *slot = &launch->slots[position];
     const Values *actual = &slot->argument.values;
     size_t wrong = 0, first = 0;
     for (size_t i = 0; i < actual->count; i++)
-        if (!elements_match(actual->type, values_at(actual, i), values_at(&slot->expected, i),
-                            launch->tolerance) &&
+        if (!elements_match(actual->type, values_at(actual, i), values_at(expected, i), launch->tolerance) &&
             !wrong++)
             first = i;
     if (!wrong) return;
@@ -199,9 +181,9 @@ static void check_buffer(const PreparedLaunch *launch, uint32_t position, Report
     text_printf(&message, "element %zu of argument %u is ", first, position);
     element_append(&message, actual->type, values_at(actual, first));
     text_printf(&message, ", but ");
-    element_append(&message, actual->type, values_at(&slot->expected, first));
+    element_append(&message, actual->type, values_at(expected, first));
     text_printf(&message, " was expected");
-    const JsonFile *file = slot->expectation->file;
+    const JsonFile *file = slot->expectation ? slot->expectation->file : NULL;
     findings_add(&report->findings,
                  (Finding){.kind = FINDING_WRONG_RESULT,
                            .severity = SEVERITY_ERROR,
@@ -218,7 +200,7 @@ bool launch_perform(PreparedLaunch *launch, Report *report, Error *error) {
     WarpsimStatus status = warpsim_launch(launch->kernel, &launch->shape);
     if (status != WARPSIM_OK) return report_has_fatal(report) || succeeded(launch, status, error);
     for (uint32_t position = 0; position < launch->function->parameter_count; position++) {
-        Slot *slot = &launch->slots[position];
+        ArgumentSlot *slot = &launch->slots[position];
         Values *values = &slot->argument.values;
         if (!slot->is_printed && !slot->expectation) continue;
         if (!succeeded(launch,
@@ -228,8 +210,18 @@ bool launch_perform(PreparedLaunch *launch, Report *report, Error *error) {
         if (slot->is_printed) print_buffer(values, position, report);
         bool is_sampled = report->launches.count &&
                           report->launches.items[report->launches.count - 1].timing.blocks_left_out > 0;
-        if (slot->expectation && !is_sampled) check_buffer(launch, position, report);
+        if (slot->expectation && !is_sampled) launch_check_buffer(launch, position, &slot->expected, report);
     }
+    return true;
+}
+
+bool launch_read_buffers(PreparedLaunch *launch, Error *error) {
+    for (ArgumentSlot *slot = launch->slots; slot < launch->slots + launch->function->parameter_count; slot++)
+        if (slot->address && !succeeded(launch,
+                                        warpsim_read(launch->device, slot->argument.values.bytes,
+                                                     slot->address, values_bytes(&slot->argument.values)),
+                                        error))
+            return false;
     return true;
 }
 

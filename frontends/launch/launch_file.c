@@ -15,6 +15,10 @@ bool launch_file_read(const JsonFile *file, char **source, Options *options, Err
     if (!json_check_schema(file, LAUNCH_SCHEMA, error) ||
         !options_add_json(options, file, groups, OWN_KEYS, error))
         return false;
+    return launch_file_source(file, source, error);
+}
+
+bool launch_file_source(const JsonFile *file, char **source, Error *error) {
     const cJSON *name = json_member(file->root, "source");
     if (!cJSON_IsString(name))
         return json_fail(error, file, name ? name : file->root,

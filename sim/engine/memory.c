@@ -182,6 +182,18 @@ void memory_free(Memory *memory, Allocation *allocation) {
         forget_freed(memory, FREED_REMEMBERED, 0, UINT64_MAX);
 }
 
+void memory_rewind_heap(Memory *memory, uint64_t address) {
+    Range heap = range_of(MEMORY_HEAP);
+    FOR_EACH (entry, memory->allocations) {
+        if ((*entry)->kind != MEMORY_HEAP || (*entry)->start < address || !(*entry)->host) continue;
+        release_storage(*entry);
+        memory->used[MEMORY_HEAP] -= (*entry)->bytes;
+        memory->freed_count++;
+    }
+    forget_freed(memory, 0, address, heap.start + heap.bytes);
+    memory->next_address[MEMORY_HEAP] = address;
+}
+
 void memory_release(Memory *memory) {
     FOR_EACH (entry, memory->allocations) {
         release_storage(*entry);

@@ -53,6 +53,8 @@ Allocation *memory_register(Memory *memory, void *host, uint64_t bytes);
 // The same, at an address that another process registered.
 Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes);
 void memory_free(Memory *memory, Allocation *allocation);
+// Forgets the heap's allocations from an address on, and hands that one out next.
+void memory_rewind_heap(Memory *memory, uint64_t address);
 
 // Sets or clears the bits of a range of bytes, in a map with a bit for each.
 void mark_bytes(uint8_t *map, uint64_t first, uint64_t count, bool is_set);

@@ -46,6 +46,7 @@ bool command_build(const Invocation *invocation, int *status, Error *error) {
     ok = ok && check_destination(output, &invocation->operands, error) &&
          compile_with_options(invocation->operands.items[0], &options, is_ptx, &compiled, error) &&
          save(&compiled, output, is_ptx, error);
+    show_compiler_messages(&compiled);
     compiled_release(&compiled);
     options_release(&options);
     *status = 0;

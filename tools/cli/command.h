@@ -31,6 +31,9 @@ bool command_occupancy(const Invocation *invocation, int *status, Error *error);
 bool command_crosscheck(const Invocation *invocation, int *status, Error *error);
 bool command_calibrate(const Invocation *invocation, int *status, Error *error);
 bool command_replay(const Invocation *invocation, int *status, Error *error);
+bool command_debug(const Invocation *invocation, int *status, Error *error);
+bool command_tune(const Invocation *invocation, int *status, Error *error);
+bool command_examples(const Invocation *invocation, int *status, Error *error);
 
 // `words` is what follows the command's name, and ends with NULL.
 bool invocation_parse(Invocation *invocation, const Command *command, char **words, Error *error);

@@ -54,8 +54,12 @@ bool compile_with_options(const char *source, const Options *options, bool kerne
     words_add(&request.sources, source);
     *compiled = (Compiled){0};
     bool ok = describe_request(&request, options, error) && compile(&request, compiled, error);
-    Error ignored; // warnings that cannot be shown do not stop the run
-    print_and_release(stderr, &compiled->messages, &ignored);
+
     compile_request_release(&request);
     return ok;
+}
+
+void show_compiler_messages(Compiled *compiled) {
+    Error ignored; // warnings that cannot be shown do not stop the run
+    print_and_release(stderr, &compiled->messages, &ignored);
 }

@@ -113,8 +113,10 @@ bool run_prepare(Run *run, const char *target, const Invocation *invocation, Err
 
 static bool find_code(Run *run, Error *error) {
     if (is_source_file(run->source)) {
-        if (!compile_with_options(run->source, &run->options, is_kernel_target(run), &run->compiled, error))
-            return false;
+        bool ok =
+            compile_with_options(run->source, &run->options, is_kernel_target(run), &run->compiled, error);
+        if (!run->is_quiet) show_compiler_messages(&run->compiled);
+        if (!ok) return false;
         words_extend(&run->code, &run->compiled.paths);
         return true;
     }

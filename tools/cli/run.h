@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontends/api/session.h"
+#include "frontends/launch/launch.h"
 #include "tools/cli/command.h"
 #include "tools/cli/compile.h"
 #include "tools/cli/output.h"
@@ -36,6 +37,11 @@ struct Run {
     Suppressions suppressions;
     Findings suppressed;
     LaunchDriver driver; // the debugger, if it has one
+    struct {
+        void *self;
+        bool (*launch)(void *self, Run *run, PreparedLaunch *launch, const WarpsimSource *sources,
+                       Error *error);
+    } launcher; // may take launch_perform's place, for a kernel
     OutputFile attachments[ATTACHMENT_COUNT];
     bool is_quiet;      // one of many, on any thread: it shows nothing and leaves signals alone
     int program_status; // a whole program's own exit status

@@ -21,6 +21,7 @@ bool run_capture(Run *run, Error *error) {
     while (ok && reader.event.header.kind != CAPTURE_END && !replay_has_faulted(&replay)) {
         ok = capture_next(&reader, error);
         bool launches = ok && reader.event.header.kind == CAPTURE_LAUNCH && replay.device;
+        if (replay.device) session_set_driver(replay.device, run->driver);
         if (launches) watch_interrupts(replay.device);
         ok = ok && replay_event(&replay, &reader.event, error);
         if (launches) watch_interrupts(NULL);

@@ -28,10 +28,13 @@ void print_kernel_output(const Run *run, const WarpsimDevice *device) {
     if (!run->is_quiet) print_bytes(run_text_stream(run), output, length, &repeated);
 }
 
-static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, Error *error) {
+static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, const WarpsimSource *sources,
+                       Error *error) {
     PreparedLaunch *launch = launch_prepare(device, module, &run->options, error);
     if (!run->is_quiet) watch_interrupts(device);
-    bool ok = launch && launch_perform(launch, &run->report, error);
+    bool ok = launch &&
+              (run->launcher.launch ? run->launcher.launch(run->launcher.self, run, launch, sources, error)
+                                    : launch_perform(launch, &run->report, error));
     if (!run->is_quiet) watch_interrupts(NULL);
     launch_free(launch);
     if (ok) print_kernel_output(run, device);
@@ -42,10 +45,12 @@ static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, E
 static bool run_ptx(Run *run, const WarpsimSource *sources, Error *error) {
     WarpsimDevice *device = session_open(&run->settings, run->listener, error);
     if (!device) return false;
+    session_set_driver(device, run->driver);
     WarpsimModule *module = NULL;
     bool ok = (warpsim_load(device, sources, run->code.count, &module) == WARPSIM_OK ||
                fail(error, "%s", warpsim_error(device))) &&
-              module_lower_all(session_module(module), error) && run_module(run, device, module, error);
+              module_lower_all(session_module(module), error) &&
+              run_module(run, device, module, sources, error);
     warpsim_close(device);
     return ok;
 }

@@ -219,6 +219,11 @@ void release_flags(Checker *checker, const WarpTouch *touch) {
     }
 }
 
+bool has_seen_atomic(Checker *checker, const WarpTouch *touch, unsigned lane, Record atomic) {
+    uint64_t key = knowledge_key(block_of_tick(checker, atomic.tick), MAX_WARPS);
+    return knowledge_tick(checker->warp->known[lane], key, 0) && flag_at(checker, touch, lane, false);
+}
+
 void forget_knowledge(Checker *checker, CheckedBlock *block) {
     if (!block->has_knowledge) return;
     for (CheckedWarp *warp = block->warps; warp < block->warps + checker->worker->launch->warp_count;

@@ -133,6 +133,8 @@ void judge_conflict(Checker *checker, const WarpTouch *touch, unsigned lane, Rec
                                                                : RACE_DATA;
     if (race == RACE_NONE || !lane_memory(worker, lane, touch->addresses[lane], touch->bytes, USE_READ))
         return;
+    if (race == RACE_DATA && earlier.touch == TOUCH_ATOMIC && has_seen_atomic(checker, touch, lane, earlier))
+        return;
     if (writes_same_value(checker, touch, lane, earlier)) race = RACE_SAME_VALUE;
 
     // Whichever ran first, a read is named before a write, and else the later line.

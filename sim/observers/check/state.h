@@ -140,6 +140,9 @@ void order_fence(Checker *checker, LaneMask lanes, Scope scope);
 // The two halves of a volatile or atomic access: before its own race check, and after.
 void acquire_flags(Checker *checker, const WarpTouch *touch);
 void release_flags(Checker *checker, const WarpTouch *touch);
+// Whether a recorded atomic was on a flag whose fences the lane has since learnt of, as the last block has
+// when it resets a counter.
+bool has_seen_atomic(Checker *checker, const WarpTouch *touch, unsigned lane, Record atomic);
 void forget_knowledge(Checker *checker, CheckedBlock *block);
 void forget_flags(Checker *checker);
 

@@ -74,6 +74,7 @@ KERNEL(last_block) {
     __syncthreads();
     if (!is_last) return;
     __threadfence();
+    IF_FIXED(if (T == 0) data[0] = 0);
     for (int block = 1; block <= gridDim.x; block++) data[512 + T] += data[64 * block + T];
 }
 
