@@ -1,10 +1,11 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 project(warpsim VERSION 0.1.0 DESCRIPTION "A cycle-approximate SIMT GPU simulator" LANGUAGES C)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(WARPSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(WARPSIM_PORTABLE "Leave out the AVX2 and AVX-512 handlers" OFF)
 set(WARPSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Embed.cmake)
@@ -24,6 +25,8 @@ add_subdirectory(sim)
 add_subdirectory(traces)
 add_subdirectory(frontends)
 add_subdirectory(tools)
+
+include(cmake/Install.cmake)
 
 pkg_check_modules(CHECK QUIET IMPORTED_TARGET check)
 if(CHECK_FOUND AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

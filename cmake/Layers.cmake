@@ -11,6 +11,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_compile_definitions(_GNU_SOURCE)
 # Contraction would give other bits on processors that have a fused multiply-add.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off -fno-math-errno)
+if(NOT CMAKE_BUILD_TYPE) # inside a project that has chosen none
+  add_compile_options(-O2)
+endif()
 if(WARPSIM_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -18,3 +18,6 @@ target_compile_definitions(warpsim_tools PRIVATE SANITIZER_RUNTIME="${sanitizer_
 
 add_executable(record_conformance conformance/main.c)
 target_link_libraries(record_conformance PRIVATE warpsim_tools)
+
+add_executable(write_reference reference/main.c)
+target_link_libraries(write_reference PRIVATE warpsim_tools)

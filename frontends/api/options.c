@@ -51,18 +51,24 @@ static bool add_member(Options *options, OptionId id, const JsonFile *file, cons
     return true;
 }
 
+static bool is_among(const char *key, const char *const *keys) {
+    while (keys && *keys && strcmp(*keys, key) != 0) keys++;
+    return keys && *keys;
+}
+
 bool options_add_json(Options *options, const JsonFile *file, unsigned groups, const char *const *others,
                       Error *error) {
     ARRAY(const char *) known = {0};
     for (OptionId id = 0; id < OPTION_COUNT; id++)
         if (OPTION_SPECS[id].groups & groups) ARRAY_PUSH(known, OPTION_SPECS[id].name);
-    for (; others && *others; others++) ARRAY_PUSH(known, *others);
+    for (size_t i = 0; others && others[i]; i++) ARRAY_PUSH(known, others[i]);
     ARRAY_PUSH(known, NULL);
     bool ok = json_check_keys(file, file->root, known.items, error);
     free(known.items);
     for (OptionId id = 0; ok && id < OPTION_COUNT; id++) {
         const cJSON *member = json_member(file->root, OPTION_SPECS[id].name);
-        if (member && (OPTION_SPECS[id].groups & groups)) ok = add_member(options, id, file, member, error);
+        if (member && (OPTION_SPECS[id].groups & groups) && !is_among(member->string, others))
+            ok = add_member(options, id, file, member, error);
     }
     return ok;
 }

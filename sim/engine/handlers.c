@@ -6,7 +6,7 @@
 extern const HandlerSet handlers_avx512, handlers_avx2, handlers_baseline;
 
 const HandlerSet *available_handlers(unsigned index) {
-#ifdef __x86_64__
+#ifdef HAS_X86_VARIANTS
     bool has_avx2 =
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&

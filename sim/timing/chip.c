@@ -118,7 +118,7 @@ static void supervise(Clockwork *clockwork, Supervisor *supervisor) {
 }
 
 static SmRunner *runner_for(__attribute__((unused)) const HandlerSet *handlers) {
-#ifdef __x86_64__
+#ifdef HAS_X86_VARIANTS
     if (strcmp(handlers->name, "avx512") == 0) return run_sm_avx512;
     if (strcmp(handlers->name, "avx2") == 0) return run_sm_avx2;
 #endif

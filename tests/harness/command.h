@@ -21,3 +21,10 @@ const cJSON *scratch_json(const char *name);
 const cJSON *json_at(const cJSON *root, const char *path);
 double number_at(const cJSON *root, const char *path);
 const char *string_at(const cJSON *root, const char *path);
+
+// Put before a command, to give it 3 GB and 20 seconds of processor time. A sanitizer reserves far more.
+#ifdef IS_SANITIZED
+#define CAP_RESOURCES "ulimit -t 60; "
+#else
+#define CAP_RESOURCES "ulimit -v 3000000; ulimit -t 20; "
+#endif

@@ -1,4 +1,4 @@
-// The commands of the warpsim program. A new one is a function here and a row in main.c.
+// The commands of the warpsim program. A new one is a function here and a row in commands.c.
 #pragma once
 
 #include "frontends/api/options.h"
@@ -23,6 +23,8 @@ typedef struct {
     bool (*perform)(const Invocation *invocation, int *status, Error *error);
 } Command;
 
+extern const Command COMMANDS[]; // the last has no name
+
 bool command_run(const Invocation *invocation, int *status, Error *error);
 bool command_build(const Invocation *invocation, int *status, Error *error);
 bool command_compare(const Invocation *invocation, int *status, Error *error);
@@ -39,5 +41,5 @@ bool command_examples(const Invocation *invocation, int *status, Error *error);
 bool invocation_parse(Invocation *invocation, const Command *command, char **words, Error *error);
 void invocation_release(Invocation *invocation);
 
-void append_overview(Text *out, const Command *commands, size_t count);
+void append_overview(Text *out);
 void append_command_help(Text *out, const Command *command);

@@ -2,15 +2,15 @@
 #include "tools/cli/command.h"
 #include "tools/text/layout.h"
 
-void append_overview(Text *out, const Command *commands, size_t count) {
+void append_overview(Text *out) {
     text_printf(
         out, "warpsim runs CUDA kernels on a CPU, warp by warp, and says what a GPU would do with them.\n\n"
              "Usage: warpsim COMMAND ...\n\n");
     Table table = {0};
     table_end_row(&table);
-    for (size_t i = 0; i < count; i++) {
-        table_text(&table, commands[i].name);
-        table_text(&table, commands[i].summary);
+    for (const Command *command = COMMANDS; command->name; command++) {
+        table_text(&table, command->name);
+        table_text(&table, command->summary);
         table_end_row(&table);
     }
     table_finish(&table, "lw", out);

@@ -4,41 +4,9 @@
 
 #include <string.h>
 
-static const Command COMMANDS[] = {
-    {"run", "TARGET [options] [-- program arguments]",
-     "Run a CUDA program, a kernel (.ptx or .cu) or a launch file (.json), and report on it", 1, SIZE_MAX,
-     FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT | FOR_RUN_OUTPUT,
-     true, command_run},
-    {"build", "FILE.cu... [-o PROGRAM] [options]",
-     "Compile CUDA source into a program that warpsim run takes", 1, SIZE_MAX, FOR_COMPILER | FOR_BUILD,
-     false, command_build},
-    {"compare", "A B [options]", "Show two launch files or saved reports side by side", 2, 2,
-     FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_PAGE | FOR_COMPARE, false,
-     command_compare},
-    {"occupancy", "--threads-per-block N --registers N [options]",
-     "Say how many blocks an SM holds, what limits them, and where the next cliff is", 0, 0,
-     FOR_OCCUPANCY | FOR_MACHINE | FOR_OUTPUT, false, command_occupancy},
-    {"debug", "TARGET [options] [-- program arguments]",
-     "Step through a kernel's warps, forwards and backwards", 1, SIZE_MAX,
-     FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DEBUG, true, command_debug},
-    {"examples", "[NAME]", "List the examples, or copy one into this folder", 0, 1, 0, false,
-     command_examples},
-    {"tune", "SPACE.json [options]", "Search a kernel's or a machine's parameters for the fastest", 1, 1,
-     FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT | FOR_PAGE | FOR_TUNE, false,
-     command_tune},
-    {"crosscheck", "TARGET... [options] [-- program arguments]",
-     "Make the same launches on a real CUDA device, and compare data, counts and time", 1, SIZE_MAX,
-     FOR_LAUNCH | FOR_MACHINE | FOR_SIMULATION | FOR_COMPILER | FOR_DISPLAY | FOR_OUTPUT | FOR_CROSSCHECK,
-     true, command_crosscheck},
-    {"calibrate", "[-o FILE] [options]", "Measure a real CUDA device, and write its machine file", 0, 0,
-     FOR_MACHINE | FOR_CALIBRATE, false, command_calibrate},
-    {"replay", "CAPTURE...", "Make a capture's launches on a real CUDA device alone, for a profiler to watch",
-     1, SIZE_MAX, 0, false, command_replay},
-};
-
 static const Command *find_command(const char *name, Error *error) {
     Suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    for (size_t i = 0; COMMANDS[i].name; i++) {
         if (strcmp(COMMANDS[i].name, name) == 0) return &COMMANDS[i];
         suggestion_offer(&suggestion, COMMANDS[i].name);
     }
@@ -55,7 +23,7 @@ static bool show_help(const Command *command, FILE *stream, Error *error) {
     if (command)
         append_command_help(&help, command);
     else
-        append_overview(&help, COMMANDS, COUNT_OF(COMMANDS));
+        append_overview(&help);
     return print_and_release(stream, &help, error);
 }
 

@@ -159,7 +159,8 @@ bool evaluate(const Search *search, const Configuration *configuration, Phase ph
 bool run_reference(Search *search, Error *error) {
     enum { MOST_TRIES = 200 };
     const cJSON *overrides = json_member(search->space.file.root, "reference");
-    bool has_expectations = options_find(&search->space.options, OPTION_EXPECT);
+    const Option *expectation = options_find(&search->space.options, OPTION_EXPECT);
+    bool has_expectations = expectation && strcmp(expectation->value, "none") != 0;
     search->reference_is_a_configuration = !overrides && !has_expectations;
     TrialResult first = {0};
     bool ok = true, has_run = false;

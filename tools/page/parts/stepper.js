@@ -88,7 +88,7 @@ class Stepper {
       return hasSplit;
     });
     if (found >= 0) this.go(found);
-else this.parts.status.textContent = "No warp splits after this step: each takes its branches as one.";
+    else this.parts.status.textContent = "No warp splits after this step: each takes its branches as one.";
   }
 
   /** @param {WarpState} state @param {number} warp */

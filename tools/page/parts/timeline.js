@@ -64,10 +64,10 @@ class Timeline {
     const { spans, reasons } = this.details;
     const scale = this.pixelsPerCycle;
     // A canvas takes only resolved colours, which a property that holds one gives.
-const colours = reasons.map(([key]) => {
-  this.canvas.style.borderColor = `var(--${key})`;
-  return style.borderTopColor;
-});
+    const colours = reasons.map(([key]) => {
+      this.canvas.style.borderColor = `var(--${key})`;
+      return style.borderTopColor;
+    });
     for (const [slot, , , start, cycles, reason] of spans) {
       const left = Math.max(start - this.from, 0) * scale;
       const width = Math.min(start + cycles - this.from, this.length) * scale - left;

@@ -1,0 +1,63 @@
+// Captures, and cross-checks against recordings of a real H100.
+#include "harness/findings.h"
+#include "harness/suite.h"
+
+#define AGAINST "--against $SOURCE/traces/recorded/h100-examples.json"
+
+START_TEST(the_barrier_examples_match_an_h100) {
+    assert_contains(
+        expect_status(
+            0,
+            shell(
+                "cd $SOURCE/examples; warpsim crosscheck flat.json named.json left_neighbour.json " AGAINST))
+            .out,
+        "The data agrees");
+}
+
+START_TEST(a_planted_difference_is_found_with_both_values) {
+    expect_status(0, shell("cp $SOURCE/examples/left_neighbour.* . && sed -i 's/add.f32/mul.f32/; "
+                           "s/add.s32/mul.lo.s32/; s/add.u32/mul.lo.u32/' left_neighbour.ptx"));
+    assert_contains(
+        expect_status(3, shell("warpsim crosscheck left_neighbour.json --expect none " AGAINST)).out,
+        "element 0 of argument 0 is 1 on the device, but 0 in the simulator");
+}
+
+START_TEST(with_no_device_there_is_one_line) {
+    const char *said =
+        expect_status(2, shell("WARPSIM_DRIVER=/nowhere warpsim crosscheck $SOURCE/examples/flat.json")).err;
+    ck_assert_ptr_eq(strchr(said, '\n'), said + strlen(said) - 1);
+}
+
+START_TEST(a_capture_replays_pointers_that_are_stored_in_memory) {
+    scratch_file("list.cu",
+                 "#include <cstdio>\nstruct Node { Node *next; int value; };\n"
+                 "__global__ void walk(Node *n) { for (; n; n = n->next) printf(\"%d\\n\", n->value); }\n"
+                 "int main() { Node *head = nullptr; for (int i = 1; i < 4; i++) { Node n = {head, i}; "
+                 "cudaMalloc(&head, sizeof n); cudaMemcpy(head, &n, sizeof n, cudaMemcpyHostToDevice); }\n"
+                 "  walk<<<1, 1>>>(head); cudaDeviceSynchronize(); }\n");
+    double instructions =
+        number_at(run_for_report(0, "list.cu --capture list.capture"), "launches.0.warp_instructions");
+    ck_assert_double_eq(number_at(run_for_report(0, "list.capture"), "launches.0.warp_instructions"),
+                        instructions);
+    assert_contains(expect_status(0, shell("warpsim run list.capture")).out, "3\n2\n1\n");
+    expect_status(2, shell("head -c -9 list.capture > cut.capture && warpsim run cut.capture"));
+    expect_status(2, shell("cp list.capture bad.capture && printf XXXX | dd of=bad.capture bs=1 seek=200 "
+                           "conv=notrunc && warpsim run bad.capture"));
+}
+
+START_TEST(files_of_the_first_version_still_open) {
+    ck_assert_double_eq(
+        number_at(run_for_report(0, "$SOURCE/tests/tools/data/version-1/flat.capture --lines 22-65"),
+                  "launches.0.barrier_arrivals"),
+        64);
+    assert_contains(expect_status(0, shell("warpsim compare $SOURCE/tests/tools/data/version-1/report.json "
+                                           "$SOURCE/examples/nested.json"))
+                        .out,
+                    "148");
+    run_for_report(
+        0, "$SOURCE/examples/flat.json --timing --gpu $SOURCE/tests/tools/data/version-1/machine.json");
+}
+
+TEST_MAIN(the_barrier_examples_match_an_h100, a_planted_difference_is_found_with_both_values,
+          with_no_device_there_is_one_line, a_capture_replays_pointers_that_are_stored_in_memory,
+          files_of_the_first_version_still_open)

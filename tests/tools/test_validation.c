@@ -1,0 +1,89 @@
+// The two machines' cycles, against real ones.
+#include "harness/findings.h"
+#include "harness/suite.h"
+#include "support/alloc.h"
+
+#include <math.h>
+
+START_TEST(the_ladder_has_harriss_times) {
+    static const double MILLISECONDS[] = {8.054, 3.456, 1.722, 0.965, 0.536, 0.381, 0.268};
+    double errors = 0, before = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(MILLISECONDS); i++) {
+        double time = number_at(run_for_report(0, "$SOURCE/examples/ladder/%zu_*.json --timing", i + 1),
+                                "launches.0.time_us") /
+                      1000;
+        ck_assert_double_eq_tol(time / MILLISECONDS[i], 1, 0.3);
+        ck_assert_double_lt(time, before);
+        errors += fabs((before = time) / MILLISECONDS[i] - 1);
+    }
+    ck_assert_double_le(errors / COUNT_OF(MILLISECONDS), 0.15);
+}
+
+static double sampled_cycles(const char *arguments) {
+    return number_at(run_for_report(0, "$SOURCE/examples/matmul/%s --sample", arguments),
+                     "launches.0.cycles");
+}
+
+START_TEST(matmul_gains_from_tiles_and_loses_by_an_11th_register) {
+    ck_assert_double_gt(sampled_cycles("naive.json"), sampled_cycles("tiled.json"));
+    ck_assert_double_gt(sampled_cycles("tiled.json"), sampled_cycles("unrolled.json"));
+    ck_assert_double_gt(sampled_cycles("unrolled.json --registers 11"),
+                        sampled_cycles("unrolled.json --registers 10"));
+    ck_assert_double_eq_tol(
+        sampled_cycles("tiled.json") /
+            number_at(run_for_report(0, "$SOURCE/examples/matmul/tiled.json --timing"), "launches.0.cycles"),
+        1, 0.05);
+}
+
+static double stalls_in(const cJSON *list) {
+    double sum = 0;
+    FOR_EACH_JSON (item, list)
+        FOR_EACH_JSON (reason, json_at(item, "stalls")) sum += reason->valuedouble;
+    return sum;
+}
+
+START_TEST(stalls_add_up_and_cycles_repeat) {
+    const char *run = "$SOURCE/examples/transpose/tiled.json --timing --gpu h100 --jobs";
+    const cJSON *report = run_for_report(0, "%s 1", run), *launch = json_at(report, "launches.0");
+    ck_assert_double_eq(stalls_in(json_at(report, "launches")), number_at(launch, "warp_cycles"));
+    ck_assert_double_eq(stalls_in(json_at(launch, "warps")), number_at(launch, "warp_cycles"));
+    ck_assert_double_eq(stalls_in(json_at(launch, "lines")), number_at(launch, "warp_cycles"));
+    ck_assert_double_eq(number_at(run_for_report(0, "%s 2", run), "launches.0.cycles"),
+                        number_at(launch, "cycles"));
+}
+
+START_TEST(kernels_that_the_h100_model_was_not_fitted_to_are_within_15_percent) {
+    expect_status(0, shell("warpsim crosscheck $SOURCE/tools/validation/held-out/*.json --against "
+                           "$SOURCE/traces/recorded/h100-held-out.json --json c.json"));
+    double errors = 0, count = 0;
+    FOR_EACH_JSON (row, json_at(scratch_json("c.json"), "kernels")) {
+        double factor = number_at(row, "simulated_cycles") / number_at(row, "cycles");
+        ck_assert_msg(factor > 0.5 && factor < 2, "%s is out by %g", string_at(row, "target"), factor);
+        ck_assert_double_eq_tol(number_at(row, "simulated_sectors") / number_at(row, "sectors"), 1, 0.01);
+        errors += fabs(factor - 1), count++;
+    }
+    ck_assert_double_ge(count, 40);
+    ck_assert_double_le(errors / count, 0.15);
+}
+
+START_TEST(calls_cost_what_they_do_on_an_h100) {
+    static const double MEASURED[] = {65465, 64709, 72261, 75353, 327126};
+    const cJSON *launch = json_at(
+        run_for_report(0, "$SOURCE/tests/tools/data/dispatch.cu --timing --caches cold"), "launches.1");
+    double plain = number_at(launch, "cycles");
+    for (size_t i = 0; i < COUNT_OF(MEASURED); i++, launch = launch->next) {
+        ck_assert_double_eq_tol(number_at(launch, "cycles") / MEASURED[i], 1, 0.15);
+        ck_assert(i < 2 ? number_at(launch, "cycles") < 1.02 * plain
+                        : number_at(launch, "cycles") > 1.03 * plain);
+    }
+}
+
+int main(void) {
+#ifdef IS_SANITIZED
+    skip_tests("too slow under a sanitizer");
+#endif
+    return RUN_TESTS(the_ladder_has_harriss_times, matmul_gains_from_tiles_and_loses_by_an_11th_register,
+                     stalls_add_up_and_cycles_repeat,
+                     kernels_that_the_h100_model_was_not_fitted_to_are_within_15_percent,
+                     calls_cost_what_they_do_on_an_h100);
+}
