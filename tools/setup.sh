@@ -41,6 +41,15 @@ install_missing() {
     quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
+# What the page's tests and linters need from npm.
+install_node_modules() {
+    is_present node || install_missing nodejs:node
+    install_missing npm
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] && return
+    echo "Installing with npm ci: the page's test tools"
+    quietly npm ci --no-audit --no-fund
+}
+
 # configure FOLDER [CMAKE OPTION...]
 configure() {
     local folder=$1

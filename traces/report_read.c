@@ -108,7 +108,7 @@ static void add_branches(Reader *reader, const cJSON *list, LaunchCounts *counts
 static Metrics get_metrics(Reader *reader, const cJSON *object) {
     return (Metrics){get_real(reader, object, "instructions"), get_real(reader, object, "regions"),
                      get_real(reader, object, "efficiency"), get_real(reader, object, "utilization"),
-                     cJSON_IsTrue(json_member(object, "bandwidth_bound"))};
+                     .is_bandwidth_bound = cJSON_IsTrue(json_member(object, "bandwidth_bound"))};
 }
 
 static LaunchCounts get_launch_counts(Reader *reader, const cJSON *launch) {

@@ -1,4 +1,4 @@
-// Five ways for a block of 512 threads to sum 512 values so that every thread knows the total. The last
+// Four ways for a block of 512 threads to sum 512 values so that every thread knows the total. The last
 // thread writes it to sums[blockIdx.x]. Any number of blocks may run.
 
 constexpr unsigned THREADS = 512, WARPS = THREADS / 32, ALL_LANES = ~0U;
@@ -102,12 +102,5 @@ __global__ void shuffle(const float *in, float *sums) {
         if (tid == 0) total = value;
     }
     __syncthreads();
-    store(sums, total);
-}
-
-// What if the barrier did the sum? No real GPU has this intrinsic.
-__global__ void barrier_sum(const float *in, float *sums) {
-    float value = load(in);
-    float total = __syncthreads_reduce(value);
     store(sums, total);
 }

@@ -195,11 +195,13 @@ static void transfer_fragment(Lowering *l, const Placement *placement, bool stor
     unsigned packed = elements_per_register(fragment->element), bits = element_bits(fragment->element);
     unsigned pieces = placement->lines_are_contiguous ? 1 : packed;
     if (pieces > 4) reject_form(l, "elements smaller than a byte need .row for A and .col for B");
-    Access access = {.element_bytes = (uint8_t)(packed * bits / 8 / pieces), .elements = 1};
+    // A lane's neighbouring sums move together, as they do on the chip.
+    bool moves_pairs = placement->lines_are_contiguous && bits == 32 && fragment->run == 2;
+    Access access = {.element_bytes = (uint8_t)(packed * bits / 8 / pieces), .elements = moves_pairs ? 2 : 1};
     Operand lane = special_value(l, SPECIAL_LANE_ID), line = glue(l, OP_shr_u32, lane, immediate_32(2));
     Operand place =
         glue(l, OP_mul_32, glue(l, OP_and_32, lane, immediate_32(3)), immediate_32(fragment->run));
-    for (unsigned r = 0; r < fragment->registers; r++) {
+    for (unsigned r = 0; r < fragment->registers; r += access.elements) {
         if (r * packed >= elements_per_lane(fragment)) {
             values[r] = glue(l, OP_move_32, values[r - elements_per_lane(fragment) / packed]);
             continue;
@@ -209,11 +211,14 @@ static void transfer_fragment(Lowering *l, const Placement *placement, bool stor
             if (stores) {
                 Operand value =
                     piece ? glue(l, OP_shr_u32, values[r], immediate_32(piece * bits)) : values[r];
-                emit_access(l, OP_store, address, access, 0, 2)->sources[1] = value;
+                Instruction *store = emit_access(l, OP_store, address, access, 0, 1U + access.elements);
+                store->sources[1] = value;
+                if (moves_pairs) store->sources[2] = values[r + 1];
                 continue;
             }
-            Operand value = new_result(l, emit_access(l, OP_load, address, access, 1, 1), 0,
-                                       register_width(register_type(fragment)));
+            Instruction *load = emit_access(l, OP_load, address, access, access.elements, 1);
+            Operand value = new_result(l, load, 0, register_width(register_type(fragment)));
+            if (moves_pairs) values[r + 1] = new_result(l, load, 1, WIDTH_32);
             values[r] = piece ? glue(l, OP_insert_32, value, values[r], immediate_32(piece * bits),
                                      immediate_32(bits))
                               : value;

@@ -107,6 +107,7 @@ static inline BranchCounts all_branches(const LaunchCounts *counts) {
 typedef struct {
     double instructions, regions; // for each thread
     double efficiency, utilization;
+    double least_time_us;    // that its traffic takes, where no cache can spare any; else 0
     bool is_bandwidth_bound; // so the two do not apply
 } Metrics;
 

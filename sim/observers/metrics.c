@@ -75,6 +75,9 @@ Metrics launch_metrics(const Launch *launch, const Outcome *outcome, const uint8
     metrics.efficiency = ratio(1, metrics.instructions * (double)launch->block_count * launch->thread_count);
     metrics.utilization =
         metrics.instructions / metrics.regions * ((warps - 1) / 2 + (launch->blocks_per_sm - 1) * warps);
+    if (machine->l2.caches != CACHES_EVERYTHING)
+        metrics.least_time_us = bytes / memory_bytes_per_cycle(machine) / machine->clock_mhz *
+                                ratio((double)launch->block_count, blocks);
     metrics.is_bandwidth_bound = bytes / memory_bytes_per_cycle(machine) >
                                  warp_instructions * WARP_SIZE / machine->sm.scalar_processors /
                                      MIN(machine->sm.count, (double)launch->block_count);

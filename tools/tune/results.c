@@ -12,15 +12,16 @@
 
 static const char *const PHASES[] = {"measure", "time", "verify"};
 
-#define FIGURES(X)                        \
-    X(registers, registers)               \
-    X(shared_bytes, shared_bytes)         \
-    X(blocks_per_sm, blocks_per_sm)       \
-    X(cycles, cycles)                     \
-    X(time_us, time_us)                   \
-    X(instructions, metrics.instructions) \
-    X(regions, metrics.regions)           \
-    X(efficiency, metrics.efficiency)     \
+#define FIGURES(X)                          \
+    X(registers, registers)                 \
+    X(shared_bytes, shared_bytes)           \
+    X(blocks_per_sm, blocks_per_sm)         \
+    X(cycles, cycles)                       \
+    X(time_us, time_us)                     \
+    X(least_time_us, metrics.least_time_us) \
+    X(instructions, metrics.instructions)   \
+    X(regions, metrics.regions)             \
+    X(efficiency, metrics.efficiency)       \
     X(utilization, metrics.utilization)
 
 const char *verdict_name(Verdict verdict) {

@@ -3,6 +3,7 @@
 #include "support/parse.h"
 #include "tools/tune/tune.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,6 +100,20 @@ size_t timed_count(const Search *search) {
     return count;
 }
 
+// One that is bandwidth-bound is timed only if its traffic alone does not already lose.
+static bool time_front(Search *search, bool takes_bound, Error *error) {
+    double best = INFINITY;
+    FOR_EACH (each, search->configurations)
+        if (each->rank == 1 && !search->is_on_device) best = each->phases[PHASE_TIME].time_us;
+    FOR_EACH (each, search->configurations) {
+        const Metrics *metrics = &each->phases->metrics;
+        bool may_win = !metrics->is_bandwidth_bound || (takes_bound && metrics->least_time_us < best);
+        each->is_chosen |=
+            strcmp(search->strategy, "exhaustive") == 0 ? is_candidate(each) : each->is_on_front && may_win;
+    }
+    return complete(search, PHASE_TIME, NULL, error) && rank(search, error);
+}
+
 bool perform_search(Search *search, Error *error) {
     if (!complete(search, PHASE_MEASURE, NULL, error)) return false;
     size_t front = mark_front(search);
@@ -108,10 +123,7 @@ bool perform_search(Search *search, Error *error) {
     // One that proves wrong may have hidden others behind it, so the front is drawn again without it.
     for (size_t before = SIZE_MAX; before != timed_count(search); mark_front(search)) {
         before = timed_count(search);
-        FOR_EACH (each, search->configurations)
-            each->is_chosen |=
-                each->is_on_front || (is_candidate(each) && strcmp(search->strategy, "exhaustive") == 0);
-        if (!complete(search, PHASE_TIME, NULL, error) || !rank(search, error)) return false;
+        if (!time_front(search, false, error) || !time_front(search, true, error)) return false;
     }
     return true;
 }
