@@ -49,6 +49,7 @@ struct Variable {
     uint32_t alignment, element_bytes;
     bool is_defined; // false while only declared .extern; for shared memory, that means dynamic
     bool is_managed;
+    bool is_reserved; // shared memory that the system sets aside and zeroes, beyond what a kernel asks for
     const uint8_t *initial; // the first `initial_bytes`; the rest is zero
     uint64_t initial_bytes;
     const Relocation *relocations;

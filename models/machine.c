@@ -110,8 +110,6 @@ bool machine_validate(const Machine *machine, Error *error) {
         {"limits.threads_per_block", "sm.threads"},
         {"limits.shared_bytes_per_block", "limits.shared_bytes_per_block_opt_in"},
         {"allocation.register_unit", "sm.registers"},
-        {"l1.latency", "memory.latency"},
-        {"l2.latency", "memory.latency"},
         {"allocation.reserved_shared_bytes", "sm.shared_bytes"},
     };
     if (machine->sm.threads % WARP_SIZE)

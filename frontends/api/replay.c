@@ -1,5 +1,7 @@
 #include "frontends/api/replay.h"
 
+#include <string.h>
+
 ModuleSources captured_sources(const CaptureEvent *event) {
     ModuleSources sources = {0};
     for (const char *name = event->payload, *end = name + event->header.length; name < end;) {
@@ -25,7 +27,8 @@ void replay_release(Replay *replay) {
     warpsim_close(replay->device);
     free(replay->modules.items);
     free(replay->kernels.items);
-    *replay = (Replay){replay->settings, .listener = replay->listener};
+    Replay fresh = {replay->settings, .listener = replay->listener};
+    memcpy(replay, &fresh, sizeof fresh);
 }
 
 static bool succeeded(const Replay *replay, WarpsimStatus status, Error *error) {

@@ -98,6 +98,7 @@ static void explain_missing_library(const Job *job) {
 static bool compile_device_sides(const Clang *clang, const Words *ptx) {
     const Words *sources = &clang->job->request->sources;
     for (size_t i = 0, next = 0; i < sources->count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): see above
         if (language_of(sources->items[i]) == LANGUAGE_CUDA) queue_device_side(clang, i, ptx->items[next++]);
     bool ok = job_run(clang->job);
     if (!ok) explain_missing_library(clang->job);
@@ -118,6 +119,7 @@ static bool compile_host_sides(const Clang *clang, const Words *ptx) {
         if (!terminate_text(*path, clang->job->error)) return false;
     for (size_t i = 0, next = 0; i < sources->count; i++)
         queue_host_side(clang, i,
+                        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a path for each
                         language_of(sources->items[i]) == LANGUAGE_CUDA ? ptx->items[next++] : NULL);
     return job_run(clang->job);
 }

@@ -63,7 +63,10 @@ static Words *nvcc_command(Job *job) {
 
 static Words *compile_command(Job *job, size_t source) {
     Words *command = nvcc_command(job);
-    words_add(command, "--extended-lambda", "--expt-relaxed-constexpr", "-Xptxas", "--version");
+    words_add(command, "--extended-lambda", "--expt-relaxed-constexpr");
+    // The device linker would be handed this option too, and would then write nothing.
+    if (job->request->kernels_only || count_cuda_sources(job->request) < 2)
+        words_add(command, "-Xptxas", "--version");
     words_add(command, has_flag(job->request, "-G") ? "-G" : "-lineinfo");
     if (!has_flag(job->request, "-O")) words_add(command, "-O2");
     FOR_EACH (flag, job->request->flags)

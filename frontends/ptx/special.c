@@ -22,6 +22,20 @@ static bool read_coordinate(Lowering *l, const Term *term, Operand *value) {
     return true;
 }
 
+static bool read_reserved_offset(Lowering *l, Token name, Operand *value) {
+    enum { BEGIN, FIRST, SECOND, END, CAP };
+    int which =
+        token_choice(name, "%reserved_smem_offset_begin %reserved_smem_offset_0 %reserved_smem_offset_1 "
+                           "%reserved_smem_offset_end %reserved_smem_offset_cap");
+    if (which < 0) return false;
+    const Variable *reserved = reserved_shared_memory(l->unit);
+    uint64_t offset = which >= END ? reserved->bytes : which == SECOND ? reserved->bytes / 4 : 0;
+    *value = immediate_32(offset);
+    if (which != CAP)
+        *value = glue(l, OP_add_32, (Operand){OPERAND_VARIABLE, WIDTH_32, .variable = reserved}, *value);
+    return true;
+}
+
 bool read_special_register(Lowering *l, const Term *term, Operand *value) {
     static const struct {
         const char *names;
@@ -46,7 +60,7 @@ bool read_special_register(Lowering *l, const Term *term, Operand *value) {
         {"%envreg2", SPECIAL_GRID_WORKSPACE_LOW},
     };
     Token name = term->token;
-    if (read_coordinate(l, term, value)) return true;
+    if (read_coordinate(l, term, value) || read_reserved_offset(l, name, value)) return true;
     for (size_t i = 0; i < COUNT_OF(SCALARS); i++) {
         int choice = token_choice(name, SCALARS[i].names);
         if (choice < 0) continue;
@@ -54,9 +68,8 @@ bool read_special_register(Lowering *l, const Term *term, Operand *value) {
         if (choice == 2) *value = glue(l, OP_high_32, *value);
         return true;
     }
-    if (starts_with(name.text, "%pm") || starts_with(name.text, "%reserved_smem") ||
-        token_is(name, "%current_graph_exec"))
-        refuse(l, "performance monitors, reserved shared memory or device graphs");
+    if (starts_with(name.text, "%pm") || token_is(name, "%current_graph_exec"))
+        refuse(l, "performance monitors or device graphs");
     *value = immediate(token_is(name, "%is_explicit_cluster") ? WIDTH_PREDICATE : WIDTH_32,
                        token_is(name, "%cluster_nctarank"));
     return starts_with(name.text, "%envreg") ||

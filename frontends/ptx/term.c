@@ -28,7 +28,7 @@ static void name_register(const Reader *reader, Term *term, const Symbol *symbol
 static void name_global(const Reader *reader, Term *term, const Global *global) {
     term->function = global->function;
     term->kind = global->function ? TERM_FUNCTION : TERM_SYMBOL;
-    if (global->variable)
+    if (!global->function)
         term->symbol =
             arena_copy(&reader->scopes->passing, &(Symbol){SYMBOL_VARIABLE, .variable = global->variable}, 1,
                        sizeof(Symbol));

@@ -15,6 +15,7 @@ typedef struct {
     NameMap exports;              // of Global
     NameMap spellings, mnemonics; // what spelling.c and statement.c have looked up
     Demangler demangler;
+    Variable *reserved_shared;
     // The initialiser being read.
     Text initial;
     ARRAY(Relocation) relocations;
@@ -62,6 +63,9 @@ void parse_global_variables(Unit *unit, Parser *parser, Linkage linkage);
 // Reads any initialiser, and adds a variable that only its function can name.
 Variable *define_private_variable(Unit *unit, Parser *parser, const Declaration *declaration,
                                   const Shape *shape);
+
+// Where the %reserved_smem_offset registers point. nvcc's cooperative groups keep their barriers there.
+const Variable *reserved_shared_memory(Unit *unit);
 
 // initializer.c
 // Reads what follows the "=", and returns `variable` with that value.

@@ -50,6 +50,17 @@ Variable *define_private_variable(Unit *unit, Parser *parser, const Declaration 
     return variable;
 }
 
+const Variable *reserved_shared_memory(Unit *unit) {
+    static const char NAME[] = "reserved";
+    Variable **reserved = &unit->frontend->reserved_shared;
+    if (*reserved) return *reserved;
+    *reserved = add_variable(
+        unit, &(Declaration){.name = {.text = NAME, .length = sizeof NAME - 1}, .storage = STORAGE_SHARED});
+    (*reserved)->bytes = (*reserved)->alignment = 1024;
+    (*reserved)->is_defined = (*reserved)->is_reserved = true;
+    return *reserved;
+}
+
 static void declare_variable(Unit *unit, Parser *parser, const Declaration *declaration, const Shape *shape,
                              Linkage linkage) {
     Token name = declaration->name;

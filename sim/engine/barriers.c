@@ -50,7 +50,9 @@ static void wake(Path *path, Tally tally) {
         uint64_t result = mode == BARRIER_ALL   ? tally.value == tally.threads
                           : mode == BARRIER_ANY ? tally.value != 0
                                                 : tally.value;
-        FOR_EACH_LANE (lane, path->lanes) set_result_lane(op, path->frame->rows, 0, lane, result);
+        char *rows = path->frame->rows;
+        if (!rows) __builtin_unreachable(); // only the analyser doubts it
+        FOR_EACH_LANE (lane, path->lanes) set_result_lane(op, rows, 0, lane, result);
     }
     path->state = PATH_RUNNABLE;
     path->stretch++;

@@ -85,8 +85,9 @@ static bool search_from(Search *search, Function *kernel, Error *error) {
 }
 
 static int compare_declarations(const void *a, const void *b) {
-    uint32_t first = (*(const Variable *const *)a)->index, second = (*(const Variable *const *)b)->index;
-    return (first > second) - (first < second);
+    const Variable *first = *(const Variable *const *)a, *second = *(const Variable *const *)b;
+    if (first->is_reserved != second->is_reserved) return first->is_reserved ? -1 : 1;
+    return (first->index > second->index) - (first->index < second->index);
 }
 
 static bool lay_out_shared(Search *search, Error *error) {
@@ -113,11 +114,11 @@ static bool lay_out_shared(Search *search, Error *error) {
         ARRAY_PUSH(program->shared, array);
         search->builder.addresses.items[variable->index] = array.start;
         bytes += variable->bytes;
+        if (variable->is_reserved) program->reserved_shared_bytes = (uint32_t)bytes;
     }
-    program->static_shared_bytes =
-        (uint32_t)(dynamic ? round_up(bytes, MIN(dynamic_alignment, SHARED_SLOT / 4)) : bytes);
-    SharedArray last = {dynamic,
-                        (uint32_t)(program->shared.count * SHARED_SLOT + program->static_shared_bytes), 0};
+    if (dynamic) bytes = round_up(bytes, MIN(dynamic_alignment, SHARED_SLOT / 4));
+    program->static_shared_bytes = (uint32_t)bytes - program->reserved_shared_bytes;
+    SharedArray last = {dynamic, (uint32_t)(program->shared.count * SHARED_SLOT + bytes), 0};
     ARRAY_PUSH(program->shared, last);
     FOR_EACH (entry, search->variables)
         if ((*entry)->space == SPACE_SHARED && !(*entry)->is_defined)

@@ -106,7 +106,7 @@ typedef struct {
     uint32_t stretch_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
     ARRAY(SharedArray) shared;        // the last is the dynamic one
-    uint32_t static_shared_bytes;
+    uint32_t reserved_shared_bytes, static_shared_bytes; // in that order in a block's memory
     char *pool, *pool_end;
     const Op *prelude;       // fills the pool at each launch
     bool blocks_communicate; // so they must run in one order

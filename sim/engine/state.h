@@ -228,8 +228,8 @@ static inline WarpMask warp_bit(const Warp *warp) { return 1U << warp->index; }
 // Arithmetic, not a choice: a branch here would be mispredicted in every handler.
 static inline const char *operand_row(const Worker *worker, const char *rows, intptr_t operand) {
     uintptr_t to_pool = (uintptr_t)worker->pool_end - (uintptr_t)rows;
-    return (const char *)((uintptr_t)rows + (uintptr_t)operand +
-                          (to_pool & (uintptr_t)(operand >> 63))); // NOLINT(performance-no-int-to-ptr)
+    uintptr_t row = (uintptr_t)rows + (uintptr_t)operand + (to_pool & (uintptr_t)(operand >> 63));
+    return (const char *)row; // NOLINT(performance-no-int-to-ptr)
 }
 
 static inline LaneMask operand_word(const Worker *worker, const char *rows, int32_t operand) {

@@ -45,7 +45,8 @@ Worker *launch_begin(Launch *launch) {
     launch->block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     launch->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
     launch->warp_count = (uint32_t)divide_up(launch->thread_count, WARP_SIZE);
-    launch->shared_bytes = program->static_shared_bytes + launch->dynamic_shared_bytes;
+    launch->shared_bytes =
+        program->reserved_shared_bytes + program->static_shared_bytes + launch->dynamic_shared_bytes;
     launch->shared_arrays = allocate(program->shared.count, sizeof(SharedArray));
     memcpy(launch->shared_arrays, program->shared.items, program->shared.count * sizeof(SharedArray));
     launch->shared_arrays[program->shared.count - 1].bytes = launch->dynamic_shared_bytes;
@@ -93,7 +94,7 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
     block->id[1] = (uint32_t)(index / launch->grid[0] % launch->grid[1]);
     block->id[2] = (uint32_t)(index / launch->grid[0] / launch->grid[1]);
     block->sm = sm;
-    block->live = block->ready = UINT32_MAX >> (MAX_WARPS - launch->warp_count);
+    block->live = block->ready = (WarpMask)((UINT64_C(1) << launch->warp_count) - 1);
     block->departed = block->strayed = 0;
     block->has_barrier_error = false;
     block->last_warning = NULL;

@@ -58,7 +58,8 @@ static void prepare_sm(Clockwork *clockwork, Sm *sm) {
     Arena *arena = &clockwork->arena;
     uint64_t shared = machine->l1.holds_shared_memory
                           ? (uint64_t)launch->blocks_per_sm *
-                                (launch->shared_bytes + machine->allocation.reserved_shared_bytes)
+                                (launch->shared_bytes - launch->program->reserved_shared_bytes +
+                                 machine->allocation.reserved_shared_bytes)
                           : 0;
     *sm = (Sm){.index = (uint32_t)(sm - clockwork->chip->sms),
                .next = NEVER,

@@ -40,7 +40,11 @@ char *timing_bottleneck(const Timing *timing) {
     StallReason longest = STALL_MEMORY_BUSY;
     for (StallReason reason = longest; reason < STALL_COUNT; reason++)
         if (timing->stalls.cycles[reason] > timing->stalls.cycles[longest]) longest = reason;
+    double share = 100 * ratio((double)timing->stalls.cycles[longest], timing->warp_cycles);
+    if (longest == STALL_MEMORY_BUSY) // more warps would only lengthen the queue
+        return format_string("Limited by memory traffic: warps spend %.0f%% of their time %s.", share,
+                             stall_words(longest));
     return format_string(
-        "Limited by latency: warps spend %.0f%% of their time %s, and too few others are ready.",
-        100 * ratio((double)timing->stalls.cycles[longest], timing->warp_cycles), stall_words(longest));
+        "Limited by latency: warps spend %.0f%% of their time %s, and too few others are ready.", share,
+        stall_words(longest));
 }

@@ -220,23 +220,23 @@ static bool reach_gate(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     return false;
 }
 
+static bool is_asleep(const Warp *warp) { return warp->live && !(warp->block->ready & warp_bit(warp)); }
+
 void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     while (warp->op == warp->end) {
         if (warp->turns_left) {
             warp->turns_left--;
             warp->first_request += warp->region->access_count;
             play(warp, warp->region->ops);
-        } else if (clockwork->worker->has_faulted || (warp->gate && reach_gate(clockwork, sm, warp))) {
+        } else if (clockwork->worker->has_faulted || (warp->gate && reach_gate(clockwork, sm, warp)) ||
+                   is_asleep(warp->warp)) {
             park(warp);
             return;
         } else if (!warp->warp->live) {
             retire_warp(clockwork, sm, warp);
             return;
-        } else if (warp->warp->block->ready & warp_bit(warp->warp)) {
-            run_region(clockwork, warp);
         } else {
-            park(warp);
-            return;
+            run_region(clockwork, warp);
         }
     }
     offer_warp(clockwork, sm, warp);

@@ -25,8 +25,22 @@ START_TEST(one_that_cannot_be_simulated_gets_the_flag_to_use) {
     assert_contains(without_ptx.err, "-arch");
 }
 
+START_TEST(tiles_of_several_warps_use_reserved_shared_memory) {
+    scratch_file("k.cu",
+                 "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\nusing namespace "
+                 "cooperative_groups;\n"
+                 "__global__ void k(int *out) { auto tile = tiled_partition<64>(this_thread_block());\n"
+                 "int sum = reduce(tile, (int)threadIdx.x, plus<int>()); if (!tile.thread_rank()) "
+                 "out[tile.meta_group_rank()] = sum; }\n");
+    const cJSON *report = run_for_report(
+        0,
+        "k.cu --compiler nvcc --gpu h100 --grid 1 --block 128 --arg 'i32[2]' --expect 0=2016,6112 --check");
+    ck_assert_double_eq(number_at(report, "launches.0.shared_bytes"), 0);
+}
+
 int main(void) {
     if (system("command -v nvcc >/dev/null")) skip_tests("nvcc is not installed");
     return RUN_TESTS(PROGRAM_TESTS, executables_run_however_their_ptx_is_packed,
-                     one_that_cannot_be_simulated_gets_the_flag_to_use);
+                     one_that_cannot_be_simulated_gets_the_flag_to_use,
+                     tiles_of_several_warps_use_reserved_shared_memory);
 }

@@ -71,8 +71,7 @@ END_TEST
 START_TEST(text_files_are_read_as_people_save_them) {
     static const char *const FILES[] = {
         "1.5 -2 30",
-        "\xef\xbb\xbf"
-        "1.5,-2,30\r\n\r\n",
+        "\357\273\2771.5,-2,30\r\n\r\n",
         "1.5\r-2\r30\r",
         "Readings\n\nvalue\n1.5\n\n-2\n3e1\n,,\n",
         "sep=;\na;b;c\n1,5;-2;30\n",

@@ -1,7 +1,7 @@
 // Reads PTX, and runs each kernel that it has: plainly, checked or timed.
 #include "fuzz.h"
 
-static void launch(WarpsimDevice *device, WarpsimModule *module, const char *name, WarpsimAddress buffer) {
+static void launch(WarpsimModule *module, const char *name, WarpsimAddress buffer) {
     WarpsimKernel *kernel;
     if (warpsim_find_kernel(module, name, &kernel) != WARPSIM_OK) return;
     const WarpsimKernelInfo *info = warpsim_kernel_info(kernel);
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         const Module *decoded = session_module(module);
         for (size_t f = 0; f < decoded->functions.count; f++)
             if (decoded->functions.items[f]->is_kernel)
-                launch(device, module, decoded->functions.items[f]->name, buffer);
+                launch(module, decoded->functions.items[f]->name, buffer);
     }
     warpsim_close(device);
     return 0;

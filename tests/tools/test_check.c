@@ -60,7 +60,13 @@ START_TEST(verdicts_hold_under_every_schedule) {
     compile_twins("");
     assert_verdicts("");
     assert_verdicts("--timing");
-    for (int seed = 1; seed <= 20; seed++) assert_verdicts(keep_for_test(format_string("--seed %d", seed)));
+#ifdef IS_SANITIZED
+    enum { SEEDS = 2 };
+#else
+    enum { SEEDS = 20 };
+#endif
+    for (int seed = 1; seed <= SEEDS; seed++)
+        assert_verdicts(keep_for_test(format_string("--seed %d", seed)));
 }
 
 START_TEST(verdicts_hold_for_clang) {

@@ -69,8 +69,8 @@ START_TEST(a_killed_search_resumes_with_nothing_lost_or_repeated) {
     scratch_file("sweep.json",
                  "{\"source\": \"" SOURCE_DIR "/examples/flat.ptx\", \"grid\": 64, \"block\": 512, \"arg\": "
                  "[\"f32[512]=1\", \"f32[512]\"], \"expect\": {\"1\": 512},\n"
-                 " \"parameters\": {\"sm.count\": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], \"memory.latency\": [100, "
-                 "200, 300, 400, 500, 600]}}");
+                 " \"parameters\": {\"sm.count\": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], \"memory.latency\": [300, "
+                 "400, 500, 600, 700, 800]}}");
     const char *tune = "warpsim tune sweep.json --strategy exhaustive --jobs 1";
     expect_status(137, shell("%s & until grep -qs '\"time\"' sweep.results.jsonl; do kill -0 $! || exit; "
                              "done; kill -9 $!; wait $!",

@@ -16,7 +16,7 @@ START_TEST(the_ladder_has_harriss_times) {
         ck_assert_double_lt(time, before);
         errors += fabs((before = time) / MILLISECONDS[i] - 1);
     }
-    ck_assert_double_le(errors / COUNT_OF(MILLISECONDS), 0.15);
+    ck_assert_double_le(errors / 7, 0.15);
 }
 
 static double sampled_cycles(const char *arguments) {

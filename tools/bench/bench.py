@@ -87,10 +87,11 @@ class Bench:
         return pocl, ratios
 
     def start_to_exit(self) -> float:
+        command = [self.warpsim, "run", str(HERE / "../../examples/flat.json")]
         times = []
         for _ in range(20):
             start = time.perf_counter()
-            subprocess.run([self.warpsim, "run", str(HERE / "../../examples/flat.json")], capture_output=True, check=True)
+            subprocess.run(command, capture_output=True, check=True)
             times.append(time.perf_counter() - start)
         return statistics.median(times)
 

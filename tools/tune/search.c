@@ -10,7 +10,8 @@
 static bool complete(Search *search, Phase phase, const Configuration *only, Error *error) {
     Selection pending = {0};
     FOR_EACH (each, search->configurations)
-        if (!each->phases[phase].is_done && (only ? each == only : phase == PHASE_MEASURE || each->is_chosen))
+        if (!each->phases[phase].is_done &&
+            (phase == PHASE_VERIFY ? each == only : phase == PHASE_MEASURE || each->is_chosen))
             ARRAY_PUSH(pending, each);
     bool ok = !pending.count || (options_switch(&search->invocation->options, OPTION_SLURM)
                                      ? work_on_slurm

@@ -99,7 +99,7 @@ static CUresult copy_3d(const char *call, const CUDA_MEMCPY3D *request, CUstream
     ENTER_AS(call, NEEDS_CONTEXT);
     if (stream == BLOCKING) flush_output();
     TRY(driver.fault);
-    Task work;
+    Task work = {0};
     TRY(copy_prepare(&work, request));
     if (stream != BLOCKING) return stream_submit(stream, &work);
     TRY(copy_perform(&work.copy, &driver.default_stream));

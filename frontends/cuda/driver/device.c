@@ -37,6 +37,7 @@ static int machine_attribute(const Machine *machine, CUdevice_attribute attribut
         IS(MEMORY_CLOCK_RATE, machine->memory.clock_mhz * 1000);
         IS(GLOBAL_MEMORY_BUS_WIDTH, machine->memory.bus_bits);
         IS(L2_CACHE_SIZE, machine->l2.caches == CACHES_EVERYTHING ? machine->l2.bytes : 0);
+        // NOLINTNEXTLINE(bugprone-branch-clone): one row for each attribute
         IS(GLOBAL_L1_CACHE_SUPPORTED, machine->l1.caches == CACHES_EVERYTHING);
         IS(LOCAL_L1_CACHE_SUPPORTED, machine->l1.caches == CACHES_EVERYTHING);
     default: return 0;

@@ -73,7 +73,7 @@ static CUresult check_dynamic_shared(CUfunction function, unsigned bytes) {
 CUresult launch_prepare(Task *work, const CUDA_KERNEL_NODE_PARAMS *request) {
     TRY(valid_if(request));
     CUfunction function = request->func ? request->func : (CUfunction)request->kern;
-    if (handle_check(function, HANDLE_FUNCTION))
+    if (!function || handle_check(function, HANDLE_FUNCTION))
         return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_HANDLE, NULL,
                          "the function is not a kernel, or its module has been unloaded");
     TRY(function_load(function));

@@ -42,9 +42,12 @@ using IfNumbers = When<std::is_arithmetic<First>::value && std::is_arithmetic<Se
     extern "C" __device__ __attribute__((const, nothrow)) double __nv_##name doubles;   \
     WARPSIM_DEVICE float name##f singles { return __nv_##name##f(__VA_ARGS__); }        \
     WARPSIM_DEVICE double name doubles { return __nv_##name(__VA_ARGS__); }
-#define WARPSIM_SUPPLIED_1(name) WARPSIM_SUPPLIED(name, (float x), (double x), x) WARPSIM_OVERLOADS_1(name)
-#define WARPSIM_SUPPLIED_2(name) \
-    WARPSIM_SUPPLIED(name, (float x, float y), (double x, double y), x, y) WARPSIM_OVERLOADS_2(name)
+#define WARPSIM_SUPPLIED_1(name)                     \
+    WARPSIM_SUPPLIED(name, (float x), (double x), x) \
+    WARPSIM_OVERLOADS_1(name)
+#define WARPSIM_SUPPLIED_2(name)                                           \
+    WARPSIM_SUPPLIED(name, (float x, float y), (double x, double y), x, y) \
+    WARPSIM_OVERLOADS_2(name)
 #define WARPSIM_SUPPLIED_3(name) \
     WARPSIM_SUPPLIED(name, (float x, float y, float z), (double x, double y, double z), x, y, z)
 #define WARPSIM_SUPPLIED_4(name)                                                                           \
@@ -179,18 +182,20 @@ WARPSIM_NORMS(double, )
     namespace std {                                                    \
     using ::name;                                                      \
     }
-    WARPSIM_CLASSIFIER(isnan) WARPSIM_CLASSIFIER(isinf) WARPSIM_CLASSIFIER(isfinite)
-        WARPSIM_CLASSIFIER(signbit)
+WARPSIM_CLASSIFIER(isnan)
+WARPSIM_CLASSIFIER(isinf)
+WARPSIM_CLASSIFIER(isfinite)
+WARPSIM_CLASSIFIER(signbit)
 
 #define WARPSIM_C_CLASSIFIER(name, test)                        \
     WARPSIM_DEVICE int __##name##f(float x) { return test(x); } \
     WARPSIM_DEVICE int __##name(double x) { return test(x); }
-            WARPSIM_C_CLASSIFIER(isnan, isnan) WARPSIM_C_CLASSIFIER(isinf, isinf)
-                WARPSIM_C_CLASSIFIER(finite, isfinite) WARPSIM_C_CLASSIFIER(signbit, signbit)
+WARPSIM_C_CLASSIFIER(isnan, isnan)
+WARPSIM_C_CLASSIFIER(isinf, isinf)
+WARPSIM_C_CLASSIFIER(finite, isfinite)
+WARPSIM_C_CLASSIFIER(signbit, signbit)
 
-                    WARPSIM_DEVICE int abs(int x) {
-    return x < 0 ? (int)(0U - x) : x;
-}
+WARPSIM_DEVICE int abs(int x) { return x < 0 ? (int)(0U - x) : x; }
 WARPSIM_DEVICE long long llabs(long long x) { return x < 0 ? (long long)(0ULL - x) : x; }
 WARPSIM_DEVICE long labs(long x) { return llabs(x); }
 WARPSIM_DEVICE long abs(long x) { return llabs(x); }

@@ -278,8 +278,9 @@ WARPSIM_EACH_1(hrcp, h2rcp, 1 / (float)a)
         return name(mask, WARPSIM_TWO(value, value), lane, width).x;                                    \
     }
 WARPSIM_NARROW_SHUFFLE(__shfl_sync)
-WARPSIM_NARROW_SHUFFLE(__shfl_up_sync) WARPSIM_NARROW_SHUFFLE(__shfl_down_sync)
-    WARPSIM_NARROW_SHUFFLE(__shfl_xor_sync)
+WARPSIM_NARROW_SHUFFLE(__shfl_up_sync)
+WARPSIM_NARROW_SHUFFLE(__shfl_down_sync)
+WARPSIM_NARROW_SHUFFLE(__shfl_xor_sync)
 
 #define WARPSIM_NARROW_ATOMIC(Type, Word, kind, ptx)                                      \
     WARPSIM_DEVICE Type atomicAdd(Type *address, Type value) {                            \
@@ -291,8 +292,8 @@ WARPSIM_NARROW_SHUFFLE(__shfl_up_sync) WARPSIM_NARROW_SHUFFLE(__shfl_down_sync)
                        old = __warpsim::add_by_swapping((Word *)address, value));         \
         return __warpsim::bits_as<Type>(old);                                             \
     }
-        WARPSIM_NARROW_ATOMIC(WARPSIM_ONE, unsigned short, "h", "")
-            WARPSIM_NARROW_ATOMIC(WARPSIM_TWO, unsigned, "r", "x2")
+WARPSIM_NARROW_ATOMIC(WARPSIM_ONE, unsigned short, "h", "")
+WARPSIM_NARROW_ATOMIC(WARPSIM_TWO, unsigned, "r", "x2")
 #endif
 
 #undef WARPSIM_EITHER

@@ -7,14 +7,14 @@
 #define WARPSIM_COORDINATE(ptx, axis)                                                       \
     WARPSIM_DEVICE unsigned read_##axis() { return __nvvm_read_ptx_sreg_##ptx##_##axis(); } \
     __declspec(property(get = read_##axis)) unsigned axis;
-#define WARPSIM_COORDINATES(name, ptx)                                                                       \
-    struct __warpsim_##name {                                                                                \
-        WARPSIM_COORDINATE(ptx, x)                                                                           \
-        WARPSIM_COORDINATE(ptx, y) WARPSIM_COORDINATE(ptx, z) WARPSIM_DEVICE_METHOD operator uint3() const { \
-            return {x, y, z};                                                                                \
-        }                                                                                                    \
-        WARPSIM_DEVICE_METHOD operator dim3() const { return {x, y, z}; }                                    \
-    };                                                                                                       \
+#define WARPSIM_COORDINATES(name, ptx)                                     \
+    struct __warpsim_##name {                                              \
+        WARPSIM_COORDINATE(ptx, x)                                         \
+        WARPSIM_COORDINATE(ptx, y)                                         \
+        WARPSIM_COORDINATE(ptx, z)                                         \
+        WARPSIM_DEVICE_METHOD operator uint3() const { return {x, y, z}; } \
+        WARPSIM_DEVICE_METHOD operator dim3() const { return {x, y, z}; }  \
+    };                                                                     \
     static constexpr __warpsim_##name name{};
 WARPSIM_COORDINATES(threadIdx, tid)
 WARPSIM_COORDINATES(blockIdx, ctaid)

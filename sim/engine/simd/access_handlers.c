@@ -240,9 +240,8 @@ INLINE bool try_footprint(const Op *op, char *rows, LaneMask lanes, Worker *work
         return false;
     count_access(&worker->sites[op->site], space, footprint->costs[phase]);
     worker->epoch += is_store;
-    char *host = (char *)(footprint->to_host + first +
-                          (space == SPACE_SHARED ? (uintptr_t)worker->shared
-                                                 : 0)); // NOLINT(performance-no-int-to-ptr)
+    uintptr_t base = space == SPACE_SHARED ? (uintptr_t)worker->shared : 0;
+    char *host = (char *)(footprint->to_host + first + base); // NOLINT(performance-no-int-to-ptr)
     if (is_word)
         move_by_footprint(op, rows, worker, footprint, host, is_store);
     else if (footprint->spread == SPREAD_UNIFORM && !is_store)

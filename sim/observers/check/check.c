@@ -193,6 +193,7 @@ static void on_block_started(void *self, Worker *worker, Block *block) {
     }
     checker->block->index = block->index;
     memset(checker->block->shared.defined, 0, map_bytes);
+    memset(checker->block->shared.defined, 0xff, launch->program->reserved_shared_bytes / 8);
     start_clock(checker, checker->block);
 }
 

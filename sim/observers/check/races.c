@@ -36,11 +36,11 @@ INLINE void visit(Checker *checker, const WarpTouch *touch, Touch kind, bool is_
     Tick horizon = is_shared ? checker->block->barrier : 1;
     unsigned lane = fresh.thread % WARP_SIZE, worths[2] = {0};
     Record written = record_at(page, 0, granule);
-    if (written.touch == TOUCH_IN_FLIGHT && written.tick >= checker->block->first &&
-        !(kind == TOUCH_WRITE && written.site == fresh.site))
-        judge_conflict(checker, touch, lane, written);
-    else if (written.tick >= horizon &&
-             !is_ordered(checker, written, fresh.thread, is_shared || is_own_block(checker, written.tick)))
+    bool is_in_flight = written.touch == TOUCH_IN_FLIGHT && written.tick >= checker->block->first &&
+                        !(kind == TOUCH_WRITE && written.site == fresh.site);
+    if (is_in_flight ||
+        (written.tick >= horizon &&
+         !is_ordered(checker, written, fresh.thread, is_shared || is_own_block(checker, written.tick))))
         judge_conflict(checker, touch, lane, written);
     _Pragma("GCC unroll 2") for (unsigned i = 0; i < 2; i++) {
         Record old = record_at(page, 1 + i, granule);

@@ -1,0 +1,84 @@
+// The manual is true: its commands print what it shows, its links lead somewhere, and its tables are whole.
+#include "harness/command.h"
+#include "harness/suite.h"
+#include "support/alloc.h"
+
+#include <string.h>
+
+// In `shown`, "..." stands for any text.
+static bool matches(const char *shown, const char *printed) {
+    const char *gap = strstr(shown, "...");
+    if (!gap) return strcmp(shown, printed) == 0;
+    if (strncmp(shown, printed, (size_t)(gap - shown)) != 0) return false;
+    const char *after = gap + strlen("...");
+    if ((gap == shown || gap[-1] == '\n') && *after == '\n') after++; // a whole line may stand for none
+    for (printed += gap - shown; !matches(after, printed); printed++)
+        if (!*printed) return false;
+    return true;
+}
+
+// Runs the "$ " lines of a page's console blocks, in a folder of its own. Returns how many.
+static int run_page(const char *page) {
+    char *rest = copy_string(expect_status(0, shell("mkdir -p %s && cat \"$SOURCE\"/%s", page, page)).out);
+    keep_for_test(rest);
+    Text shown = {0};
+    const char *command = NULL;
+    bool is_in_block = false;
+    int count = 0;
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        bool is_command = is_in_block && starts_with(line, "$ "), is_fence = starts_with(line, "```");
+        if (command && (is_command || is_fence)) {
+            const char *printed = shell("cd %s; PATH=$PATH:$SOURCE/tools; (%s) 2>&1", page, command).out;
+            ck_assert_msg(matches(text_string(&shown), printed), "%s: %s printed\n%.3000s", page, command,
+                          printed);
+            text_release(&shown);
+            command = NULL;
+            count++;
+        }
+        if (is_fence) is_in_block = strcmp(line, "```console") == 0;
+        if (command) text_printf(&shown, "%s\n", line);
+        if (is_command) command = line + strlen("$ ");
+    }
+    return count;
+}
+
+START_TEST(a_gap_stands_only_for_what_is_left_out) {
+    ck_assert(matches("a\n...\nd ... f\n", "a\nb\nc\nd e f\n"));
+    ck_assert(!matches("a\n...\nd\n", "a\nb\nd\ne\n"));
+    ck_assert(!matches("...\n148\n", "149\n"));
+}
+
+START_TEST(commands_print_what_the_manual_shows) {
+    char *pages = copy_string(shell("cd \"$SOURCE\"; grep -rl '^```console' README.md docs").out);
+    keep_for_test(pages);
+    int count = 0;
+    for (const char *page; *(page = strsep(&pages, "\n"));) count += run_page(page);
+    ck_assert_int_ge(count, 30);
+}
+
+START_TEST(links_lead_somewhere) {
+    ck_assert_str_eq(shell("cd \"$SOURCE\"; grep -rIoE '\\]\\([^)#:]+[)#]' README.md docs | sed -E "
+                           "'s|[^/]*:\\]\\(||; s|.$||' | xargs ls 2>&1 >/dev/null")
+                         .out,
+                     "");
+}
+
+START_TEST(the_reference_tables_are_whole) {
+    expect_status(0, shell("write_reference instructions | diff - \"$SOURCE/docs/instructions.md\""));
+    ck_assert_str_eq(
+        shell(
+            "cd \"$SOURCE\"; { sed -nE 's/^[A-Z_]+\\(([a-z0-9_.]+).*/\\1/p' models/machine_fields.def | sed "
+            "'s/.*\\.//'; "
+            "sed -nE 's/^OPERATION\\([A-Z0-9_]+, *([a-z0-9_]+),.*/\\1/p' models/machine_operations.def; } | "
+            "while read -r key; do grep -qE \"[.\\`]$key\\`\" docs/machines.md || echo \"$key\"; done")
+            .out,
+        "");
+}
+
+int main(void) {
+#ifdef IS_SANITIZED
+    skip_tests("too slow under a sanitizer");
+#endif
+    return RUN_TESTS(a_gap_stands_only_for_what_is_left_out, commands_print_what_the_manual_shows,
+                     links_lead_somewhere, the_reference_tables_are_whole);
+}
