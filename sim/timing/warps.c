@@ -220,7 +220,12 @@ static bool reach_gate(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     return false;
 }
 
-static bool is_asleep(const Warp *warp) { return warp->live && !(warp->block->ready & warp_bit(warp)); }
+static bool must_wait(Clockwork *clockwork, Sm *sm, TimedWarp *timed) {
+    const Warp *warp = timed->warp;
+    if (!clockwork->worker->has_faulted && timed->gate && reach_gate(clockwork, sm, timed)) return true;
+    // Opening a gate runs the other warps, and one of them may have faulted.
+    return clockwork->worker->has_faulted || (warp->live && !(warp->block->ready & warp_bit(warp)));
+}
 
 void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     while (warp->op == warp->end) {
@@ -228,8 +233,7 @@ void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
             warp->turns_left--;
             warp->first_request += warp->region->access_count;
             play(warp, warp->region->ops);
-        } else if (clockwork->worker->has_faulted || (warp->gate && reach_gate(clockwork, sm, warp)) ||
-                   is_asleep(warp->warp)) {
+        } else if (must_wait(clockwork, sm, warp)) {
             park(warp);
             return;
         } else if (!warp->warp->live) {

@@ -1,5 +1,5 @@
 // Runs that are stopped, and reports that cannot be written.
-#include "harness/command.h"
+#include "harness/findings.h"
 #include "harness/suite.h"
 
 #define FLAT "warpsim run $SOURCE/examples/flat.json"
@@ -68,6 +68,16 @@ START_TEST(a_report_never_replaces_its_input) {
 }
 END_TEST
 
-TEST_MAIN(a_timeout_ends_an_endless_kernel, an_interrupted_run_still_reports, a_full_disk_is_an_error,
-          a_closed_pipe_is_an_error, a_failed_save_keeps_the_earlier_report,
-          a_report_never_replaces_its_input)
+START_TEST(a_timed_run_ends_at_its_first_fault) {
+    scratch_file("k.ptx",
+                 ".entry k() { .reg .u32 %t; .reg .pred %p; .shared .u32 s[1]; mov.u32 %t, %tid.x; "
+                 "setp.lt.u32 %p, %t, 32; bar.sync 0;\n"
+                 "@%p ld.shared.u32 %t, [s+4];\n@!%p ld.shared.u32 %t, [s+8];\nst.shared.u32 [s], %t; }");
+    const cJSON *findings = json_at(run_for_report(3, "k.ptx --block 64 --timing"), "findings");
+    ck_assert_int_eq(cJSON_GetArraySize(findings), 1);
+    ck_assert_double_eq(number_at(findings, "0.line"), 2);
+}
+
+TEST_MAIN(a_timed_run_ends_at_its_first_fault, a_timeout_ends_an_endless_kernel,
+          an_interrupted_run_still_reports, a_full_disk_is_an_error, a_closed_pipe_is_an_error,
+          a_failed_save_keeps_the_earlier_report, a_report_never_replaces_its_input)

@@ -136,6 +136,9 @@ void judge_conflict(Checker *checker, const WarpTouch *touch, unsigned lane, Rec
     if (race == RACE_DATA && earlier.touch == TOUCH_ATOMIC && has_seen_atomic(checker, touch, lane, earlier))
         return;
     if (writes_same_value(checker, touch, lane, earlier)) race = RACE_SAME_VALUE;
+    bool is_reserved = touch->region == &checker->block->shared &&
+                       (uint32_t)touch->addresses[lane] < worker->launch->program->reserved_shared_bytes;
+    if (race == RACE_SAME_VALUE && is_reserved) return; // the library's own doing
 
     // Whichever ran first, a read is named before a write, and else the later line.
     if (fresh.touch != TOUCH_READ &&
