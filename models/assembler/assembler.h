@@ -5,7 +5,7 @@
 #include "isa/flow.h"
 #include "models/machine.h"
 
-enum { MOST_SOURCES = 6, MOST_RESULTS = 4, NO_REQUEST = UINT16_MAX };
+enum { USUAL_SOURCES = 3, MOST_SOURCES = 6, MOST_RESULTS = 4, NO_REQUEST = UINT16_MAX };
 
 typedef enum {
     ROLE_COMPUTE,
@@ -27,6 +27,7 @@ typedef struct {
     uint16_t latency, instructions;
     uint16_t request;        // which of its region's memory instructions, counting on through unrolled copies
     uint8_t words;           // of a merged shared access
+    bool has_many_operands;  // more than the usual sources, or than one result
     bool holds_warp;         // a long sequence, in which nothing else of the warp's can issue
     bool combines_lanes;     // an atomic that costs the same however many lanes share an address
     uint32_t index, address; // in the kernel, counted in operations and in instructions

@@ -88,6 +88,7 @@ MachineOps place(Job *job, const Sequence *sequence) {
         *op = costed(job, step);
         for (uint32_t s = 0; s < step->source_count; s++) {
             Home *home = &homes[step->sources[s]];
+            op->has_many_operands |= s >= USUAL_SOURCES;
             op->sources[s * MOST_SOURCES / MAX(step->source_count, MOST_SOURCES)] =
                 (uint16_t)MIN(home->slot, UINT16_MAX);
             if (home->last_reader != i || home->slot < first_local) continue;
@@ -102,6 +103,7 @@ MachineOps place(Job *job, const Sequence *sequence) {
                          : unused.count           ? unused.items[--unused.count]
                                                   : next_slot++;
             op->results[r % MOST_RESULTS] = (uint16_t)MIN(home->slot, UINT16_MAX);
+            op->has_many_operands |= r > 0;
         }
     }
     job->assembly->slot_count = MAX(job->assembly->slot_count, MIN(next_slot, UINT16_MAX + 1));

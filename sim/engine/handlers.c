@@ -54,7 +54,10 @@ Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction)
     case OP_local_address: return read_local_address;
     case OP_load: return access_handler(handlers->load, instruction);
     case OP_store: return access_handler(handlers->store, instruction);
-    case OP_atomic: return run_atomic;
+    case OP_atomic:
+        return instruction->combine == OP_add_32 && instruction->access.element_bytes == 4
+                   ? handlers->atomic_add
+                   : run_atomic;
     case OP_atomic_128: return run_atomic_128;
     case OP_async_copy: return run_async_copy;
     case OP_sleep: return run_sleep;

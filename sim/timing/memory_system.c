@@ -175,44 +175,64 @@ static Trip beyond_l1(MemorySystem *system, MemoryPort *port, uint64_t number, u
     return (Trip){trip.done, trip.waited + start - at};
 }
 
-static Trip through_l1(MemorySystem *system, MemoryPort *port, Transaction transaction,
-                       const Transactions *all, double at) {
-    const Machine *machine = system->machine;
-    uint64_t number = transaction >> SECTORS_PER_LINE;
-    unsigned sectors = transaction & ALL_SECTORS, evicted;
-    bool is_kept = all->traffic == TRAFFIC_TEXTURE ||
-                   (machine->l1.caches == CACHES_EVERYTHING && all->traffic != TRAFFIC_UNCACHED_LOAD &&
-                    all->traffic < TRAFFIC_ATOMIC);
-    if (!port->l1.sets || !is_kept) return beyond_l1(system, port, number, sectors, all, at);
-    CacheLine *line = cache_touch(&port->l1, number, &evicted);
-    unsigned missing = sectors & ~(unsigned)line->present;
-    if (!line->present) line->ready = (uint32_t)(Cycle)at;
-    line->present |= (uint8_t)sectors;
-    Trip trip = {at + machine->l1.latency, 0};
+// A transaction that goes on beyond L1.
+typedef struct {
+    CacheLine *line; // that waits for it in L1, or NULL
+    uint32_t index, sectors;
+} Miss;
 
-    if (all->traffic == TRAFFIC_STORE) return beyond_l1(system, port, number, sectors, all, at);
-
-    system->l1_sectors += sector_count(sectors);
-    system->l1_hits += sector_count(sectors & ~missing);
-    if (!missing) return (Trip){line_arrival(line, trip.done), trip.waited};
-    trip = beyond_l1(system, port, number, missing, all, at);
-    line->ready = (uint32_t)(Cycle)trip.done;
-    return trip;
+static bool is_kept_in_l1(const Machine *machine, const MemoryPort *port, Traffic traffic) {
+    return port->l1.sets &&
+           (traffic == TRAFFIC_TEXTURE || (machine->l1.caches == CACHES_EVERYTHING &&
+                                           traffic != TRAFFIC_UNCACHED_LOAD && traffic < TRAFFIC_ATOMIC));
 }
 
-Service memory_system_access(MemorySystem *system, MemoryPort *port, Transactions transactions, Cycle at) {
-    Trip slowest = {(double)at, 0};
-    for (uint32_t i = 0; i < transactions.count; i++) {
-        cache_prefetch(&port->l1, transactions.items[i] >> SECTORS_PER_LINE);
-        cache_prefetch(&system->l2, transactions.items[i] >> SECTORS_PER_LINE);
+// Raises `*done` to when the hits arrive, and returns how many misses there are.
+static unsigned look_in_l1(MemorySystem *system, MemoryPort *port, const Transactions *all, double start,
+                           Miss *misses, double *done) {
+    const __auto_type l1 = &system->machine->l1;
+    bool is_load = all->traffic != TRAFFIC_STORE;
+    unsigned count = 0, wanted = 0, absent = 0, evicted;
+    for (uint32_t i = 0; i < all->count; i++) cache_prefetch(&port->l1, all->items[i] >> SECTORS_PER_LINE);
+    for (uint32_t i = 0; i < all->count; i++) {
+        double at = start + i * l1->cycles_per_line;
+        CacheLine *line = cache_touch(&port->l1, all->items[i] >> SECTORS_PER_LINE, &evicted);
+        unsigned sectors = all->items[i] & ALL_SECTORS,
+                 missing = is_load ? sectors & ~(unsigned)line->present : sectors;
+        if (!line->present) line->ready = (uint32_t)(Cycle)at;
+        line->present |= (uint8_t)sectors;
+        wanted += sector_count(sectors), absent += sector_count(missing);
+        if (missing)
+            misses[count++] = (Miss){is_load ? line : NULL, i, missing};
+        else
+            *done = MAX(*done, line_arrival(line, at + l1->latency));
     }
-    for (uint32_t i = 0; i < transactions.count; i++) {
-        Trip trip = through_l1(system, port, transactions.items[i], &transactions,
-                               (double)at + i * system->machine->l1.cycles_per_line);
+    system->l1_sectors += is_load ? wanted : 0;
+    system->l1_hits += wanted - absent;
+    return count;
+}
+
+// One level at a time, so that the host can fetch each level's sets together.
+Service memory_system_access(MemorySystem *system, MemoryPort *port, Transactions transactions, Cycle at) {
+    const Machine *machine = system->machine;
+    Trip slowest = {(double)at, 0};
+    Miss misses[WARP_SIZE];
+    unsigned count = 0;
+    if (is_kept_in_l1(machine, port, transactions.traffic))
+        count = look_in_l1(system, port, &transactions, (double)at, misses, &slowest.done);
+    else
+        for (; count < transactions.count; count++)
+            misses[count] = (Miss){NULL, count, transactions.items[count] & ALL_SECTORS};
+    for (const Miss *miss = misses; miss < misses + count; miss++)
+        cache_prefetch(&system->l2, transactions.items[miss->index] >> SECTORS_PER_LINE);
+    for (const Miss *miss = misses; miss < misses + count; miss++) {
+        Trip trip =
+            beyond_l1(system, port, transactions.items[miss->index] >> SECTORS_PER_LINE, miss->sectors,
+                      &transactions, (double)at + miss->index * machine->l1.cycles_per_line);
+        if (miss->line) miss->line->ready = (uint32_t)(Cycle)trip.done;
         slowest = (Trip){MAX(slowest.done, trip.done), MAX(slowest.waited, trip.waited)};
     }
-    return (Service){(Cycle)slowest.done,
-                     at + (Cycle)slowest.waited - system->machine->crossbar.queue_cycles};
+    return (Service){(Cycle)slowest.done, at + (Cycle)slowest.waited - machine->crossbar.queue_cycles};
 }
 
 Cycle memory_system_drained(const MemorySystem *system) {

@@ -34,7 +34,10 @@ static inline Moment fetch(Clockwork *clockwork, Sm *sm, const TimedWarp *warp, 
 static inline void offer_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     const MachineOp *op = warp->op;
     Moment ready = warp->ready;
-    for (unsigned s = 0; s < MOST_SOURCES; s++) ready = MAX(ready, warp->scoreboard[op->sources[s]]);
+    for (unsigned s = 0; s < USUAL_SOURCES; s++) ready = MAX(ready, warp->scoreboard[op->sources[s]]);
+    if (__builtin_expect(op->has_many_operands, 0))
+        for (unsigned s = USUAL_SOURCES; s < MOST_SOURCES; s++)
+            ready = MAX(ready, warp->scoreboard[op->sources[s]]);
     if (op->address >> clockwork->code_shift != warp->code_line) {
         Moment fetched = fetch(clockwork, sm, warp, warp->code_line = op->address >> clockwork->code_shift);
         ready = MAX(ready, fetched);

@@ -1,5 +1,5 @@
-// Loads and stores whose lanes all fall in one allocation or array, tested once for the whole warp.
-// Anything else, and so every fault, goes to load_checked or store_checked.
+// Accesses whose lanes all fall in one allocation or array, tested once for the whole warp.
+// Anything else, and so every fault, goes to load_checked, store_checked or run_atomic.
 #include "sim/engine/access.h"
 #include "sim/engine/simd/addresses.h"
 #include "sim/engine/simd/footprint.h"
@@ -149,6 +149,29 @@ INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bo
     return true;
 }
 
+// By far the commonest atomic: the addition of 32-bit integers.
+INLINE bool try_atomic_add(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    Addresses addresses = op->instruction->sources[0].width == WIDTH_64
+                              ? read_addresses(op, rows, lanes, worker, true)
+                              : read_addresses(op, rows, lanes, worker, false);
+    Space named = op->instruction->access.space,
+          space = named == SPACE_GENERIC ? space_of_address(addresses.first) : named;
+    if (space != SPACE_GLOBAL && space != SPACE_SHARED) return false;
+    Place place = place_of(worker, op, space, addresses.first);
+    if (!addresses.is_near || !holds_every_lane(place, &addresses, lanes, 4)) return false;
+    count_access(&worker->sites[op->site], space,
+                 remembered_cost(worker, op, space, shape_of(&addresses, lanes, 4), &addresses, lanes, 4));
+    const Lane_U32 *addends = (const Lane_U32 *)operand_row(worker, rows, op_sources(op)[1]);
+    worker->epoch += (nonzero_lanes(addends, WIDTH_32) & lanes) != 0;
+    Row old = {0};
+    FOR_EACH_LANE (lane, lanes) {
+        Lane_U32 *word = (Lane_U32 *)(place.host + ((const int32_t *)&addresses.distances)[lane]);
+        *word = (((Lane_U32 *)&old)[lane] = *word) + addends[lane];
+    }
+    if (op->instruction->result_count) write_row(rows + op->operands[0], &old, WIDTH_32, lanes);
+    return true;
+}
+
 // Counts an access from what is remembered, or returns false.
 INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape, const Addresses *addresses,
                           LaneMask lanes) {
@@ -292,3 +315,7 @@ INLINE bool try_footprint(const Op *op, char *rows, LaneMask lanes, Worker *work
 
 ACCESS_HANDLERS(load, false)
 ACCESS_HANDLERS(store, true)
+
+const Op *SIMD(run_atomic_add)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+    OR_ELSE(try_atomic_add(op, rows, lanes, worker), run_atomic);
+}

@@ -77,9 +77,9 @@ INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t addres
     return global_place(site, address);
 }
 
-// global_access_cost's rule for sectors, by comparing all pairs of lanes: a lane shares its sector or line
-// with an earlier one if their addresses differ only in the low bits. Every lane of `keys` has an address.
-INLINE GlobalCost sector_cost(const uint32_t keys[WARP_SIZE]) {
+// For each lane, the least difference in bits from an earlier lane's address, in units. So it is 0 if the two
+// share a unit. Every lane of `keys` has an address.
+INLINE Row nearest_earlier(const uint32_t keys[WARP_SIZE], unsigned unit_bytes) {
     Row nearest;
     FOR_VECTORS (v, ROW_VECTORS) {
         Vector own = ((const Vector *)keys)[v], least = ~(Vector){0};
@@ -87,11 +87,26 @@ INLINE GlobalCost sector_cost(const uint32_t keys[WARP_SIZE]) {
             vector_least(least, own ^ keys[earlier]);
         FOR_VECTORS (i, VECTOR_LANES - 1)
             least = vector_least(least, (own ^ keys[v * VECTOR_LANES + i]) | (Vector)(lane_numbers(0) <= i));
-        nearest.part[v] = least / SECTOR_BYTES;
+        nearest.part[v] = least / unit_bytes;
     }
+    return nearest;
+}
+
+// global_access_cost's rule for sectors.
+INLINE GlobalCost sector_cost(const uint32_t keys[WARP_SIZE]) {
+    Row nearest = nearest_earlier(keys, SECTOR_BYTES);
     unsigned sectors = lane_count(nonzero_lanes(&nearest, WIDTH_32));
     FOR_VECTORS (v, ROW_VECTORS) nearest.part[v] /= SECTORS_PER_LINE;
     return (GlobalCost){(uint16_t)lane_count(nonzero_lanes(&nearest, WIDTH_32)), (uint16_t)sectors};
+}
+
+// shared_access_cost's rule for up to a word a lane, where a whole warp is served together from 32 banks.
+INLINE SharedCost bank_cost(const uint32_t keys[WARP_SIZE]) {
+    Row nearest = nearest_earlier(keys, 4);
+    uint8_t depths[WARP_SIZE] = {0}, deepest = 0;
+    FOR_EACH_LANE (lane, nonzero_lanes(&nearest, WIDTH_32)) depths[keys[lane] / 4 % WARP_SIZE]++;
+    for (unsigned bank = 0; bank < WARP_SIZE; bank++) deepest = MAX(deepest, depths[bank]);
+    return (SharedCost){deepest, (uint16_t)(deepest - 1)};
 }
 
 INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addresses, LaneMask lanes,
@@ -103,5 +118,8 @@ INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addre
             (uint32_t)addresses->first;
     if (space != SPACE_SHARED && machine->memory.coalescing == COALESCE_SECTORS)
         return (AccessCost){.global = sector_cost(worker->scratch)};
+    if (space == SPACE_SHARED && bytes <= 4 && machine->shared.broadcast == BROADCAST_ANY_WORD &&
+        machine->shared.banks == WARP_SIZE && machine->shared.lanes_per_pass == WARP_SIZE)
+        return (AccessCost){.shared = bank_cost(worker->scratch)};
     return access_cost(machine, space, (WarpAccess){worker->scratch, lanes, bytes});
 }

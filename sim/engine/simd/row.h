@@ -75,4 +75,5 @@ INLINE void write_row(char *to, const void *from, Width width, LaneMask lanes) {
 
 extern Handler *const SIMD(lane_handlers)[LANE_OP_COUNT];
 extern const AccessHandlers SIMD(load_handlers), SIMD(store_handlers);
-Handler SIMD(run_modified), SIMD(read_thread_id), SIMD(read_block_id), SIMD(run_shuffle), SIMD(run_matrix);
+Handler SIMD(run_modified), SIMD(read_thread_id), SIMD(read_block_id), SIMD(run_shuffle),
+    SIMD(run_atomic_add), SIMD(run_matrix);

@@ -70,6 +70,7 @@ const HandlerSet SIMD(handlers) = {
     .modified = SIMD(run_modified),
     .load = &SIMD(load_handlers),
     .store = &SIMD(store_handlers),
+    .atomic_add = SIMD(run_atomic_add),
     .thread_id = SIMD(read_thread_id),
     .block_id = SIMD(read_block_id),
     .shuffle = SIMD(run_shuffle),

@@ -23,8 +23,16 @@ INLINE Vector waits_of(const Scheduler *scheduler, uint32_t first) {
     return vector_least(wait | (wants & WANTS_NOTHING), (Vector){0} + LONGEST_WAIT);
 }
 
-// Among warps that can issue equally soon, the first goes, counting on from `start`. The warps from there to
-// `group_end` come before all others, and wrap round to `group_start`.
+// These two give a warp's wait above its place. Among warps that can issue equally soon, the oldest goes.
+INLINE uint32_t oldest_soonest_warp(const Scheduler *scheduler) {
+    Vector least = ~(Vector){0};
+    for (uint32_t first = 0; first < scheduler->count; first += VECTOR_LANES)
+        least = vector_least(least, waits_of(scheduler, first) << RANK_BITS | (lane_numbers(0) + first));
+    return least_element(least);
+}
+
+// Here the first goes, counting on from `start`. The warps from there to `group_end` come before all others,
+// and wrap round to `group_start`.
 INLINE uint32_t soonest_warp(const Scheduler *scheduler, uint32_t start, uint32_t group_start,
                              uint32_t group_end) {
     Vector least = ~(Vector){0};
@@ -35,29 +43,31 @@ INLINE uint32_t soonest_warp(const Scheduler *scheduler, uint32_t start, uint32_
         Vector rank = place + ((is_later & 1) + (is_last & 1)) * MOST_WARPS_A_SCHEDULER;
         least = vector_least(least, waits_of(scheduler, first) << RANK_BITS | rank);
     }
-    return least_element(least) % MOST_WARPS_A_SCHEDULER;
+    return least_element(least);
 }
 
-INLINE void choose_warp(const Clockwork *clockwork, Scheduler *scheduler) {
+INLINE void choose_warp(const Clockwork *clockwork, Scheduler *scheduler, SchedulingPolicy policy) {
     const __auto_type sm = &clockwork->machine->sm;
     uint32_t last = scheduler->last < scheduler->count ? scheduler->last : 0, favourite = last;
     uint32_t group_start = 0, group_end = scheduler->count;
-    if (sm->policy == POLICY_TWO_LEVEL) {
+    if (policy == POLICY_TWO_LEVEL) {
         group_start = last / sm->warps_per_group * sm->warps_per_group;
         group_end = MIN(group_start + sm->warps_per_group, group_end);
     }
-    if (sm->policy != POLICY_GREEDY_THEN_OLDEST) favourite = last + 1 < group_end ? last + 1 : group_start;
+    if (policy != POLICY_GREEDY_THEN_OLDEST) favourite = last + 1 < group_end ? last + 1 : group_start;
     scheduler->chosen = favourite;
     scheduler->next = earliest_issue(scheduler, favourite);
     if (scheduler->next == scheduler->free || scheduler->count <= 1) return;
-    uint32_t soonest = soonest_warp(scheduler, sm->policy == POLICY_GREEDY_THEN_OLDEST ? 0 : favourite,
-                                    group_start, group_end);
-    Cycle next = earliest_issue(scheduler, soonest);
+    uint32_t best = policy == POLICY_GREEDY_THEN_OLDEST
+                        ? oldest_soonest_warp(scheduler)
+                        : soonest_warp(scheduler, favourite, group_start, group_end);
+    uint32_t soonest = best % MOST_WARPS_A_SCHEDULER, wait = best >> RANK_BITS;
+    Cycle next = wait < LONGEST_WAIT ? scheduler->free + wait : earliest_issue(scheduler, soonest);
     scheduler->chosen = next < scheduler->next ? soonest : favourite;
     scheduler->next = MIN(next, scheduler->next);
 }
 
-static Cycle take_unit(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, const MachineOp *op, Cycle now) {
+INLINE Cycle take_unit(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, const MachineOp *op, Cycle now) {
     if (op->unit == UNIT_LOAD_STORE) return hold_load_store(clockwork, sm, scheduler, now, op->cycles);
     bool takes_other = scheduler->unit_free[op->unit] > now;
     unsigned unit = takes_other ? op->other_unit : op->unit,
@@ -85,18 +95,35 @@ static void hold_after(Clockwork *clockwork, TimedWarp *warp, const MachineOp *o
     clockwork->instructions += diverge->instructions;
 }
 
-static void issue(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now) {
+// A warp's cycles since its last operation: waiting for operands, then for its turn or unit, then issuing.
+INLINE void account_issue(Clockwork *clockwork, const Sm *sm, TimedWarp *warp, const MachineOp *op,
+                          StallReason held, Cycle now, Cycle done) {
+    StallReason waited = warp->ready & ((1 << REASON_BITS) - 1);
+    Cycle ready = MAX(time_of(warp->ready), warp->since);
+    if (__builtin_expect(clockwork->request.spans.span != NULL || ready > now, 0)) {
+        account(clockwork, sm, warp, op, waited, ready);
+        account(clockwork, sm, warp, op, held, now);
+        account(clockwork, sm, warp, op, STALL_ISSUE, done);
+        return;
+    }
+    uint64_t *of_op = clockwork->by_op[op->index].cycles, *of_warp = warp->stalls->cycles;
+    uint64_t waiting = (uint64_t)(ready - warp->since), holding = (uint64_t)(now - ready),
+             issuing = (uint64_t)(done - now);
+    of_op[waited] += waiting, of_warp[waited] += waiting;
+    of_op[held] += holding, of_warp[held] += holding;
+    of_op[STALL_ISSUE] += issuing, of_warp[STALL_ISSUE] += issuing;
+    warp->since = done;
+}
+
+INLINE void issue(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now) {
     TimedWarp *warp = scheduler->warps[scheduler->last = scheduler->chosen];
     const MachineOp *op = warp->last_op = warp->op++;
     bool waited_for_unit = MIN(scheduler->unit_free[op->unit], scheduler->unit_free[op->other_unit]) >= now;
-    account(clockwork, sm, warp, op, warp->ready & ((1 << REASON_BITS) - 1), time_of(warp->ready));
-    account(clockwork, sm, warp, op,
-            !waited_for_unit              ? STALL_NOT_SELECTED
-            : op->unit == UNIT_LOAD_STORE ? STALL_MEMORY_BUSY
-                                          : STALL_UNIT_BUSY,
-            now);
+    _Static_assert(STALL_UNIT_BUSY == STALL_NOT_SELECTED + 1 && STALL_MEMORY_BUSY == STALL_NOT_SELECTED + 2,
+                   "the reason is counted, as a branch on it would be mispredicted");
+    StallReason held = STALL_NOT_SELECTED + ((unsigned)waited_for_unit << (op->unit == UNIT_LOAD_STORE));
     scheduler->free = now + (Cycle)op->instructions * clockwork->machine->sm.issue_cycles;
-    account(clockwork, sm, warp, op, STALL_ISSUE, scheduler->free);
+    account_issue(clockwork, sm, warp, op, held, now, scheduler->free);
     clockwork->instructions += op->instructions;
     Moment result;
     if (op->role == ROLE_ACCESS || op->role == ROLE_SPILL) {
@@ -107,22 +134,26 @@ static void issue(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now)
         if (op->role != ROLE_COMPUTE) hold_after(clockwork, warp, op, now);
     }
     if (op->holds_warp) warp->ready = MAX(warp->ready, result);
-    for (unsigned r = 0; r < MOST_RESULTS; r++) warp->scoreboard[op->results[r]] = result;
+    warp->scoreboard[op->results[0]] = result;
+    if (__builtin_expect(op->has_many_operands, 0))
+        for (unsigned r = 1; r < MOST_RESULTS; r++) warp->scoreboard[op->results[r]] = result;
     if (warp->op == warp->end)
         refill_warp(clockwork, sm, warp);
     else
         offer_warp(clockwork, sm, warp);
 }
 
-void SIMD(run_sm)(Clockwork *clockwork, Sm *sm, Cycle until) {
+INLINE void run_by_policy(Clockwork *clockwork, Sm *sm, Cycle until, SchedulingPolicy policy) {
     Scheduler *end = sm->schedulers + clockwork->machine->sm.schedulers;
     while (sm->next < until) {
         Cycle now = sm->next, next = NEVER;
         for (Scheduler *scheduler = sm->schedulers; scheduler < end && !sm->needs_choices; scheduler++) {
             if (scheduler->next <= now) {
                 // Another scheduler may have taken the load/store unit since the choice was made.
-                if (earliest_issue(scheduler, scheduler->chosen) <= now) issue(clockwork, sm, scheduler, now);
-                choose_warp(clockwork, scheduler);
+                if (scheduler->unit_free[UNIT_LOAD_STORE] <= now ||
+                    earliest_issue(scheduler, scheduler->chosen) <= now)
+                    issue(clockwork, sm, scheduler, now);
+                choose_warp(clockwork, scheduler, policy);
             }
             next = MIN(next, scheduler->next);
         }
@@ -132,10 +163,19 @@ void SIMD(run_sm)(Clockwork *clockwork, Sm *sm, Cycle until) {
         }
         for (Scheduler *scheduler = sm->schedulers; scheduler < end && sm->needs_choices; scheduler++) {
             scheduler->free = MAX(scheduler->free, now);
-            choose_warp(clockwork, scheduler);
+            choose_warp(clockwork, scheduler, policy);
             next = MIN(next, scheduler->next);
         }
         sm->needs_choices = false;
         sm->next = next;
+    }
+}
+
+// A constant policy leaves each copy of the loop only its own work.
+void SIMD(run_sm)(Clockwork *clockwork, Sm *sm, Cycle until) {
+    switch (clockwork->machine->sm.policy) {
+    case POLICY_GREEDY_THEN_OLDEST: run_by_policy(clockwork, sm, until, POLICY_GREEDY_THEN_OLDEST); break;
+    case POLICY_TWO_LEVEL: run_by_policy(clockwork, sm, until, POLICY_TWO_LEVEL); break;
+    default: run_by_policy(clockwork, sm, until, POLICY_ROUND_ROBIN);
     }
 }
