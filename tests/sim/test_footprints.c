@@ -3,6 +3,7 @@
 #include "harness/machines.h"
 #include "models/access.h"
 #include "sim/engine/handlers.h"
+#include "support/names.h"
 
 #include <stdlib.h>
 
@@ -68,4 +69,41 @@ START_TEST(a_sliding_pattern_is_moved_counted_and_bounded) {
     }
 }
 
-TEST_MAIN(a_sliding_pattern_is_moved_counted_and_bounded)
+// Each lane whose word of `data` is under 256 adds its number to that bin, and keeps what it found there.
+static const char BINNING[] = ".entry k(.param .u64 data) { .reg .b32 %t, %i, %at; .reg .b64 %own; .reg "
+                              ".pred %p; .shared .u32 bins[256];\n"
+                              "ld.param.u64 %own, [data]; mov.u32 %t, %tid.x; mad.wide.u32 %own, %t, 4, "
+                              "%own; ld.global.u32 %i, [%own];\n"
+                              "setp.lt.u32 %p, %i, 256; mov.u32 %at, bins; mad.lo.u32 %at, %i, 4, %at; @%p "
+                              "atom.shared.add.u32 %i, [%at], %t; st.global.u32 [%own], %i; }";
+
+static void check_bins(const char *gpu, const char *options) {
+    Machine machine = machine_named(gpu);
+    Loaded loaded = load_kernel(options, BINNING);
+    for (uint32_t seed = 1; seed < 400; seed++) {
+        uint32_t data[WARP_SIZE], found[WARP_SIZE], addresses[WARP_SIZE], bins[256] = {0};
+        LaneMask lanes = 0;
+        for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+            uint32_t bin = found[lane] = data[lane] =
+                lane ? (uint32_t)hash_bytes(seed, &lane, sizeof lane) % seed : 0;
+            addresses[lane] = 4 * bin;
+            if (bin < 256) lanes |= lane_bit(lane), found[lane] = bins[bin], bins[bin] += lane;
+        }
+        assert_done(loaded.device, launch_with(loaded, 1, WARP_SIZE, data, sizeof data));
+        ck_assert_mem_eq(data, found, sizeof found);
+        ck_assert_double_eq(count_of(loaded, "shared_bank_conflicts"),
+                            shared_access_cost(&machine, (WarpAccess){addresses, lanes, 4}).conflicts);
+    }
+    warpsim_close(loaded.device);
+}
+
+START_TEST(scattered_atomics_add_in_lane_order_and_conflict_as_the_model_says) {
+    for (unsigned variant = 0; available_handlers(variant); variant++) {
+        setenv("WARPSIM_SIMD", available_handlers(variant)->name, true);
+        check_bins("g80", "{\"gpu\": \"g80\"}");
+        check_bins("h100", "{\"gpu\": \"h100\"}");
+    }
+}
+
+TEST_MAIN(a_sliding_pattern_is_moved_counted_and_bounded,
+          scattered_atomics_add_in_lane_order_and_conflict_as_the_model_says)
