@@ -48,7 +48,8 @@ static void add_site(const Adviser *adviser, Lines *lines, const Routine *routin
         adviser, &routine->stretches[routine->function->flow->node_of_statement[instruction->statement]]);
     unsigned bytes = access_bytes(&instruction->access);
     double fewest = requests * ceil(ratio((double)total.lanes, (double)total.runs) * bytes / SECTOR_BYTES);
-    double waste = is_shared ? (double)site->conflicts : MAX(cost - fewest, 0);
+    // A lone lane has nothing to coalesce with.
+    double waste = is_shared ? (double)site->conflicts : total.lanes > total.runs ? MAX(cost - fewest, 0) : 0;
     const Location *place =
         location_shown(routine->function->body->statements[instruction->statement].location);
     LineTraffic *line = NULL;
@@ -63,7 +64,8 @@ static void add_site(const Adviser *adviser, Lines *lines, const Routine *routin
 
 static void advise_coalescing(const Adviser *adviser, const LineTraffic *line, double all) {
     bool is_consecutive = line->stride == (int32_t)line->bytes;
-    char *pattern = is_consecutive ? copy_string("lanes do not take the words of an aligned segment in order")
+    char *pattern = is_consecutive
+                        ? copy_string("lanes that do not take the words of an aligned segment in order")
                     : line->stride ? format_string("a stride of %d bytes from lane to lane", line->stride)
                                    : copy_string("scattered addresses");
     advise(adviser, FINDING_UNCOALESCED, line->place,

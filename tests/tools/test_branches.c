@@ -62,6 +62,8 @@ START_TEST(advice_names_the_stride_the_padding_and_the_cliff) {
     assert_contains(string_at(run_for_report(0, "$SOURCE/examples/transpose/tiled.json"), "advice.0.cure"),
                     "Pad each row from 16 to 17");
     ck_assert_str_eq(findings_in(run_for_report(0, "$SOURCE/examples/transpose/padded.json"), "advice"), "");
+    ck_assert_str_eq(findings_in(run_for_report(0, "$SOURCE/examples/ladder/3_sequential.json"), "advice"),
+                     "");
     assert_contains(string_at(run_for_report(0, "$SOURCE/examples/transpose/padded.json --registers 11"),
                               "advice.0.message"),
                     "with 10 registers a thread, not 11, an SM would hold 3 blocks, not 2");

@@ -35,6 +35,8 @@ static const struct {
     {"textbook", 1, "barrier-divergence error;"},
     {"own_lane_missing", 1, "bad-mask error;"},
     {"absent_lanes", 1, "bad-mask error;"},
+    {"shuffle_for_barrier", 1, "race error;"},
+    {"one_lane_polls", 1, "race error;"},
 };
 
 static void compile_twins(const char *compiler) {

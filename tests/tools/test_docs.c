@@ -17,10 +17,12 @@ static bool matches(const char *shown, const char *printed) {
     return true;
 }
 
-// Runs the "$ " lines of a page's console blocks, in a folder of its own. Returns how many.
+// Runs the "$ " lines of a page's console blocks, in a folder that looks like the checkout. Returns how many.
 static int run_page(const char *page) {
-    char *rest = copy_string(expect_status(0, shell("mkdir -p %s && cat \"$SOURCE\"/%s", page, page)).out);
-    keep_for_test(rest);
+    expect_status(
+        0, shell("mkdir -p %s && cd %s && ln -s \"$SOURCE\"/examples \"$SOURCE\"/tools \"$SOURCE\"/traces .",
+                 page, page));
+    char *rest = (char *)expect_status(0, shell("cat \"$SOURCE\"/%s", page)).out;
     Text shown = {0};
     const char *command = NULL;
     bool is_in_block = false;
@@ -28,7 +30,7 @@ static int run_page(const char *page) {
     for (const char *line; (line = strsep(&rest, "\n"));) {
         bool is_command = is_in_block && starts_with(line, "$ "), is_fence = starts_with(line, "```");
         if (command && (is_command || is_fence)) {
-            const char *printed = shell("cd %s; PATH=$PATH:$SOURCE/tools; (%s) 2>&1", page, command).out;
+            const char *printed = shell("cd %s; (%s) 2>&1", page, command).out;
             ck_assert_msg(matches(text_string(&shown), printed), "%s: %s printed\n%.3000s", page, command,
                           printed);
             text_release(&shown);
@@ -49,8 +51,7 @@ START_TEST(a_gap_stands_only_for_what_is_left_out) {
 }
 
 START_TEST(commands_print_what_the_manual_shows) {
-    char *pages = copy_string(shell("cd \"$SOURCE\"; grep -rl '^```console' README.md docs").out);
-    keep_for_test(pages);
+    char *pages = (char *)shell("cd \"$SOURCE\"; grep -rl '^```console' README.md docs").out;
     int count = 0;
     for (const char *page; *(page = strsep(&pages, "\n"));) count += run_page(page);
     ck_assert_int_ge(count, 30);

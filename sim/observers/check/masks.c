@@ -40,7 +40,7 @@ void check_mask(Checker *checker, const Op *op, const char *rows, LaneMask lanes
         FOR_EACH_LANE (other, mask & lanes) differing |= masks[other] == mask ? 0 : lane_bit(other);
         if (differing) report(checker, op, mask, differing, "differs from that of lane");
         if (absent) report(checker, op, mask, absent, "waits in vain for lane");
-        if (instruction->opcode == OP_warp_sync) order_warp(checker, mask & lanes);
+        (instruction->opcode == OP_warp_sync ? order_warp : share_acquired)(checker, mask & lanes);
         checked |= mask;
     }
     checker->warp->bypassing &= ~checked;

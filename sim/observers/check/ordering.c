@@ -92,6 +92,15 @@ void order_warp(Checker *checker, LaneMask lanes) {
     drop_all(pooled, 3);
 }
 
+// A shuffle or vote does not order its lanes' own accesses, but one lane may read a flag for all.
+void share_acquired(Checker *checker, LaneMask lanes) {
+    if (!checker->block->has_knowledge) return;
+    Knowledge *pooled = NULL;
+    gather(&pooled, checker->warp->known, lanes);
+    teach(checker->warp->known, lanes, pooled);
+    knowledge_drop(pooled);
+}
+
 void order_arrival(Checker *checker, unsigned number, LaneMask lanes) {
     tick(checker);
     checker->block->has_knowledge = true;

@@ -134,6 +134,7 @@ static inline bool is_ordered(const Checker *checker, Record record, unsigned th
 // ordering.c
 void start_clock(Checker *checker, CheckedBlock *block);
 void order_warp(Checker *checker, LaneMask lanes);
+void share_acquired(Checker *checker, LaneMask lanes);
 void order_arrival(Checker *checker, unsigned number, LaneMask lanes);
 void order_barrier(Checker *checker, const Block *block, unsigned number, const LaneMask released[MAX_WARPS]);
 void order_fence(Checker *checker, LaneMask lanes, Scope scope);

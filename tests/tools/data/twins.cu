@@ -223,3 +223,26 @@ KERNEL(absent_lanes) {
     if (T % 32 < 16) value = __shfl_down_sync(EITHER(0xffffffff, 0xffff), value, 1, 16);
     data[T] = value;
 }
+
+KERNEL(shuffle_for_barrier) {
+    __shared__ int s[64];
+    s[T] = T;
+    int next = __shfl_xor_sync(0xffffffff, T, 1);
+    IF_FIXED(__syncwarp());
+    data[T] = s[next];
+}
+
+KERNEL(one_lane_polls) {
+    volatile int *flag = data;
+    if (T == 0) {
+        data[1] = 42;
+        __threadfence();
+        *flag = 1;
+    } else if (T >= 32) {
+        int seen = 0;
+        while (T == 32 && !(seen = *flag)) continue;
+        __threadfence();
+        IF_FIXED(seen = __shfl_sync(0xffffffff, seen, 0));
+        data[T] = data[1] + seen;
+    }
+}
