@@ -26,6 +26,8 @@ set_target_properties(test_harness PROPERTIES EXCLUDE_FROM_ALL ON)
 
 add_test(NAME page COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/page/run" $<TARGET_FILE:warpsim>)
 set_tests_properties(page PROPERTIES SKIP_RETURN_CODE 77)
+# The longest go first, so that no core is left idle at the end.
+set_tests_properties(tools/validation frontends/nvcc tools/check tools/docs page PROPERTIES COST 100)
 
 if(WARPSIM_SANITIZE MATCHES "fuzzer")
   file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)

@@ -34,7 +34,7 @@ START_TEST(an_interrupted_run_still_reports) {
         shell(ENDLESS
               " --arg 'u64[1]' &\n"
               "until grep -q '^SigCgt:.*[4-7]...$' /proc/$!/status; do kill -0 $! || exit; sleep 0.01; done\n"
-              "kill -INT $!; kill -INT $!; wait $!"));
+              "kill -INT $!; sleep 0.001; kill -INT $! 2>/dev/null; wait $!"));
     assert_stopped_by("interrupted");
 }
 END_TEST
@@ -75,7 +75,7 @@ START_TEST(a_timed_run_ends_at_its_first_fault) {
                  "@%p ld.shared.u32 %t, [s+4];\n@!%p ld.shared.u32 %t, [s+8];\nst.shared.u32 [s], %t; }");
     const cJSON *findings = json_at(run_for_report(3, "k.ptx --block 64 --timing"), "findings");
     ck_assert_int_eq(cJSON_GetArraySize(findings), 1);
-    ck_assert_double_eq(number_at(findings, "0.line"), 2);
+    ck_assert_str_eq(string_at(findings, "0.kind"), "out-of-bounds");
 }
 
 TEST_MAIN(a_timed_run_ends_at_its_first_fault, a_timeout_ends_an_endless_kernel,

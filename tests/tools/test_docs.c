@@ -57,6 +57,12 @@ START_TEST(commands_print_what_the_manual_shows) {
     ck_assert_int_ge(count, 30);
 }
 
+START_TEST(every_example_launch_file_runs) {
+    expect_status(0,
+                  shell("for file in $(find \"$SOURCE\"/examples -name '*.json' -not -path '*/tune/*'); do "
+                        "warpsim run $file --sample || exit; done"));
+}
+
 START_TEST(links_lead_somewhere) {
     ck_assert_str_eq(shell("cd \"$SOURCE\"; grep -rIoE '\\]\\([^)#:]+[)#]' README.md docs | sed -E "
                            "'s|[^/]*:\\]\\(||; s|.$||' | xargs ls 2>&1 >/dev/null")
@@ -81,5 +87,5 @@ int main(void) {
     skip_tests("too slow under a sanitizer");
 #endif
     return RUN_TESTS(a_gap_stands_only_for_what_is_left_out, commands_print_what_the_manual_shows,
-                     links_lead_somewhere, the_reference_tables_are_whole);
+                     every_example_launch_file_runs, links_lead_somewhere, the_reference_tables_are_whole);
 }

@@ -126,13 +126,7 @@ START_TEST(each_thread_adds_its_left_neighbour) {
 }
 END_TEST
 
-START_TEST(every_example_launch_file_runs) {
-    expect_status(0, shell("for file in $SOURCE/examples/*.json $SOURCE/examples/[!t]*/*.json "
-                           "$SOURCE/examples/transpose/*.json; do warpsim run $file --sample || exit; done"));
-}
-END_TEST
-
 TEST_MAIN(the_comparison_shows_each_warp_and_the_saving, compiled_kernels_give_the_same_counts,
           other_shapes_match_counts_derived_on_paper, nested_is_right_only_with_relaxed_barriers,
           named_is_right_under_both_rules, half_warp_finishes_with_a_finding,
-          each_thread_adds_its_left_neighbour, every_example_launch_file_runs)
+          each_thread_adds_its_left_neighbour)

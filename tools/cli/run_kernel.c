@@ -1,5 +1,6 @@
 // Runs one kernel in this process, as the options describe it.
 #include "frontends/launch/launch.h"
+#include "support/clock.h"
 #include "support/file.h"
 #include "tools/cli/run.h"
 
@@ -8,16 +9,20 @@
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 static WarpsimDevice *_Atomic running_device; // a signal handler has no other way to find it
 
-static void interrupt_device(int signal_number) {
-    (void)signal_number;
-    warpsim_interrupt(running_device);
+static _Atomic double interrupted_at;
+
+// A second signal ends the process, unless it comes at once: timeout(1) sends each twice.
+static void interrupt_device(int number) {
+    if (interrupted_at == 0) interrupted_at = seconds_now();
+    if (seconds_now() > interrupted_at + 1) signal(number, SIG_DFL), raise(number);
+    if (running_device) warpsim_interrupt(running_device);
 }
 
 void watch_interrupts(WarpsimDevice *device) {
-    struct sigaction stop = {.sa_handler = interrupt_device, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction stop = {.sa_handler = interrupt_device, .sa_flags = SA_RESTART};
     static struct sigaction before[COUNT_OF(STOP_SIGNALS)];
-    if (device) running_device = device;
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++)
+    running_device = device;
+    for (size_t i = 0; interrupted_at == 0 && i < COUNT_OF(STOP_SIGNALS); i++)
         sigaction(STOP_SIGNALS[i], device ? &stop : &before[i], device ? &before[i] : NULL);
 }
 
