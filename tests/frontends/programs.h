@@ -36,6 +36,14 @@ START_TEST(the_benchmarks_print_a_real_gpus_output) {
         "virtual_call     3000\nreloaded_pointer 3000\n");
 }
 
+START_TEST(the_apis_edges_are_a_real_gpus) {
+    ck_assert_str_eq(
+        shell("%s $SOURCE/tests/frontends/data/api_edges.cu | diff - $SOURCE/traces/recorded/h100-api.txt",
+              WARPSIM_RUN)
+            .out,
+        "");
+}
+
 START_TEST(every_ending_is_clear_and_leaves_nothing_behind) {
     static const struct {
         const char *argument;
@@ -75,6 +83,7 @@ START_TEST(several_files_link_and_a_changed_header_is_seen) {
     assert_contains(expect_status(2, shell("%s bad.cu", WARPSIM_RUN)).err, "missing");
 }
 
-#define PROGRAM_TESTS                                                              \
-    ordinary_programs_get_a_gpus_answers, the_benchmarks_print_a_real_gpus_output, \
-        every_ending_is_clear_and_leaves_nothing_behind, several_files_link_and_a_changed_header_is_seen
+#define PROGRAM_TESTS                                                                    \
+    ordinary_programs_get_a_gpus_answers, the_benchmarks_print_a_real_gpus_output,       \
+        the_apis_edges_are_a_real_gpus, every_ending_is_clear_and_leaves_nothing_behind, \
+        several_files_link_and_a_changed_header_is_seen

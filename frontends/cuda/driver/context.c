@@ -74,6 +74,7 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
     ENTER(NEEDS_DEVICE);
     TRY(device_check(device));
+    TRY(valid_if(flags <= UINT8_MAX));
     driver.primary.flags = flags;
     return CUDA_SUCCESS;
 }
@@ -113,6 +114,7 @@ CUresult cuCtxDestroy(CUcontext context) {
 
 CUresult cuCtxPushCurrent(CUcontext context) {
     ENTER(NEEDS_DEVICE);
+    TRY(valid_if(context));
     if (!is_context(context)) return CUDA_ERROR_INVALID_CONTEXT;
     if (stack.count == DEEPEST_STACK) return call_lack("room for more than 64 contexts on a thread's stack");
     stack.contexts[stack.count++] = context;
@@ -159,14 +161,16 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
     ENTER(NEEDS_HEALTH);
-    if (limit >= COUNT_OF(driver.limits)) return CUDA_ERROR_UNSUPPORTED_LIMIT;
+    TRY(valid_if(limit < COUNT_OF(driver.limits)));
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return GIVE(value, session_heap_bytes(driver.device));
     return GIVE(value, driver.limits[limit] ? driver.limits[limit] : DEFAULT_LIMITS[limit]);
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     ENTER(NEEDS_HEALTH);
-    if (limit >= COUNT_OF(driver.limits)) return CUDA_ERROR_UNSUPPORTED_LIMIT;
+    TRY(valid_if(limit < COUNT_OF(driver.limits)));
+    TRY(valid_if(limit != CU_LIMIT_STACK_SIZE ||
+                 value <= driver.settings.machine.limits.local_bytes_per_thread));
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) session_set_heap_bytes(driver.device, value);
     driver.limits[limit] = value;
     return CUDA_SUCCESS;

@@ -68,9 +68,9 @@ static Region region_of(CUmemorytype type, const void *host, CUdeviceptr device,
                     type == CU_MEMORYTYPE_DEVICE};
 }
 
-static CUresult check_pitch(size_t pitch, size_t width, size_t rows) {
+static CUresult check_pitch(size_t pitch, size_t width, size_t rows, bool is_copy) {
     if (rows <= 1 || width <= pitch) return CUDA_SUCCESS;
-    return call_refuse(driver.is_runtime_call ? RUNTIME_INVALID_PITCH : CUDA_ERROR_INVALID_VALUE,
+    return call_refuse(driver.is_runtime_call && is_copy ? RUNTIME_INVALID_PITCH : CUDA_ERROR_INVALID_VALUE,
                        "Give both the width and the pitch in bytes.",
                        "rows of %zu bytes do not fit a pitch of %zu", width, pitch);
 }
@@ -86,7 +86,7 @@ CUresult copy_prepare(Task *work, const CUDA_MEMCPY3D *request) {
                  request->WidthInBytes, request->Height, request->Depth};
     copy.to.start = row_start(&copy.to, request->dstY, request->dstZ) + request->dstXInBytes;
     copy.from.start = row_start(&copy.from, request->srcY, request->srcZ) + request->srcXInBytes;
-    TRY(check_pitch(MIN(copy.to.pitch, copy.from.pitch), copy.width, MAX(copy.height, copy.depth)));
+    TRY(check_pitch(MIN(copy.to.pitch, copy.from.pitch), copy.width, MAX(copy.height, copy.depth), true));
     TRY(valid_if(copy.depth <= 1 || copy.height <= MIN(copy.to.rows_per_slice, copy.from.rows_per_slice)));
     *work = (Task){.kind = TASK_COPY, .copy = copy};
     return CUDA_SUCCESS;
@@ -102,6 +102,7 @@ static CUresult copy_3d(const char *call, const CUDA_MEMCPY3D *request, CUstream
     Task work = {0};
     TRY(copy_prepare(&work, request));
     if (stream != BLOCKING) return stream_submit(stream, &work);
+    TRY(capture_forbid_waiting());
     TRY(copy_perform(&work.copy, &driver.default_stream));
     timeline_wait(timeline_mark(&driver.default_stream));
     return CUDA_SUCCESS;
@@ -175,7 +176,7 @@ CUresult fill_prepare(Task *work, const CUDA_MEMSET_NODE_PARAMS *request) {
     unsigned size = request->elementSize;
     TRY(valid_if((size == 1 || size == 2 || size == 4) && request->dst % size == 0 &&
                  request->width <= SIZE_MAX / size));
-    TRY(check_pitch(request->pitch, request->width * size, request->height));
+    TRY(check_pitch(request->pitch, request->width * size, request->height, false));
     *work = (Task){.kind = TASK_FILL, .fill = *request};
     return CUDA_SUCCESS;
 }

@@ -8,6 +8,8 @@
 #include "frontends/cuda/bridge.h"
 #include "support/process.h"
 
+#include <pthread.h>
+
 typedef enum {
     HANDLE_CONTEXT = 1,
     HANDLE_MODULE,
@@ -54,8 +56,8 @@ struct CUstream_st {
     HandleKind kind;
     unsigned flags;
     int priority;
-    uint64_t id, capture;
-    double busy_until; // in simulated microseconds
+    uint64_t id, capture, loose_in; // the capture in which it has work that no event follows
+    double busy_until;              // in simulated microseconds
 };
 
 // A stream or an event belongs to a capture for as long as one with that id is going on.
@@ -63,6 +65,9 @@ typedef struct {
     uint64_t id;
     CUstream origin;
     CUgraph graph;
+    CUstreamCaptureMode mode;
+    pthread_t thread;
+    unsigned loose_streams;
     bool is_invalidated;
 } GraphCapture;
 
@@ -164,6 +169,18 @@ void reservation_reset(void);
 
 // Checks a stream, and replaces each of the names for the default one.
 CUresult stream_resolve(CUstream *stream);
+// Opens a function whose argument `stream` is then a real one.
+#define ENTER_STREAM(needs) \
+    ENTER(needs);           \
+    TRY(stream_resolve(&stream))
+
+// capture.c
+
 GraphCapture *capture_find(uint64_t id);
+void capture_end(GraphCapture *capture);
+void capture_mark_loose(GraphCapture *capture, CUstream stream, bool is_loose);
+// Each fails, and spoils a capture, if one does not allow an allocation, or a wait for the default stream.
+CUresult capture_forbid_allocation(void);
+CUresult capture_forbid_waiting(void);
 // For calls that a graph cannot hold: fails, and spoils the capture, if the stream is in one.
 CUresult stream_forbid_capture(CUstream stream);

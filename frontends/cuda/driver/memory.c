@@ -3,7 +3,7 @@
 
 #include <search.h>
 
-enum { PITCH_UNIT = 512 };
+enum { PITCH_UNIT = 512, ALL_HOST_ALLOCATION_FLAGS = 7, ALL_REGISTRATION_FLAGS = 15 };
 
 static int compare_allocations(const void *a, const void *b) {
     return compare_addresses(((const Reservation *)a)->address, ((const Reservation *)b)->address);
@@ -57,6 +57,8 @@ CUresult reservation_allocate(Reservation wanted, CUdeviceptr *address) {
 static CUresult allocate_on_host(void **pointer, size_t bytes, unsigned flags) {
     CUdeviceptr address = 0;
     TRY(GIVE(pointer, NULL));
+    TRY(valid_if(flags <= ALL_HOST_ALLOCATION_FLAGS));
+    if (!bytes) return CUDA_SUCCESS;
     TRY(reservation_allocate((Reservation){.kind = WARPSIM_MEMORY_HOST, .bytes = bytes, .flags = flags},
                              &address));
     return GIVE(pointer, pointer_to(address));
@@ -83,6 +85,7 @@ CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
     ENTER(NEEDS_HEALTH);
+    TRY(capture_forbid_allocation());
     return reservation_allocate((Reservation){.kind = WARPSIM_MEMORY_DEVICE, .bytes = bytes}, address);
 }
 
@@ -125,7 +128,7 @@ CUresult cuMemFreeHost(void *pointer) {
 
 CUresult cuMemHostRegister(void *pointer, size_t bytes, unsigned flags) {
     ENTER(NEEDS_HEALTH);
-    TRY(valid_if(pointer && bytes));
+    TRY(valid_if(pointer && bytes && flags <= ALL_REGISTRATION_FLAGS));
     if (warpsim_register(driver.device, pointer, bytes))
         return call_refuse(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, NULL, "%s",
                            warpsim_error(driver.device));
@@ -135,6 +138,7 @@ CUresult cuMemHostRegister(void *pointer, size_t bytes, unsigned flags) {
 
 CUresult cuMemHostUnregister(void *pointer) {
     ENTER(NEEDS_HEALTH);
+    TRY(valid_if(pointer));
     if (!allocation_at(address_of(pointer))) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     return reservation_free(address_of(pointer), WARPSIM_MEMORY_REGISTERED);
 }

@@ -1,8 +1,14 @@
-// Streams, their capture into graphs, host callbacks and events.
+// Streams, host callbacks and events.
 #include "frontends/cuda/driver/work.h"
 #include "support/clock.h"
 
-enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, EVENT_RECORD_EXTERNAL = 1 };
+enum {
+    LEAST_PRIORITY = 0,
+    GREATEST_PRIORITY = -5,
+    EVENT_EXTERNAL = 1,
+    EVENT_INTERPROCESS = 4,
+    ALL_EVENT_FLAGS = 7
+};
 
 struct CUevent_st {
     HandleKind kind;
@@ -17,11 +23,6 @@ CUresult stream_resolve(CUstream *stream) {
         *stream = &driver.default_stream;
     return *stream == &driver.default_stream ? CUDA_SUCCESS : handle_check(*stream, HANDLE_STREAM);
 }
-
-// Opens a function whose argument `stream` is then a real one.
-#define ENTER_STREAM(needs) \
-    ENTER(needs);           \
-    TRY(stream_resolve(&stream))
 
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
     if (least) *least = LEAST_PRIORITY;
@@ -43,8 +44,6 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
     ENTER(NEEDS_HEALTH);
     return cuStreamCreateWithPriority(stream, flags, LEAST_PRIORITY);
 }
-
-static void capture_end(GraphCapture *capture) { *capture = driver.captures.items[--driver.captures.count]; }
 
 CUresult cuStreamDestroy(CUstream stream) {
     ENTER(NEEDS_HEALTH);
@@ -109,60 +108,6 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *d
     return CUDA_SUCCESS;
 }
 
-// Capture
-
-GraphCapture *capture_find(uint64_t id) {
-    FOR_EACH (capture, driver.captures)
-        if (capture->id == id) return capture;
-    return NULL;
-}
-
-CUresult stream_forbid_capture(CUstream stream) {
-    GraphCapture *capture = capture_find(stream->capture);
-    if (!capture) return CUDA_SUCCESS;
-    capture->is_invalidated = true;
-    return call_refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "End the capture first.",
-                       "a graph cannot hold this call, and a stream is being captured");
-}
-
-CUresult cuStreamBeginCapture(CUstream stream, UNUSED CUstreamCaptureMode mode) {
-    ENTER_STREAM(NEEDS_HEALTH);
-    if (capture_find(stream->capture)) return CUDA_ERROR_ILLEGAL_STATE;
-    GraphCapture capture = {.id = ++driver.last_id, .origin = stream};
-    TRY(cuGraphCreate(&capture.graph, 0));
-    stream->capture = capture.id;
-    ARRAY_PUSH(driver.captures, capture);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
-    ENTER_STREAM(NEEDS_HEALTH);
-    GraphCapture *capture = capture_find(stream->capture);
-    if (!capture) return CUDA_ERROR_ILLEGAL_STATE;
-    if (capture->origin != stream) return CUDA_ERROR_STREAM_CAPTURE_UNMATCHED;
-    TRY(GIVE(graph, capture->is_invalidated ? NULL : capture->graph));
-    if (!*graph) cuGraphDestroy(capture->graph);
-    capture_end(capture);
-    return *graph ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-}
-
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
-    ENTER_STREAM(NEEDS_CONTEXT);
-    const GraphCapture *capture = capture_find(stream->capture);
-    if (!capture) return GIVE(status, CU_STREAM_CAPTURE_STATUS_NONE);
-    return GIVE(status, capture->is_invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
-                                                : CU_STREAM_CAPTURE_STATUS_ACTIVE);
-}
-
-CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
-    static _Thread_local CUstreamCaptureMode current;
-    TRY(valid_if(mode));
-    CUstreamCaptureMode earlier = current;
-    current = *mode;
-    *mode = earlier;
-    return CUDA_SUCCESS;
-}
-
 // Events
 
 void event_perform(CUevent event, CUstream stream) {
@@ -173,6 +118,8 @@ void event_perform(CUevent event, CUstream stream) {
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     ENTER(NEEDS_HEALTH);
+    TRY(valid_if(flags <= ALL_EVENT_FLAGS &&
+                 (!(flags & EVENT_INTERPROCESS) || flags & CU_EVENT_DISABLE_TIMING)));
     TRY(GIVE(event, handle_create(HANDLE_EVENT, sizeof **event)));
     (*event)->flags = flags;
     return CUDA_SUCCESS;
@@ -188,8 +135,10 @@ CUresult cuEventDestroy(CUevent event) {
 CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
     ENTER_STREAM(NEEDS_HEALTH);
     TRY(handle_check(event, HANDLE_EVENT));
+    TRY(valid_if(flags <= EVENT_EXTERNAL));
     // Within a capture, an ordinary record only lets other streams join.
-    bool joins = capture_find(stream->capture) && flags != EVENT_RECORD_EXTERNAL;
+    bool joins = capture_find(stream->capture) && flags != EVENT_EXTERNAL;
+    if (joins) capture_mark_loose(capture_find(stream->capture), stream, false);
     event->capture = joins ? stream->capture : 0;
     return joins ? CUDA_SUCCESS : stream_submit(stream, &(Task){.kind = TASK_EVENT, .event = event});
 }
@@ -199,8 +148,9 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     return cuEventRecordWithFlags(event, stream, 0);
 }
 
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags) {
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     ENTER_STREAM(NEEDS_HEALTH);
+    TRY(valid_if(flags <= EVENT_EXTERNAL));
     TRY(handle_check(event, HANDLE_EVENT));
     stream->busy_until = MAX(stream->busy_until, event->microseconds);
     if (!capture_find(event->capture)) return CUDA_SUCCESS;
@@ -213,7 +163,8 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags
 CUresult cuEventSynchronize(CUevent event) {
     ENTER(NEEDS_CONTEXT);
     TRY(handle_check(event, HANDLE_EVENT));
-    if (capture_find(event->capture)) return CUDA_ERROR_CAPTURED_EVENT;
+    GraphCapture *capture = capture_find(event->capture);
+    if (capture) return capture->is_invalidated = true, CUDA_ERROR_CAPTURED_EVENT;
     timeline_wait(event->microseconds);
     flush_output();
     return driver.fault;

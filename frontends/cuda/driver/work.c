@@ -28,10 +28,11 @@ static CUresult work_perform(const Task *work, CUstream stream) {
 
 CUresult stream_submit(CUstream stream, const Task *work) {
     TRY(stream_resolve(&stream));
-    const GraphCapture *capture = capture_find(stream->capture);
+    GraphCapture *capture = capture_find(stream->capture);
     if (!capture) return work_perform(work, stream);
     if (capture->is_invalidated) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     graph_append(capture->graph, work_clone(work));
+    capture_mark_loose(capture, stream, true);
     return CUDA_SUCCESS;
 }
 

@@ -120,8 +120,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 }
 
 // There is no other device, and none is its own peer.
-cudaError_t cudaDeviceEnablePeerAccess(UNUSED int peer, UNUSED unsigned flags) {
-    return CALL(NEEDS_DEVICE, CUDA_ERROR_INVALID_DEVICE);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, UNUSED unsigned flags) {
+    return CALL(NEEDS_DEVICE, peer ? CUDA_ERROR_INVALID_DEVICE : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {

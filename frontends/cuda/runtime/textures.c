@@ -7,7 +7,7 @@ typedef struct {
 } Object;
 
 static CUresult describe_memory(TextureDescriptor *texture, const struct cudaResourceDesc *resource) {
-    enum { MOST_TEXELS = 1 << 28 };
+    enum { MOST_TEXELS = 1 << 28, ALIGNMENT = 512 };
     const __auto_type rows = &resource->res.pitch2D;
     bool is_flat = resource->resType == cudaResourceTypeLinear;
     TRY(describe_format(texture, rows->desc));
@@ -15,6 +15,9 @@ static CUresult describe_memory(TextureDescriptor *texture, const struct cudaRes
            height = is_flat ? 1 : rows->height;
     TRY(valid_if(rows->devPtr && width - 1 < MOST_TEXELS && height - 1 < MOST_TEXELS &&
                  (is_flat || rows->pitchInBytes >= width * texel_bytes(texture))));
+    if (address_of(rows->devPtr) % ALIGNMENT)
+        return bridge->refuse(CUDA_ERROR_INVALID_VALUE, NULL,
+                              "a texture's memory must be aligned to 512 bytes");
     texture->address = address_of(rows->devPtr);
     texture->size[0] = (uint32_t)width;
     texture->size[1] = (uint32_t)height;
@@ -27,7 +30,8 @@ static CUresult describe_sampling(TextureDescriptor *texture, const struct cudaT
                                   bool is_flat) {
     texture->scales_values =
         sampling->readMode == cudaReadModeNormalizedFloat && texture->kind != CHANNEL_FLOAT;
-    if (texture->scales_values && texture->channel_bytes == 4) return RUNTIME_ERROR(InvalidNormSetting);
+    if (sampling->readMode == cudaReadModeNormalizedFloat && texture->channel_bytes == 4)
+        return RUNTIME_ERROR(InvalidNormSetting);
     texture->is_srgb = sampling->sRGB != 0;
     memset(texture->edges, EDGE_BORDER, sizeof texture->edges);
     if (is_flat) return CUDA_SUCCESS;
@@ -62,8 +66,13 @@ static CUresult create(CUdeviceptr *handle, const struct cudaResourceDesc *resou
     }
     if (sampling)
         TRY(describe_sampling(&object.descriptor, sampling, resource->resType == cudaResourceTypeLinear));
-    TRY(cuMemAlloc(handle, sizeof object));
-    return cuMemcpyHtoD(*handle, &object, sizeof object);
+    // That an object is an allocation must not spoil a stream capture.
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    cuThreadExchangeStreamCaptureMode(&mode);
+    CUresult result = cuMemAlloc(handle, sizeof object);
+    if (!result) result = cuMemcpyHtoD(*handle, &object, sizeof object);
+    cuThreadExchangeStreamCaptureMode(&mode);
+    return result;
 }
 
 static CUresult read_resource(struct cudaResourceDesc *resource, CUdeviceptr handle) {
