@@ -44,8 +44,9 @@ static inline uint32_t scatter(uint64_t number, uint32_t range) {
     return (uint32_t)((number * UINT64_C(0x9e3779b97f4a7c15) >> 32) * range >> 32);
 }
 
-// The model of a large cache does not fit in the host's.
-static inline void cache_prefetch(const Cache *cache, uint64_t number) {
+// The model of a large cache does not fit in the host's. GCC drops a call that only prefetches, unless it is
+// inlined first.
+__attribute__((always_inline)) static inline void cache_prefetch(const Cache *cache, uint64_t number) {
     if (!cache->sets) return;
     const CacheSet *set = &cache->contents[scatter(number, cache->sets)];
     __builtin_prefetch(set->tags);

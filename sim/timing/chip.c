@@ -68,7 +68,7 @@ static void prepare_sm(Clockwork *clockwork, Sm *sm) {
                .schedulers = arena_allocate(arena, machine->sm.schedulers, sizeof(Scheduler)),
                .blocks = arena_allocate(arena, launch->blocks_per_sm, sizeof(TimedBlock)),
                .code = arena_allocate(arena, clockwork->code_lines, sizeof(CodeLine))};
-    sm->port.sm = sm->index;
+    sm->port.read_copy = sm->index % machine->l2.read_copies;
     cache_resize(&sm->port.l1, machine->l1.bytes - MIN(shared, machine->l1.bytes));
     cache_resize(&sm->constants, machine->constant_cache.bytes);
 

@@ -22,6 +22,7 @@ void memory_system_start(MemorySystem *system, const Machine *machine, bool is_c
                              allocate(machine->l2.slices, sizeof(Server)),
                              allocate(machine->memory.partitions, sizeof(Partition)),
                              .share = share,
+                             .per_partition = (UINT64_C(1) << 63) / machine->memory.partitions + 1,
                              .cycles_per_byte =
                                  machine->memory.partitions / memory_bytes_per_cycle(machine) / share};
 }
@@ -54,13 +55,20 @@ static double dram_latency(const MemorySystem *system, uint64_t line) {
     return MAX(memory->latency + distance, 0) + memory->loaded_latency * system->load * system->load;
 }
 
+// A division would be a fifth of the time of a kernel that streams from memory.
+static uint64_t over_partitions(const MemorySystem *system, uint64_t number) {
+    return (uint64_t)((__uint128_t)number * system->per_partition >> 63);
+}
+
 // How long a transfer waits for its partition's bus.
 static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, double at) {
     const __auto_type memory = &system->machine->memory;
     uint64_t stripe = line * LINE_BYTES >> first_lane(memory->interleave_bytes);
-    Partition *partition = &system->partitions[memory->hashes_addresses ? scatter(stripe, memory->partitions)
-                                                                        : stripe % memory->partitions];
-    uint32_t row = (uint32_t)(line / ROW_LINES / memory->partitions),
+    Partition *partition =
+        &system->partitions[memory->hashes_addresses
+                                ? scatter(stripe, memory->partitions)
+                                : stripe - over_partitions(system, stripe) * memory->partitions];
+    uint32_t row = (uint32_t)over_partitions(system, line / ROW_LINES),
              *open = &partition->open_rows[scatter(row, OPEN_ROWS)];
     double cost = bytes + memory->overhead_bytes + (*open == row ? 0 : memory->row_miss_bytes);
     *open = row;
@@ -86,7 +94,7 @@ static double make_dirty(MemorySystem *system, uint64_t number, double at) {
     __auto_type ring = &system->unwritten;
     uint64_t oldest = ring->lines[ring->next];
     ring->lines[ring->next] = number + 1;
-    ring->next = (ring->next + 1) % (system->machine->l2.dirty_bytes / LINE_BYTES);
+    if (++ring->next == system->machine->l2.dirty_bytes / LINE_BYTES) ring->next = 0;
     if (ring->lines[ring->next]) cache_prefetch(&system->l2, ring->lines[ring->next] - 1);
     CacheLine *line = oldest ? cache_peek(&system->l2, oldest - 1) : NULL;
     if (!line || !line->dirty) return 0;
@@ -108,12 +116,11 @@ static double slice_cycles(const Machine *machine, unsigned sectors, const Trans
     return is_cached ? MAX(sectors * l2->cycles_per_sector, least) : 0;
 }
 
-// Each SM reads from the copy of a line that is nearest to it.
 static Server *slice_for(const MemorySystem *system, const MemoryPort *port, uint64_t number,
                          Traffic traffic) {
     const Machine *machine = system->machine;
     uint64_t stripe = number * LINE_BYTES >> first_lane(machine->l2.interleave_bytes);
-    uint32_t copy = traffic < TRAFFIC_STORE ? port->sm % machine->l2.read_copies : 0;
+    uint32_t copy = traffic < TRAFFIC_STORE ? port->read_copy : 0;
     return &system->slices[scatter(stripe * machine->l2.read_copies + copy, machine->l2.slices)];
 }
 
@@ -223,7 +230,7 @@ Service memory_system_access(MemorySystem *system, MemoryPort *port, Transaction
     else
         for (; count < transactions.count; count++)
             misses[count] = (Miss){NULL, count, transactions.items[count] & ALL_SECTORS};
-    for (const Miss *miss = misses; miss < misses + count; miss++)
+    for (const Miss *miss = misses; miss < misses + count && machine->l2.caches == CACHES_EVERYTHING; miss++)
         cache_prefetch(&system->l2, transactions.items[miss->index] >> SECTORS_PER_LINE);
     for (const Miss *miss = misses; miss < misses + count; miss++) {
         Trip trip =

@@ -37,6 +37,7 @@ typedef struct {
     Partition *partitions;
     double window, share; // the window's start; the part of the chip that is simulated
     double cycles_per_byte;
+    uint64_t per_partition;            // 2^63 over their number, rounded up
     double bus_cycles, load;           // the buses' work in this window, and their recent share of time busy
     Server float_chains[FLOAT_CHAINS]; // by a hash of the line: each float atomic waits for the sum before it
     double dram_bytes, l1_sectors, l1_hits, l2_sectors, l2_hits;
@@ -44,7 +45,7 @@ typedef struct {
 
 // An SM's side of it.
 typedef struct {
-    uint32_t sm;
+    uint32_t read_copy; // of a line in L2: the one that is nearest
     Cache l1;
     Server requests, replies;
 } MemoryPort;

@@ -9,11 +9,11 @@
 #include "sim/observers/check/knowledge.h"
 #include "support/names.h"
 
-enum { TICKS_A_RANGE = 16, SHADOW_PAGE = 512, SITE_BITS = 18 };
+enum { TICKS_A_RANGE = 16, SHADOW_PAGE = 512, SITE_BITS = 20 };
 
 typedef enum { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCH_IN_FLIGHT } Touch;
 
-// One thread's access to one granule. A tick of 0 is none.
+// One thread's access to one granule. A tick of 0 is none. With no spare bits, a store need not read.
 typedef struct {
     Tick tick;
     uint32_t thread : 10, touch : 2, site : SITE_BITS;

@@ -67,8 +67,20 @@ static inline void check_lane(Checker *checker, const WarpTouch *touch, unsigned
         mark_bytes(map, offset, touch->bytes, true);
 }
 
+// Nearly every access finds all its bytes written, which takes no branch for each lane to see.
+static bool are_all_defined(const WarpTouch *touch) {
+    uint64_t all = UINT64_MAX;
+    if (touch->lanes != ALL_LANES || touch->bytes > 8) return false;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        uint64_t offset = touch->addresses[lane] - touch->region->start;
+        all &= (uint64_t)touch->region->defined[offset / 8] >> offset % 8;
+    }
+    return !(~all & ((1U << touch->bytes) - 1));
+}
+
 void check_definedness(Checker *checker, const WarpTouch *touch) {
     const Region *region = touch->region;
+    if (are_all_defined(touch)) return;
     uint64_t latest = 0;
     FOR_EACH_LANE (lane, touch->lanes)
         if (touch->addresses[lane] != latest)
