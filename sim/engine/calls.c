@@ -59,9 +59,10 @@ static bool enter_routine(Worker *worker, Warp *warp, const Stretch *stretch, co
         Finding *fault = raise_fault(worker, op, FINDING_STACK_OVERFLOW,
                                      "the stack overflowed in a call to %s, %u calls deep",
                                      routine->function->source_name, caller->depth + 1);
-        fault->explanation =
-            format_string("A thread may be %u calls deep, with %u bytes of local memory.", MAX_CALL_DEPTH,
-                          worker->launch->machine->limits.local_bytes_per_thread);
+        fault->explanation = format_string(
+            "A thread may be %u calls deep, with %u bytes of local memory, while all resident threads' "
+            "stacks fit in %u MiB.",
+            MAX_CALL_DEPTH, worker->launch->machine->limits.local_bytes_per_thread, MAX_STACK_BYTES >> 20);
         fault->cure = copy_string("Check that the recursion ends.");
         return false;
     }

@@ -95,12 +95,19 @@ Frame *enter_frame(Worker *worker, Warp *warp, const Routine *routine, Frame *ca
     if (caller &&
         (caller->depth >= MAX_CALL_DEPTH || end > worker->launch->machine->limits.local_bytes_per_thread))
         return NULL;
-    if (end > warp->local_stride) grow_local_memory(warp, (uint32_t)end);
+    // Where many warps are resident, endless recursion would use up the host's memory before its depth.
+    if (caller && caller->depth >= SHALLOW_CALL_DEPTH && worker->stack_bytes > MAX_STACK_BYTES) return NULL;
+    if (end > warp->local_stride) {
+        uint32_t before = warp->local_stride;
+        grow_local_memory(warp, (uint32_t)end);
+        worker->stack_bytes += (uint64_t)(warp->local_stride - before) * WARP_SIZE;
+    }
     if (body->local_bytes)
         FOR_EACH_LANE (lane, lanes)
             memset(warp->local + (size_t)lane * warp->local_stride + start, 0, body->local_bytes);
 
     Frame **unused = &worker->unused_frames[routine->index];
+    if (!*unused) worker->stack_bytes += sizeof(Frame) + routine->frame_bytes + sizeof(Path);
     Frame *frame = *unused ? *unused : allocate_aligned(sizeof *frame + routine->frame_bytes);
     *unused = frame->caller;
     *frame =

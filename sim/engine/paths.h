@@ -27,4 +27,4 @@ void leave_frame(Worker *worker, Frame *frame, LaneMask lanes);
 // Takes lanes out of every path and frame of the top path's.
 void remove_lanes(Worker *worker, Warp *warp, Frame *frame, LaneMask lanes);
 
-enum { MAX_CALL_DEPTH = 8192 };
+enum { MAX_CALL_DEPTH = 8192, SHALLOW_CALL_DEPTH = 32, MAX_STACK_BYTES = 1 << 30 };

@@ -156,6 +156,7 @@ struct Worker {
     StretchCounts *counts; // by place in the block, then by stretch
     SitePattern **patterns;
     Frame **unused_frames; // by routine
+    uint64_t stack_bytes;  // of frames and local memory, which are kept for reuse
     Block *unused_blocks;
     uint32_t block_places;
     Findings findings;

@@ -49,7 +49,7 @@ void report_called_off(Worker *worker, const Supervisor *supervisor, Block *cons
         stop_at(worker, blocks, count, FINDING_INTERRUPTED, format_string("%s was interrupted", kernel));
     else
         stop_at(worker, blocks, count, FINDING_TIMEOUT,
-                format_string("%s was still running after %g seconds", kernel, supervisor->timeout_seconds))
+                format_string("%s was still running after %g s", kernel, supervisor->timeout_seconds))
             ->cure = copy_string("Check that its loops end, or allow a longer --timeout.");
 }
 

@@ -78,6 +78,17 @@ START_TEST(a_timed_run_ends_at_its_first_fault) {
     ck_assert_str_eq(string_at(findings, "0.kind"), "out-of-bounds");
 }
 
-TEST_MAIN(a_timed_run_ends_at_its_first_fault, a_timeout_ends_an_endless_kernel,
-          an_interrupted_run_still_reports, a_full_disk_is_an_error, a_closed_pipe_is_an_error,
-          a_failed_save_keeps_the_earlier_report, a_report_never_replaces_its_input)
+START_TEST(memory_that_runs_out_is_explained) {
+#ifndef IS_SANITIZED // whose own reservations pass any cap
+    scratch_file("k.ptx",
+                 ".func f() { .local .b8 l[256]; st.local.u8 [l], 1; call f; } .entry k() { call f; }");
+    const char *run = "warpsim run k.ptx --block 1024 --grid 1000 --gpu h100 --timing";
+    assert_contains(expect_status(3, shell("ulimit -v 3000000; %s", run)).out, "the stack overflowed");
+    assert_contains(expect_status(2, shell("ulimit -v 200000; %s", run)).err, "run out of memory");
+#endif
+}
+
+TEST_MAIN(memory_that_runs_out_is_explained, a_timed_run_ends_at_its_first_fault,
+          a_timeout_ends_an_endless_kernel, an_interrupted_run_still_reports, a_full_disk_is_an_error,
+          a_closed_pipe_is_an_error, a_failed_save_keeps_the_earlier_report,
+          a_report_never_replaces_its_input)

@@ -2,7 +2,10 @@
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Command *find_command(const char *name, Error *error) {
     Suggestion suggestion = {.typed = name};
@@ -56,7 +59,15 @@ static bool dispatch(char **words, int *status, Error *error) {
            (wants_help ? show_help(command, stdout, error) : perform(command, words + 1, status, error));
 }
 
+// The library aborts when an allocation fails.
+static void explain_abort(int number) {
+    static const char MESSAGE[] = "warpsim: error: this computer has run out of memory\n";
+    if (errno == ENOMEM && write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1) > 0) _exit(EXIT_BAD_INPUT);
+    signal(number, SIG_DFL);
+}
+
 int main(int argc, char **argv) {
+    signal(SIGABRT, explain_abort);
     survive_failed_writes();
     Error error;
     int status = 0;

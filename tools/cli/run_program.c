@@ -122,7 +122,7 @@ static void explain_end(const Child *child, Run *run) {
     Finding finding = {.kind = FINDING_HOST_CRASH, .severity = SEVERITY_ERROR};
     if (child->was_timed_out)
         finding = (Finding){FINDING_TIMEOUT, SEVERITY_ERROR, true,
-                            .message = format_string("the host code was still running after %g seconds",
+                            .message = format_string("the host code was still running after %g s",
                                                      run->settings.timeout_seconds)};
     else if (number && number == stop_signal)
         finding = (Finding){FINDING_INTERRUPTED, SEVERITY_ERROR,
