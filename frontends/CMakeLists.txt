@@ -12,6 +12,9 @@ configure_file(api/warpsim.h "${PROJECT_BINARY_DIR}/include/warpsim.h" COPYONLY)
 target_include_directories(warpsim_library INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 
 # The compiler looks for the CUDA headers in lib/warpsim/include, beside the folder that holds warpsim.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpsim")
-file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/lib/warpsim/include" SYMBOLIC)
+# They are copied, so that a build works without its source.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+foreach(header ${headers})
+  configure_file(${header} "${PROJECT_BINARY_DIR}/lib/warpsim/${header}" COPYONLY)
+endforeach()
 install(DIRECTORY include DESTINATION lib/warpsim)

@@ -53,18 +53,25 @@ static int64_t apply_edge(const Sampler *sampler, unsigned axis, int64_t index, 
     return index < size ? index : rule == EDGE_WRAP ? index - size : 2 * size - 1 - index;
 }
 
-static uint32_t decode_channel(const TextureDescriptor *texture, const char *host, unsigned channel) {
+static uint32_t decode_narrow_channel(const TextureDescriptor *texture, const char *host, unsigned channel) {
     unsigned bytes = texture->channel_bytes;
     bool is_signed = texture->kind == CHANNEL_SIGNED;
     uint64_t bits = 0;
     memcpy(&bits, host + (size_t)channel * bytes, bytes);
     uint32_t value = (uint32_t)read_element((const char *)&bits, bytes, is_signed);
-    if (texture->kind == CHANNEL_FLOAT) return bytes == 2 ? f32_bits(lane_f32_from_f16(value)) : value;
+    if (texture->kind == CHANNEL_FLOAT) return f32_bits(lane_f32_from_f16(value));
     if (!texture->scales_values) return value;
     float share = fmaxf((float)(int32_t)value / (float)(UINT32_MAX >> (32 - 8 * bytes + is_signed)), -1);
     if (texture->is_srgb && channel < 3)
         share = share <= 0.04045F ? share / 12.92F : powf((share + 0.055F) / 1.055F, 2.4F);
     return f32_bits(share);
+}
+
+static inline uint32_t decode_channel(const TextureDescriptor *texture, const char *host, unsigned channel) {
+    if (texture->channel_bytes < 4) return decode_narrow_channel(texture, host, channel);
+    uint32_t value;
+    memcpy(&value, host + channel * sizeof value, sizeof value);
+    return value;
 }
 
 static bool read_texel(Sampler *sampler, const TextureLevel *level, const int64_t wanted[3],
@@ -165,12 +172,68 @@ static bool sample(Sampler *sampler, uint32_t result[4]) {
     return true;
 }
 
+// All the texels of a texture with one level and layer; NULL for any other.
+static const char *flat_texels(const Sampler *sampler) {
+    const TextureDescriptor *texture = &sampler->texture;
+    TextureUse use = sampler->use;
+    uint64_t bytes = (uint64_t)(texture->size[1] - 1) * texture->pitch +
+                     (uint64_t)texture->size[0] * texture->channels * texture->channel_bytes;
+    if (use.dimensions > 2 || use.is_cube || use.gathered || texture->levels > 1 || texture->size[2] > 1 ||
+        bytes > UINT32_MAX || space_of_address(texture->address) != SPACE_GLOBAL)
+        return NULL;
+    return lane_memory(sampler->worker, sampler->lane, texture->address, (unsigned)bytes, USE_READ);
+}
+
+// What `sample` gives for the commonest case, several times sooner. Returns false at an edge.
+static bool sample_inside(Sampler *sampler, const char *texels, const uint32_t *const at[2],
+                          uint32_t result[4]) {
+    const TextureDescriptor *texture = &sampler->texture;
+    bool is_whole = sampler->use.has_whole_coordinates, spreads = texture->interpolates && !is_whole;
+    const uint64_t strides[2] = {(uint64_t)texture->channels * texture->channel_bytes, texture->pitch};
+    uint64_t offset = 0;
+    double shares[2] = {0};
+    for (unsigned axis = 0; axis < sampler->use.dimensions; axis++) {
+        double place =
+            is_whole ? (double)(int32_t)at[axis][sampler->lane] : f32_from_bits(at[axis][sampler->lane]);
+        if (texture->scales_coordinates && !is_whole) place *= texture->size[axis];
+        place = spreads ? place * WEIGHT_ONE + 0.5 - WEIGHT_ONE / 2.0 : place * WEIGHT_ONE;
+        if (!(place >= 0 && place < (double)(texture->size[axis] - spreads) * WEIGHT_ONE)) return false;
+        offset += (uint64_t)((int64_t)place / WEIGHT_ONE) * strides[axis];
+        shares[axis] = (double)((int64_t)place % WEIGHT_ONE) / WEIGHT_ONE;
+    }
+    sampler->first_read = texture->address + offset;
+    for (unsigned channel = 0; channel < texture->channels; channel++) {
+        double sum = 0;
+        for (unsigned corner = 0; corner < 4 && spreads; corner++) {
+            double weight =
+                (corner & 1 ? shares[0] : 1 - shares[0]) * (corner & 2 ? shares[1] : 1 - shares[1]);
+            uint64_t beside = (corner & 1) * strides[0] + (corner >> 1) * strides[1];
+            if (weight)
+                sum += weight * f32_from_bits(decode_channel(texture, texels + offset + beside, channel));
+        }
+        result[channel] = spreads ? f32_bits((float)sum) : decode_channel(texture, texels + offset, channel);
+    }
+    return true;
+}
+
 static bool sample_lanes(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
     LaneMask reading = 0;
+    Sampler sampler = {worker, op, rows, .use = {op->instruction->variant}};
+    const uint32_t *at[2];
+    for (unsigned axis = 0; axis < 2; axis++)
+        at[axis] = (const uint32_t *)operand_row(worker, rows, op_sources(op)[X + axis]);
+    const char *texels = NULL;
+    uint64_t opened = 0;
     FOR_EACH_LANE (lane, lanes) {
-        Sampler sampler = {worker, op, rows, lane, .use = {op->instruction->variant}};
+        uint64_t handle = source_lane(worker, op, rows, HANDLE, sampler.lane = lane);
+        if (!opened || handle != opened) {
+            if (!open_texture(&sampler)) return false;
+            opened = handle, texels = flat_texels(&sampler);
+        }
         uint32_t result[4] = {0};
-        if (!open_texture(&sampler) || !sample(&sampler, result)) return false;
+        sampler.first_read = 0;
+        if (!(texels && sample_inside(&sampler, texels, at, result)) && !sample(&sampler, result))
+            return false;
         for (unsigned channel = 0; channel < 4; channel++)
             set_result_lane(op, rows, channel, lane, result[channel]);
         worker->texels[lane] = sampler.first_read & ~UINT64_C(3);

@@ -142,7 +142,8 @@ static bool attach_to_parent(const char *path, Error *error) {
     driver.listener = stream_writer(&records);
     driver.settings = handover.settings;
     double *limit = &driver.settings.timeout_seconds;
-    if (*limit > 0) *limit = MAX(*limit - (seconds_now() - handover.started_at), 1e-6);
+    // In whole tenths, so that a prompt start leaves the limit as the user gave it.
+    if (*limit > 0) *limit = MAX(*limit - (int)((seconds_now() - handover.started_at) * 10) / 10.0, 1e-6);
     return true;
 }
 

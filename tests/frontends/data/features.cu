@@ -101,6 +101,36 @@ static void check_textures(float *floats) {
     CHECK(floats[0] == 5 && floats[2] == 30 && floats[3] == 40);
 }
 
+__global__ void sample_both(cudaTextureObject_t flat, cudaTextureObject_t layered, float scale, float *differences) {
+    float x = (threadIdx.x * 0.0913f - 2) * scale, y = (blockIdx.x * 0.371f - 2) * scale;
+    float2 a = tex2D<float2>(flat, x, y), b = tex2DLayered<float2>(layered, x, y, 0);
+    if (a.x != b.x || a.y != b.y || (blockIdx.x == 10 && threadIdx.x == 50 && a.y == 0)) atomicAdd(differences, 1);
+}
+
+// Flat textures have a faster path, which must agree with the general one.
+static void check_flat_against_layered(float *differences) {
+    unsigned char texels[2 * 7 * 7 * 2];
+    for (unsigned i = 0; i < sizeof texels; i++) texels[i] = i * 73 % 251 + 1;
+    cudaChannelFormatDesc channel = cudaCreateChannelDesc<uchar2>();
+    for (int mode = 0; mode < 16; mode++) {
+        cudaTextureObject_t textures[2];
+        cudaTextureDesc description = {{cudaTextureAddressMode(mode % 4), cudaTextureAddressMode(mode % 4)},
+                                       cudaTextureFilterMode(mode / 4 % 2), cudaReadModeNormalizedFloat};
+        description.normalizedCoords = mode / 8;
+        for (int layered = 0; layered < 2; layered++) {
+            cudaResourceDesc resource = {cudaResourceTypeArray};
+            cudaMemcpy3DParms copy = {};
+            cudaMalloc3DArray(&copy.dstArray, &channel, make_cudaExtent(7, 7, 2 * layered), layered * cudaArrayLayered);
+            copy.srcPtr = make_cudaPitchedPtr(texels, 14, 7, 7), copy.extent = make_cudaExtent(7, 7, 1 + layered);
+            copy.kind = cudaMemcpyHostToDevice, resource.res.array.array = copy.dstArray;
+            CHECK(!cudaMemcpy3D(&copy) && !cudaCreateTextureObject(&textures[layered], &resource, &description, nullptr));
+        }
+        *differences = 0;
+        sample_both<<<32, 128>>>(textures[0], textures[1], mode / 8 ? 1 / 7.0f : 1, differences);
+        CHECK(cudaDeviceSynchronize() == cudaSuccess && *differences == 0);
+    }
+}
+
 static void check_streams_and_errors() {
     cudaStream_t stream;
     char *pitched, back[2][3] = {};
@@ -128,6 +158,7 @@ int main(int argc, char **) {
     } else {
         check_kernels(ints, floats);
         check_textures(floats);
+        check_flat_against_layered(floats);
         check_streams_and_errors();
     }
     puts("done");
