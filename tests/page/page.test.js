@@ -140,7 +140,7 @@ test("a search's page has its front and a chart for each parameter", async () =>
     parameters: { T: [64, 512], "sm.count": [1, 2] },
   };
   writeFileSync(join(folder, "space.json"), JSON.stringify(space));
-  const page = await open(["tune", "space.json", "--strategy", "exhaustive"]);
+  const page = await open(["tune", "space.json", "--strategy", "exhaustive", "--jobs", "1"]);
   assert.deepEqual(await page.locator("h2").allTextContents(), [
     "The metric plane",
     "The fastest",

@@ -70,8 +70,8 @@ START_TEST(other_shapes_match_counts_derived_on_paper) {
     for (size_t i = 0; i < COUNT_OF(THREADS); i++) {
         int warps = (THREADS[i] + 31) / 32, blocks = 1 + (int)i % 3;
         int admitted = MIN(warps, 8) + MIN(warps, 4) + MIN(warps, 2), adds = admitted + 6;
-        const char *shape = keep_for_test(
-            format_string("--block %d --grid %d --gpu %s --expect none", THREADS[i], blocks, GPUS[i % 2]));
+        const char *shape = keep_for_test(format_string(
+            "--block %d --grid %d --gpu %s --expect none --jobs 1", THREADS[i], blocks, GPUS[i % 2]));
         assert_totals(report_of("$SOURCE/examples/flat.json %s", shape), blocks * (8 * warps + adds),
                       blocks * 4 * warps);
         assert_totals(report_of("$SOURCE/examples/nested.json %s", shape),

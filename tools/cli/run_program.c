@@ -66,6 +66,7 @@ static Words child_environment(const Child *child) {
                  SANITIZER_RUNTIME, folder, folder, folder, setting_or_empty("LD_PRELOAD"));
     words_printf(&settings, "ASAN_OPTIONS=verify_asan_link_order=0:%s%s",
                  *SANITIZER_RUNTIME ? "detect_leaks=0:handle_segv=0:" : "", setting_or_empty("ASAN_OPTIONS"));
+    if (*SANITIZER_RUNTIME) words_add(&settings, "TSAN_OPTIONS=handle_segv=0");
     words_printf(&settings, HANDOVER_VARIABLE "=%s", handover);
     free(folder);
     free(handover);
