@@ -70,9 +70,11 @@ START_TEST(the_terminal_has_history_repetition_and_interrupts) {
     converse(terminal, "step\r", "k.ptx:4");
     converse(terminal, "\r", "k.ptx:5");
     converse(terminal, "\033[A\r", "k.ptx:6");
+#ifndef __SANITIZE_THREAD__ // which holds a signal back until the next library call
     ck_assert_int_eq(write(terminal, "continue\r", 9), 9);
     sleep(1);
     converse(terminal, "\003", "Block 0, warp 0");
+#endif
     ck_assert_int_eq(write(terminal, "quit\r", 5), 5);
     ck_assert(waitpid(child, &status, 0) == child && status == 0);
 }

@@ -59,8 +59,9 @@ START_TEST(the_metrics_follow_their_formulas) {
                           "ld.global.u32 %a, [%p]; ld.global.u32 %b, [%p+4];\n"
                           "add.u32 %a, %a, %b; add.u32 %a, %a, 1; add.u32 %a, %a, 2; bar.sync 0; "
                           "st.global.u32 [%p+8], %a; ret; }");
-    const cJSON *metrics = json_at(
-        run_for_report(0, "k.ptx --grid 10 --block 256 --registers 11 --arg 'u32[3]'"), "launches.0.metrics");
+    const cJSON *metrics =
+        json_at(run_for_report(0, "k.ptx --grid 10 --block 256 --registers 11 --jobs 1 --arg 'u32[3]'"),
+                "launches.0.metrics");
     ck_assert_double_eq_tol(number_at(metrics, "efficiency") * 9 * 2560, 1, 1e-9);
     ck_assert_double_eq_tol(number_at(metrics, "utilization"), 9.0 / 3 * (3.5 + 8), 1e-9);
 }
