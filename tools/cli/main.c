@@ -62,6 +62,7 @@ static bool dispatch(char **words, int *status, Error *error) {
 // The library aborts when an allocation fails.
 static void explain_abort(int number) {
     static const char MESSAGE[] = "warpsim: error: this computer has run out of memory\n";
+    // NOLINTNEXTLINE(bugprone-signal-handler): reading errno is safe
     if (errno == ENOMEM && write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1) > 0) _exit(EXIT_BAD_INPUT);
     signal(number, SIG_DFL);
 }
