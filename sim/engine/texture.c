@@ -179,12 +179,12 @@ static const char *flat_texels(const Sampler *sampler) {
     uint64_t bytes = (uint64_t)(texture->size[1] - 1) * texture->pitch +
                      (uint64_t)texture->size[0] * texture->channels * texture->channel_bytes;
     if (use.dimensions > 2 || use.is_cube || use.gathered || texture->levels > 1 || texture->size[2] > 1 ||
-        bytes > UINT32_MAX || space_of_address(texture->address) != SPACE_GLOBAL)
+        space_of_address(texture->address) != SPACE_GLOBAL)
         return NULL;
-    return lane_memory(sampler->worker, sampler->lane, texture->address, (unsigned)bytes, USE_READ);
+    return lane_memory(sampler->worker, sampler->lane, texture->address, bytes, USE_READ);
 }
 
-// What `sample` gives for the commonest case, several times sooner. Returns false at an edge.
+// What `sample` gives for the commonest case, with less work. Returns false at an edge.
 static bool sample_inside(Sampler *sampler, const char *texels, const uint32_t *const at[2],
                           uint32_t result[4]) {
     const TextureDescriptor *texture = &sampler->texture;

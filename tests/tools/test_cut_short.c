@@ -76,6 +76,7 @@ START_TEST(a_timed_run_ends_at_its_first_fault) {
     const cJSON *findings = json_at(run_for_report(3, "k.ptx --block 64 --timing"), "findings");
     ck_assert_int_eq(cJSON_GetArraySize(findings), 1);
     ck_assert_str_eq(string_at(findings, "0.kind"), "out-of-bounds");
+    ck_assert_double_eq(number_at(findings, "0.line"), 3); // warp 1's, which leaves the barrier first
 }
 
 START_TEST(memory_that_runs_out_is_explained) {

@@ -137,8 +137,9 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) 
     TRY(handle_check(event, HANDLE_EVENT));
     TRY(valid_if(flags <= EVENT_EXTERNAL));
     // Within a capture, an ordinary record only lets other streams join.
-    bool joins = capture_find(stream->capture) && flags != EVENT_EXTERNAL;
-    if (joins) capture_mark_loose(capture_find(stream->capture), stream, false);
+    GraphCapture *capture = capture_find(stream->capture);
+    bool joins = capture && flags != EVENT_EXTERNAL;
+    if (joins) capture_mark_loose(capture, stream, false);
     event->capture = joins ? stream->capture : 0;
     return joins ? CUDA_SUCCESS : stream_submit(stream, &(Task){.kind = TASK_EVENT, .event = event});
 }
