@@ -1,1 +1,1 @@
-warpsim_layer(isa USES warpsim_support)
+warpsim_layer(isa FOLDERS . lanes USES warpsim_support)

@@ -5,7 +5,7 @@ bool reads_clock(const Instruction *instruction) {
            (instruction->variant == SPECIAL_CLOCK64 || instruction->variant == SPECIAL_GLOBAL_TIMER);
 }
 
-bool ends_stretch(const Instruction *instruction) {
+bool ends_basic_block(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
     unsigned traits = OPERATIONS[opcode].traits;
     return (traits & TRAIT_CONTROL) || opcode == OP_atomic || opcode == OP_atomic_128 || opcode == OP_fence ||
@@ -25,7 +25,7 @@ static void split_into_nodes(Arena *arena, const Body *body, Flow *flow) {
     starts[statements] = true;
     for (uint32_t i = 0; i < body->instruction_count; i++) {
         const Instruction *instruction = &body->instructions[i];
-        if (ends_stretch(instruction) && statements) starts[instruction->statement + 1] = true;
+        if (ends_basic_block(instruction) && statements) starts[instruction->statement + 1] = true;
         if (reads_clock(instruction)) starts[instruction->statement] = true; // so that it is read on time
         for (uint32_t s = 0; s < instruction->source_count; s++)
             if (instruction->sources[s].kind == OPERAND_LABEL) starts[instruction->sources[s].index] = true;
@@ -39,7 +39,8 @@ static void split_into_nodes(Arena *arena, const Body *body, Flow *flow) {
         if (starts[s]) {
             node->end_statement = s;
             node->end_instruction = first_instruction_of(body, s);
-            node[1] = (FlowNode){s, s, node->end_instruction, node->end_instruction, .rejoin = NO_NODE};
+            node[1] =
+                (FlowNode){s, s, node->end_instruction, node->end_instruction, .reconvergence = NO_NODE};
             node++;
         }
         flow->node_of_statement[s] = (uint32_t)(node - flow->nodes);
@@ -118,7 +119,7 @@ static void search_back_from(const Flow *flow, Search *search, uint32_t root) {
     }
 }
 
-// An endless loop is given a way out at its last backward branch, so that paths in it still rejoin.
+// An endless loop is given a way out at its last backward branch, so that paths in it still reconverge.
 static void search_back(const Flow *flow, Search *search) {
     uint32_t end = flow->count - 1;
     search_back_from(flow, search, end);
@@ -134,15 +135,15 @@ static void search_back(const Flow *flow, Search *search) {
 static uint32_t common_post_dominator(const Flow *flow, const Search *search, uint32_t a, uint32_t b) {
     while (a != b) {
         if (search->rank[a] < search->rank[b])
-            a = flow->nodes[a].rejoin;
+            a = flow->nodes[a].reconvergence;
         else
-            b = flow->nodes[b].rejoin;
+            b = flow->nodes[b].reconvergence;
     }
     return a;
 }
 
 // The iterative algorithm of Cooper, Harvey and Kennedy, on the reversed graph.
-static void find_rejoins(Flow *flow) {
+static void find_reconvergence_points(Flow *flow) {
     uint32_t count = flow->count, end = count - 1;
     uint32_t *words = allocate(count, 4 * sizeof *words);
     Search search = {.order = words,
@@ -151,23 +152,25 @@ static void find_rejoins(Flow *flow) {
                      .visited_predecessors = words + 3 * count,
                      .closes_endless_loop = allocate(count, sizeof(bool))};
     search_back(flow, &search);
-    for (uint32_t n = 0; n < count; n++) flow->nodes[n].rejoin = n == end ? end : NO_NODE;
+    for (uint32_t n = 0; n < count; n++) flow->nodes[n].reconvergence = n == end ? end : NO_NODE;
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = search.count; i-- > 0;) {
             FlowNode *node = &flow->nodes[search.order[i]];
-            uint32_t rejoin = search.closes_endless_loop[search.order[i]] ? end : NO_NODE;
+            uint32_t reconvergence = search.closes_endless_loop[search.order[i]] ? end : NO_NODE;
             for (uint32_t s = 0; s < node->successor_count; s++) {
                 uint32_t next = node->successors[s];
-                if (flow->nodes[next].rejoin == NO_NODE) continue;
-                rejoin = rejoin == NO_NODE ? next : common_post_dominator(flow, &search, rejoin, next);
+                if (flow->nodes[next].reconvergence == NO_NODE) continue;
+                reconvergence = reconvergence == NO_NODE
+                                    ? next
+                                    : common_post_dominator(flow, &search, reconvergence, next);
             }
-            changed |= rejoin != node->rejoin;
-            node->rejoin = rejoin;
+            changed |= reconvergence != node->reconvergence;
+            node->reconvergence = reconvergence;
         }
     }
     for (uint32_t n = 0; n < count; n++)
-        if (flow->nodes[n].rejoin == end) flow->nodes[n].rejoin = NO_NODE;
+        if (flow->nodes[n].reconvergence == end) flow->nodes[n].reconvergence = NO_NODE;
     free(search.closes_endless_loop);
     free(words);
 }
@@ -178,12 +181,12 @@ const Flow *function_flow(Module *module, Function *function) {
     split_into_nodes(&module->arena, function->body, flow);
     for (uint32_t n = 0; n + 1 < flow->count; n++) find_successors(&module->arena, function, flow, n);
     find_predecessors(&module->arena, flow);
-    find_rejoins(flow);
+    find_reconvergence_points(flow);
     return function->flow = flow;
 }
 
 bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier) {
-    for (uint32_t n = flow->nodes[earlier].rejoin; n != NO_NODE; n = flow->nodes[n].rejoin)
+    for (uint32_t n = flow->nodes[earlier].reconvergence; n != NO_NODE; n = flow->nodes[n].reconvergence)
         if (n == later) return true;
     return false;
 }

@@ -1,4 +1,4 @@
-// A function's control flow. A stretch is a run of statements that a warp executes without a choice
+// A function's control flow. A basic block is a run of statements that a warp executes without a choice
 // or a wait: it ends at labels, control instructions, clock reads, atomics, fences and ordered accesses.
 #pragma once
 
@@ -13,10 +13,10 @@ typedef struct {
     uint32_t *predecessors, predecessor_count;
     // The immediate post-dominator, or NO_NODE if only the function's end is one. Paths that trap, and
     // guarded exits, are left out: their lanes never hold the others up.
-    uint32_t rejoin;
+    uint32_t reconvergence;
 } FlowNode;
 
-// One node for each stretch, in program order. The last is empty, and returns.
+// One node for each basic block, in program order. The last is empty, and returns.
 typedef struct Flow {
     FlowNode *nodes;
     uint32_t count;
@@ -33,6 +33,6 @@ static inline bool is_guarded(const Instruction *instruction) {
     return instruction->guard.kind != OPERAND_NONE;
 }
 bool reads_clock(const Instruction *instruction);
-bool ends_stretch(const Instruction *instruction);
+bool ends_basic_block(const Instruction *instruction);
 // Whether every way from `earlier` to the function's end passes `later`, which is another node.
 bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier);

@@ -1,9 +1,10 @@
-// Which registers hold a value that is still needed, between a function's stretches.
+// Which registers hold a value that is still needed, between a function's basic blocks.
 #pragma once
 
 #include "isa/flow.h"
 
-// Only registers that some stretch reads before writing are tracked: the rest never outlive a stretch.
+// Only registers that some basic block reads before writing are tracked: the rest never outlive a basic
+// block.
 typedef struct {
     uint32_t *tracked, tracked_count; // the register behind each bit
     uint32_t words;                   // in one node's set

@@ -32,6 +32,6 @@ const char *occupancy_limit_name(OccupancyLimit limit);
 Occupancy occupancy_of(const Machine *machine, BlockDemand demand);
 // The most registers a thread may have for `blocks` such blocks to share an SM; 0 if no number will do.
 uint32_t most_registers_for(const Machine *machine, BlockDemand demand, uint32_t blocks);
-// A refusal names the limit, the request and the cure.
+// A refusal names the limit, the request and the fix.
 bool launch_fits(const Machine *machine, const uint32_t grid[3], const uint32_t block[3], BlockDemand demand,
                  Error *error);

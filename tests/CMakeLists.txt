@@ -2,7 +2,7 @@
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
 add_library(test_harness STATIC ${harness_sources})
 target_include_directories(test_harness PUBLIC .)
-target_link_libraries(test_harness PUBLIC warpsim_tools PkgConfig::CHECK)
+target_link_libraries(test_harness PUBLIC warpsim_tools warpsim_conformance PkgConfig::CHECK)
 target_compile_definitions(test_harness PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 
@@ -24,7 +24,7 @@ foreach(source ${test_sources})
 endforeach()
 set_target_properties(test_harness PROPERTIES EXCLUDE_FROM_ALL ON)
 
-add_test(NAME page COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/page/run" $<TARGET_FILE:warpsim>)
+add_test(NAME page COMMAND "${PROJECT_SOURCE_DIR}/tools/web/tests/run" $<TARGET_FILE:warpsim>)
 set_tests_properties(page PROPERTIES SKIP_RETURN_CODE 77)
 # The longest go first, so that no core is left idle at the end.
 set_tests_properties(tools/validation frontends/nvcc tools/check tools/docs page PROPERTIES COST 100)

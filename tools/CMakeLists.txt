@@ -1,10 +1,17 @@
-warpsim_layer(tools FOLDERS cli text page debug tune crosscheck calibrate conformance USES warpsim_frontends PkgConfig::EDIT)
+warpsim_layer(text FOLDERS warpsim/text USES warpsim_launch)
+warpsim_layer(page FOLDERS warpsim/page USES warpsim_text)
+warpsim_embed(warpsim_page PAGE_FILES web/page *.js *.css *.html)
+warpsim_layer(debug FOLDERS warpsim/debug USES warpsim_text PkgConfig::EDIT)
+warpsim_layer(crosscheck FOLDERS warpsim/crosscheck USES warpsim_text warpsim_gpu)
+warpsim_layer(calibrate FOLDERS warpsim/calibrate USES warpsim_crosscheck)
+warpsim_layer(conformance FOLDERS dev/conformance USES warpsim_crosscheck)
+warpsim_layer(tools FOLDERS warpsim/cli warpsim/tune
+  USES warpsim_page warpsim_debug warpsim_calibrate warpsim_toolchain warpsim_cuda_bridge)
 warpsim_embed(warpsim_tools EXAMPLE_FILES ../examples *)
-
-add_executable(warpsim cli/main.c)
-target_link_libraries(warpsim PRIVATE warpsim_tools)
 target_compile_definitions(warpsim_tools PUBLIC WARPSIM_VERSION="${PROJECT_VERSION}")
-warpsim_embed(warpsim_tools PAGE_FILES page/parts *.js *.css *.html)
+
+add_executable(warpsim warpsim/cli/main.c)
+target_link_libraries(warpsim PRIVATE warpsim_tools)
 add_dependencies(warpsim cuda_libraries)
 
 # CUDA libraries that are built with a sanitizer need its runtime loaded before them.
@@ -16,8 +23,8 @@ if(WARPSIM_SANITIZE MATCHES "address|thread")
 endif()
 target_compile_definitions(warpsim_tools PRIVATE SANITIZER_RUNTIME="${sanitizer_runtime}")
 
-add_executable(record_conformance conformance/main.c)
-target_link_libraries(record_conformance PRIVATE warpsim_tools)
+add_executable(record_conformance dev/conformance/main.c)
+target_link_libraries(record_conformance PRIVATE warpsim_conformance)
 
-add_executable(write_reference reference/main.c)
+add_executable(write_reference dev/reference/main.c)
 target_link_libraries(write_reference PRIVATE warpsim_tools)

@@ -45,9 +45,9 @@ install_missing() {
 install_node_modules() {
     is_present node || install_missing nodejs:node
     install_missing npm
-    [[ node_modules/.package-lock.json -nt package-lock.json ]] && return
+    [[ tools/web/node_modules/.package-lock.json -nt tools/web/package-lock.json ]] && return
     echo "Installing with npm ci: the page's test tools"
-    quietly npm ci --no-audit --no-fund
+    quietly npm ci --prefix tools/web --no-audit --no-fund
 }
 
 # configure FOLDER [CMAKE OPTION...]

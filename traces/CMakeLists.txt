@@ -1,1 +1,1 @@
-warpsim_layer(traces USES warpsim_sim ZLIB::ZLIB)
+warpsim_layer(traces USES warpsim_check warpsim_timing ZLIB::ZLIB)

@@ -44,7 +44,7 @@ Details *details_attach(Launch *launch, RecordedPart part, uint32_t ordinal) {
                          .most_spans = room / BYTES_A_SPAN};
     for (size_t r = 0; r < program->routines.count; r++)
         details->first_statements[r + 1] =
-            details->first_statements[r] + (program->routines.items[r]->stretches
+            details->first_statements[r] + (program->routines.items[r]->basic_blocks
                                                 ? program->routines.items[r]->function->body->statement_count
                                                 : 0);
     uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
@@ -97,19 +97,19 @@ static void put_statements(Text *out, const Launch *launch, const Outcome *outco
     const Program *program = launch->program;
     uint32_t site = 0;
     text_printf(out, ",\n\"statements\":[");
-    FOR_EACH_STRETCH(stretch, program) {
-        const Routine *routine = stretch->routine;
-        StretchCounts total = stretch_total(program, outcome, launch->warp_count, stretch);
-        for (uint32_t s = stretch->node->first_statement; s < stretch->node->end_statement; s++) {
+    FOR_EACH_BASIC_BLOCK (bb, program) {
+        const Routine *routine = bb->routine;
+        BasicBlockCounts total = basic_block_total(program, outcome, launch->warp_count, bb);
+        for (uint32_t s = bb->node->first_statement; s < bb->node->end_statement; s++) {
             uint64_t conflicts = 0;
             for (; site < routine->first_site + routine->site_count &&
                    program->sites.items[site]->statement == s;
                  site++)
                 conflicts += outcome->sites[site].conflicts;
-            bool is_branch = s + 1 == stretch->node->end_statement && is_conditional_branch(stretch);
+            bool is_branch = s + 1 == bb->node->end_statement && is_conditional_branch(bb);
             put_statement(out, &routine->function->body->statements[s], total.runs,
-                          stalls_total(&timed->by_statement[routine->index][s]), is_branch ? total.events : 0,
-                          conflicts);
+                          stalls_total(&timed->stalls.by_statement[routine->index][s]),
+                          is_branch ? total.events : 0, conflicts);
         }
     }
     json_close_list(out);

@@ -1,5 +1,5 @@
 // What a page shows of one launch beyond its report: its PTX with counts, one block's every step, one SM's
-// cycles, and occupancy curves. tools/page/data.js describes the JSON.
+// cycles, and occupancy curves. tools/warpsim/page/data.js describes the JSON.
 #pragma once
 
 #include "models/occupancy.h"

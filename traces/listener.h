@@ -1,7 +1,7 @@
 // How a simulation hands over its results as they arise.
 #pragma once
 
-#include "sim/finding.h"
+#include "sim/engine/finding.h"
 #include "traces/record.h"
 
 // What a simulation adds to as it goes: two files, and what a page shows of each kernel.

@@ -3,6 +3,7 @@
 
 #include "models/occupancy.h"
 #include "sim/observers/counts.h"
+#include "sim/timing/timing.h"
 
 typedef enum { REGISTERS_ESTIMATED, REGISTERS_GIVEN } RegisterSource;
 

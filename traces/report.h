@@ -1,7 +1,7 @@
 // Everything that a run has to tell. Text and JSON are both rendered from this.
 #pragma once
 
-#include "sim/finding.h"
+#include "sim/engine/finding.h"
 #include "support/names.h"
 #include "traces/record.h"
 

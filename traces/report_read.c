@@ -161,7 +161,7 @@ static void read_finding(Reader *reader, const cJSON *object) {
         .kernel = get_string(reader, object, "kernel"),
         .message = get_string(reader, object, "message"),
         .explanation = get_string(reader, object, "explanation"),
-        .cure = get_string(reader, object, "cure"),
+        .fix = get_string(reader, object, "cure"),
         .first_block = get_u64(reader, object, "first_block"),
         .blocks = get_u64(reader, object, "blocks"),
         .count = get_u64(reader, object, "count"),

@@ -194,7 +194,7 @@ static void put_finding(Text *out, const Finding *finding) {
     put_whole(out, "line", finding->line);
     put_string(out, "message", finding->message);
     if (finding->explanation) put_string(out, "explanation", finding->explanation);
-    if (finding->cure) put_string(out, "cure", finding->cure);
+    if (finding->fix) put_string(out, "cure", finding->fix);
     if (finding->kernel) put_string(out, "kernel", finding->kernel);
     if (finding->other_file) put_string(out, "other_file", finding->other_file);
     if (finding->other_line) put_whole(out, "other_line", finding->other_line);

@@ -30,8 +30,8 @@ static void add_location(cJSON *result, const char *key, const char *file, uint3
 static cJSON *result_of(const Finding *finding) {
     cJSON *result = cJSON_CreateObject();
     char *text = format_string("%s.%s%s%s%s", finding->message, finding->explanation ? " " : "",
-                               finding->explanation ? finding->explanation : "", finding->cure ? " " : "",
-                               finding->cure ? finding->cure : "");
+                               finding->explanation ? finding->explanation : "", finding->fix ? " " : "",
+                               finding->fix ? finding->fix : "");
     cJSON_AddStringToObject(result, "ruleId", finding_kind_name(finding->kind));
     cJSON_AddStringToObject(result, "level", severity_name(finding->severity));
     cJSON_AddStringToObject(cJSON_AddObjectToObject(result, "message"), "text", text);

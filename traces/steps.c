@@ -20,17 +20,17 @@ static void put_changes(Steps *steps, const Worker *worker, const Block *block) 
     text_printf(&steps->events, "],");
 }
 
-static uint32_t number_of(const Steps *steps, const Stretch *stretch) {
-    return steps->first_statements[stretch->routine->index] +
-           MIN(stretch->node->first_statement, stretch->routine->function->body->statement_count - 1);
+static uint32_t number_of(const Steps *steps, const BasicBlock *bb) {
+    return steps->first_statements[bb->routine->index] +
+           MIN(bb->node->first_statement, bb->routine->function->body->statement_count - 1);
 }
 
 // The entries below the running one.
 static void put_stack(Steps *steps, const Warp *warp) {
     Text stack = {0};
     text_printf(&stack, "[");
-    for (const Path *path = warp->paths; path < top_path(warp); path++)
-        text_printf(&stack, "[%u,%u],", path->lanes, number_of(steps, path->stretch));
+    for (const StackEntry *entry = warp->stack; entry < top_entry(warp); entry++)
+        text_printf(&stack, "[%u,%u],", entry->lanes, number_of(steps, entry->bb));
     json_close_list(&stack);
     if (strcmp(stack.bytes, text_string(&steps->stacks[warp->index])) != 0)
         text_printf(&steps->events, "[\"stack\",%u,%s],", warp->index, stack.bytes);
@@ -42,22 +42,22 @@ static void on_statement(void *self, const Worker *worker, uint32_t statement, L
     Steps *steps = self;
     const Routine *routine = worker->frame->routine;
     const Flow *flow = routine->function->flow;
-    const Stretch *stretch = &routine->stretches[flow->node_of_statement[statement]];
+    const BasicBlock *bb = &routine->basic_blocks[flow->node_of_statement[statement]];
     if (!steps->shared) steps->shared = allocate(divide_up(worker->launch->shared_bytes, 4), 4);
     put_changes(steps, worker, worker->warp->block);
     if (steps->events.length > steps->room) steps->is_cut_short = true;
     if (steps->is_cut_short) return;
-    if (statement == stretch->node->first_statement) put_stack(steps, worker->warp);
+    if (statement == bb->node->first_statement) put_stack(steps, worker->warp);
     text_printf(&steps->events, "[%u,%u,%u],", worker->warp->index,
                 steps->first_statements[routine->index] + statement, lanes);
-    if (statement + 1 < stretch->node->end_statement || stretch->ending != END_BARRIER ||
-        stretch->control->instruction->variant == BARRIER_ARRIVE)
+    if (statement + 1 < bb->node->end_statement || bb->ending != END_BARRIER ||
+        bb->control->instruction->variant == BARRIER_ARRIVE)
         return;
-    LaneMask waiting = lanes & (operand_word(worker, worker->frame->rows, stretch->guard) ^ stretch->flip);
+    LaneMask waiting = lanes & (operand_word(worker, worker->frame->registers, bb->guard) ^ bb->flip);
     if (waiting)
         text_printf(
             &steps->events, "[\"waits\",%u,%u],", waiting,
-            (unsigned)source_lane(worker, stretch->control, worker->frame->rows, 0, first_lane(waiting)));
+            (unsigned)source_lane(worker, bb->control, worker->frame->registers, 0, first_lane(waiting)));
 }
 
 static void on_access(void *self, const Worker *worker, const Instruction *instruction, LaneMask lanes,

@@ -24,7 +24,7 @@ enum { PIECE_BYTES = PIPE_BUF - sizeof(PieceHeader) };
 typedef struct {
     const char *kernel;
     uint64_t blocks_done, blocks;
-} Progress;
+} ProgressRecord;
 
 // One description of each record serves both directions: writing appends to `out`; reading takes from
 // `in`, and points the structure at copies in the arena.
@@ -91,11 +91,11 @@ static void transfer_launch(Transfer *transfer, LaunchRecord *record) {
 static void transfer_finding(Transfer *transfer, Finding *finding) {
     transfer_bytes(transfer, finding, sizeof *finding);
     char **strings[] = {&finding->file,    &finding->other_file,  &finding->kernel,
-                        &finding->message, &finding->explanation, &finding->cure};
+                        &finding->message, &finding->explanation, &finding->fix};
     for (size_t i = 0; i < COUNT_OF(strings); i++) *strings[i] = transfer_string(transfer, *strings[i]);
 }
 
-static void transfer_progress(Transfer *transfer, Progress *progress) {
+static void transfer_progress(Transfer *transfer, ProgressRecord *progress) {
     transfer_bytes(transfer, progress, sizeof *progress);
     progress->kernel = transfer_string(transfer, progress->kernel);
 }
@@ -143,7 +143,7 @@ static void send_finding(void *pipe, const Finding *finding) {
 
 static void send_progress(void *pipe, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
     Text record = start_record(RECORD_PROGRESS);
-    transfer_progress(&(Transfer){.out = &record}, &(Progress){kernel, blocks_done, blocks});
+    transfer_progress(&(Transfer){.out = &record}, &(ProgressRecord){kernel, blocks_done, blocks});
     send_record(pipe, &record);
 }
 
@@ -170,7 +170,7 @@ static bool deliver(const Listener *listener, const Text *record) {
         transfer_finding(&transfer, &finding);
         if (!transfer.is_broken && listener->finding) listener->finding(listener->context, &finding);
     } else if (record->bytes[0] == RECORD_PROGRESS) {
-        Progress progress = {0};
+        ProgressRecord progress = {0};
         transfer_progress(&transfer, &progress);
         if (!transfer.is_broken && listener->progress)
             listener->progress(listener->context, progress.kernel, progress.blocks_done, progress.blocks);

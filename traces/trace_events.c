@@ -106,5 +106,5 @@ void trace_end_launch(TraceWriter *trace, const Timing *timing, Findings *findin
     trace->is_full = true;
     ARRAY_PUSH(*findings, (Finding){FINDING_SAMPLED, SEVERITY_WARNING,
                                     .message = copy_string("the trace stops at 2 GB of events"),
-                                    .cure = copy_string("Follow less, with --record-sm or --record-block.")});
+                                    .fix = copy_string("Follow less, with --record-sm or --record-block.")});
 }

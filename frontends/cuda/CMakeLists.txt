@@ -13,17 +13,24 @@ endfunction()
 
 add_custom_target(cuda_libraries)
 
-file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
-cuda_library(cuda_driver cuda 1 ${driver_sources})
-target_link_libraries(cuda_driver PRIVATE warpsim_frontends ${CMAKE_DL_LIBS})
+warpsim_layer(cuda_bridge USES warpsim_cuda_headers)
+
+warpsim_layer(cuda_driver FOLDERS driver USES warpsim_cuda_bridge warpsim_session warpsim_toolchain ${CMAKE_DL_LIBS})
+cuda_library(cuda_driver cuda 1 $<TARGET_OBJECTS:warpsim_cuda_driver>)
+target_link_libraries(cuda_driver PRIVATE warpsim_cuda_driver)
 warpsim_exports(cuda_driver "" exports/driver.txt)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
-add_library(cuda_runtime OBJECT ${runtime_sources})
-target_include_directories(cuda_runtime PUBLIC "${PROJECT_BINARY_DIR}/layers/frontends" "${PROJECT_BINARY_DIR}/layers/isa")
-target_link_libraries(cuda_runtime PUBLIC warpsim_support cuda_driver)
+warpsim_layer(cuda_runtime FOLDERS runtime USES warpsim_cuda_bridge warpsim_isa cuda_driver)
 foreach(version 12 13)
-  cuda_library(cuda_runtime_${version} cudart ${version} cuda${version}.c)
-  target_link_libraries(cuda_runtime_${version} PRIVATE cuda_runtime)
+  cuda_library(cuda_runtime_${version} cudart ${version} runtime/versions/cuda${version}.c $<TARGET_OBJECTS:warpsim_cuda_runtime>)
+  target_link_libraries(cuda_runtime_${version} PRIVATE warpsim_cuda_runtime)
   warpsim_exports(cuda_runtime_${version} libcudart.so.${version} exports/cuda${version}.txt exports/runtime.txt)
 endforeach()
+
+# The compiler looks for the CUDA headers in lib/warpsim/include, beside the folder that holds warpsim.
+# They are copied, so that a build works without its source.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+foreach(header ${headers})
+  configure_file(${header} "${PROJECT_BINARY_DIR}/lib/warpsim/${header}" COPYONLY)
+endforeach()
+install(DIRECTORY include DESTINATION lib/warpsim)

@@ -2,7 +2,7 @@
 // cuGetExportTable, so that neither library exports a name of its own.
 #pragma once
 
-#include "frontends/include/cuda.h"
+#include "frontends/cuda/include/cuda.h"
 
 #include <stdbool.h>
 
@@ -43,10 +43,10 @@ typedef struct {
     void (*leave)(void);
     // These report a finding about the current call, and return its result.
     CUresult (*lack)(const char *feature);
-    CUresult (*refuse)(CUresult result, const char *cure, const char *format, ...)
+    CUresult (*refuse)(CUresult result, const char *fix, const char *format, ...)
         __attribute__((format(printf, 3, 4)));
     // The same, where a kernel cannot run because of it.
-    CUresult (*refuse_launch)(CUresult result, const char *cure, const char *reason);
+    CUresult (*refuse_launch)(CUresult result, const char *fix, const char *reason);
     CUresult (*fault)(void); // the sticky error, if a kernel has faulted
     // The name and text of an error of either API; NULL if it is unknown.
     const char *(*runtime_error_name)(int error);

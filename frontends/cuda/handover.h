@@ -4,7 +4,7 @@
 // nothing is left on disk, and they are found by any descendant, whatever descriptors it has closed.
 #pragma once
 
-#include "frontends/api/settings.h"
+#include "frontends/library/settings.h"
 
 #define HANDOVER_VARIABLE "WARPSIM_PARENT"
 

@@ -1,8 +1,8 @@
 // Everything is checked before the kernel starts, so that a long run never ends in a usage error.
 #include "frontends/launch/launch.h"
 
-#include "frontends/api/session.h"
 #include "frontends/launch/argument.h"
+#include "frontends/library/session.h"
 #include "support/parse.h"
 
 #include <string.h>
@@ -193,7 +193,7 @@ void launch_check_buffer(const PreparedLaunch *launch, uint32_t position, const 
                            .kernel = copy_string(launch->function->source_name),
                            .message = text_take(&message),
                            .explanation = format_string("%zu of %zu values differ.", wrong, actual->count),
-                           .cure = format_string("--print %u shows them all.", position)});
+                           .fix = format_string("--print %u shows them all.", position)});
 }
 
 bool launch_perform(PreparedLaunch *launch, Report *report, Error *error) {

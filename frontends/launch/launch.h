@@ -1,9 +1,9 @@
 // One kernel launch described by options, whether they come from a command line or a launch file.
 #pragma once
 
-#include "frontends/api/options.h"
-#include "frontends/api/warpsim.h"
 #include "frontends/launch/argument.h"
+#include "frontends/library/options.h"
+#include "frontends/library/warpsim.h"
 #include "traces/report.h"
 
 // Gives the path of the kernel's code, which the caller frees, and adds the file's options.

@@ -1,8 +1,8 @@
 // The contents of an argument: what follows the = of a buffer, or the : of a scalar.
 #pragma once
 
-#include "frontends/api/options.h"
 #include "frontends/launch/element.h"
+#include "frontends/library/options.h"
 
 typedef struct {
     const ElementType *type;

@@ -51,18 +51,18 @@ void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE
     site->stride_block = worker->warp->block->index + 1;
 }
 
-void generic_addresses(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned source,
-                       Space space, uint64_t addresses[WARP_SIZE]) {
-    const char *row = operand_row(worker, rows, op_sources(op)[source]);
+void generic_addresses(const Worker *worker, const Op *op, const char *registers, LaneMask lanes,
+                       unsigned source, Space space, uint64_t addresses[WARP_SIZE]) {
+    const char *vreg = operand_vreg(worker, registers, op_sources(op)[source]);
     Width width = op->instruction->sources[source].width;
     uint64_t window = space_window(space), offset = source == 0 ? op->offset : 0;
     if (!window && width == WIDTH_64) {
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            addresses[lane] = ((const uint64_t *)row)[lane] + offset;
+            addresses[lane] = ((const uint64_t *)vreg)[lane] + offset;
         return;
     }
     FOR_EACH_LANE (lane, lanes) {
-        uint64_t address = row_lane(row, width, lane) + offset;
+        uint64_t address = vreg_lane(vreg, width, lane) + offset;
         addresses[lane] = window ? window + (uint32_t)address : address;
     }
 }
@@ -106,95 +106,96 @@ bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t a
     return true;
 }
 
-static bool reach_operand(Worker *worker, const Op *op, const char *rows, LaneMask lanes, Use use,
+static bool reach_operand(Worker *worker, const Op *op, const char *registers, LaneMask lanes, Use use,
                           char *hosts[WARP_SIZE]) {
     const Access *access = &op->instruction->access;
     uint64_t addresses[WARP_SIZE];
-    generic_addresses(worker, op, rows, lanes, 0, access->space, addresses);
+    generic_addresses(worker, op, registers, lanes, 0, access->space, addresses);
     return reach_memory(worker, op, lanes, addresses, access_bytes(access), use, hosts);
 }
 
-static bool transfer(const Op *op, char *rows, LaneMask lanes, Worker *worker, Use use) {
+static bool transfer(const Op *op, char *registers, LaneMask lanes, Worker *worker, Use use) {
     const Access *access = &op->instruction->access;
     char *hosts[WARP_SIZE];
-    if (!reach_operand(worker, op, rows, lanes, use, hosts)) return false;
+    if (!reach_operand(worker, op, registers, lanes, use, hosts)) return false;
     FOR_EACH_LANE (lane, lanes) {
         for (unsigned e = 0; e < access->elements; e++) {
             char *element = hosts[lane] + (size_t)e * access->element_bytes;
             if (use == USE_READ)
-                set_result_lane(op, rows, e, lane,
+                set_result_lane(op, registers, e, lane,
                                 read_element(element, access->element_bytes, access->is_signed));
             else
-                write_element(element, access->element_bytes, source_lane(worker, op, rows, 1 + e, lane));
+                write_element(element, access->element_bytes,
+                              source_lane(worker, op, registers, 1 + e, lane));
         }
     }
     return true;
 }
 
-const Op *load_checked(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return transfer(op, rows, lanes, worker, USE_READ) ? run_next(op, rows, lanes, worker) : op;
+const Op *load_checked(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return transfer(op, registers, lanes, worker, USE_READ) ? run_next(op, registers, lanes, worker) : op;
 }
 
-const Op *store_checked(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return transfer(op, rows, lanes, worker, USE_WRITE) ? run_next(op, rows, lanes, worker) : op;
+const Op *store_checked(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return transfer(op, registers, lanes, worker, USE_WRITE) ? run_next(op, registers, lanes, worker) : op;
 }
 
 // Launches with global atomics use one host thread, so a plain read and write is atomic.
-static bool update(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+static bool update(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     const Instruction *instruction = op->instruction;
     unsigned bytes = instruction->access.element_bytes;
     char *hosts[WARP_SIZE];
-    if (!reach_operand(worker, op, rows, lanes, USE_UPDATE, hosts)) return false;
+    if (!reach_operand(worker, op, registers, lanes, USE_UPDATE, hosts)) return false;
     FOR_EACH_LANE (lane, lanes) {
         uint64_t values[MAX_LANE_SOURCES] = {read_element(hosts[lane], bytes, false)};
         for (unsigned s = 1; s < instruction->source_count; s++)
-            values[s] = source_lane(worker, op, rows, s, lane);
+            values[s] = source_lane(worker, op, registers, s, lane);
         write_element(hosts[lane], bytes,
                       evaluate_lane(instruction->combine, instruction->modifiers, values));
         worker->epoch += read_element(hosts[lane], bytes, false) != values[0];
-        if (instruction->result_count) set_result_lane(op, rows, 0, lane, values[0]);
+        if (instruction->result_count) set_result_lane(op, registers, 0, lane, values[0]);
     }
     return true;
 }
 
-const Op *run_atomic(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return update(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+const Op *run_atomic(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return update(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
 }
 
-static bool swap_128(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+static bool swap_128(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     unsigned fresh = op->instruction->source_count - 2;
     uint64_t addresses[WARP_SIZE];
     char *hosts[WARP_SIZE];
-    generic_addresses(worker, op, rows, lanes, 0, op->instruction->access.space, addresses);
+    generic_addresses(worker, op, registers, lanes, 0, op->instruction->access.space, addresses);
     if (!reach_memory(worker, op, lanes, addresses, 16, USE_UPDATE, hosts)) return false;
     FOR_EACH_LANE (lane, lanes) {
         uint64_t *halves = (uint64_t *)hosts[lane], old[2] = {halves[0], halves[1]};
-        bool swaps = fresh == 1 || (old[0] == source_lane(worker, op, rows, 1, lane) &&
-                                    old[1] == source_lane(worker, op, rows, 2, lane));
+        bool swaps = fresh == 1 || (old[0] == source_lane(worker, op, registers, 1, lane) &&
+                                    old[1] == source_lane(worker, op, registers, 2, lane));
         for (unsigned half = 0; half < 2 && swaps; half++)
-            halves[half] = source_lane(worker, op, rows, fresh + half, lane);
-        for (unsigned half = 0; half < 2; half++) set_result_lane(op, rows, half, lane, old[half]);
+            halves[half] = source_lane(worker, op, registers, fresh + half, lane);
+        for (unsigned half = 0; half < 2; half++) set_result_lane(op, registers, half, lane, old[half]);
         worker->epoch += halves[0] != old[0] || halves[1] != old[1];
     }
     return true;
 }
 
-const Op *run_atomic_128(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return swap_128(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+const Op *run_atomic_128(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return swap_128(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
 }
 
 // The copy is done at once, which is one of the orders that PTX allows. A lane reads only the bytes that
 // it asks for, and the rest are zero.
-static bool copy_to_shared(const Op *op, const char *rows, LaneMask lanes, Worker *worker) {
+static bool copy_to_shared(const Op *op, const char *registers, LaneMask lanes, Worker *worker) {
     unsigned bytes = access_bytes(&op->instruction->access);
     uint64_t from[WARP_SIZE], to[WARP_SIZE];
     char *targets[WARP_SIZE];
-    generic_addresses(worker, op, rows, lanes, 0, SPACE_GLOBAL, from);
-    generic_addresses(worker, op, rows, lanes, 1, SPACE_SHARED, to);
+    generic_addresses(worker, op, registers, lanes, 0, SPACE_GLOBAL, from);
+    generic_addresses(worker, op, registers, lanes, 1, SPACE_SHARED, to);
     if (!reach_memory(worker, op, lanes, to, bytes, USE_WRITE, targets)) return false;
     LaneMask reading = 0;
     FOR_EACH_LANE (lane, lanes) {
-        uint64_t wanted = MIN(source_lane(worker, op, rows, 2, lane), bytes);
+        uint64_t wanted = MIN(source_lane(worker, op, registers, 2, lane), bytes);
         memset(targets[lane], 0, bytes);
         if (!wanted) continue;
         const char *source = lane_memory(worker, lane, from[lane], wanted, USE_READ);
@@ -213,6 +214,6 @@ static bool copy_to_shared(const Op *op, const char *rows, LaneMask lanes, Worke
     return true;
 }
 
-const Op *run_async_copy(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return copy_to_shared(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+const Op *run_async_copy(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return copy_to_shared(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
 }

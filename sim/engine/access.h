@@ -10,8 +10,8 @@ typedef enum { USE_READ, USE_WRITE, USE_UPDATE } Use;
 char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_t bytes, Use use);
 
 // One source of an op as generic addresses, for `lanes`.
-void generic_addresses(const Worker *worker, const Op *op, const char *rows, LaneMask lanes, unsigned source,
-                       Space space, uint64_t addresses[WARP_SIZE]);
+void generic_addresses(const Worker *worker, const Op *op, const char *registers, LaneMask lanes,
+                       unsigned source, Space space, uint64_t addresses[WARP_SIZE]);
 
 // Checks and counts an aligned access by `lanes`, and gives each its bytes. False after a fault.
 bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t addresses[WARP_SIZE],

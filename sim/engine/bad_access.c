@@ -5,18 +5,18 @@
 #include <inttypes.h>
 
 typedef struct {
-    char *where, *cure;
+    char *where, *fix;
 } Diagnosis;
 
 // "at byte 2048 of NAME, which has 2048 (index 512 of 512)"
 static Diagnosis missed(const char *name, int64_t offset, uint64_t size, uint64_t bytes) {
-    const char *cure =
+    const char *fix =
         offset < 0 ? "Check for a negative index."
                    : "Check the index against the array's length, and that surplus threads skip the access.";
     return (Diagnosis){format_string("at byte %" PRId64 " of %s, which has %" PRIu64 " bytes (index %" PRId64
                                      " of %" PRIu64 ")",
                                      offset, name, size, offset / (int64_t)bytes, size / bytes),
-                       copy_string(cure)};
+                       copy_string(fix)};
 }
 
 static Diagnosis diagnose_shared(const Worker *worker, uint32_t address, uint64_t bytes) {
@@ -33,8 +33,8 @@ static Diagnosis diagnose_shared(const Worker *worker, uint32_t address, uint64_
     Diagnosis diagnosis = missed(name, (int32_t)(address - array->start), array->bytes, bytes);
     free(name);
     if (is_dynamic) {
-        free(diagnosis.cure);
-        diagnosis.cure = copy_string("Its size, in bytes, is the third argument of <<<...>>>, or --shared.");
+        free(diagnosis.fix);
+        diagnosis.fix = copy_string("Its size, in bytes, is the third argument of <<<...>>>, or --shared.");
     }
     return diagnosis;
 }
@@ -87,13 +87,13 @@ void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t add
         fault = raise_fault(worker, op, FINDING_MISALIGNED,
                             "misaligned %s of %" PRIu64 " bytes at %s address 0x%" PRIx64, VERBS[use], bytes,
                             space_name(space), address - space_window(space));
-        fault->cure = format_string(
+        fault->fix = format_string(
             "The address must be a multiple of %" PRIu64 ". Look for a pointer cast to a wider type.", bytes);
     } else {
         Diagnosis diagnosis = diagnose(worker, op, address, bytes);
         fault = raise_fault(worker, op, FINDING_OUT_OF_BOUNDS, "%s of %" PRIu64 " byte%s %s", VERBS[use],
                             bytes, plural(bytes), diagnosis.where);
-        fault->cure = diagnosis.cure;
+        fault->fix = diagnosis.fix;
         free(diagnosis.where);
     }
     fault->explanation = format_string("First by %s.", thread);

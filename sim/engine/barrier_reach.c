@@ -11,19 +11,19 @@ static bool calls_barrier(const Program *program, const Instruction *call) {
     return false;
 }
 
-static bool may_reach_barrier(const Program *program, const Stretch *stretch) {
-    const FlowNode *node = stretch->node;
+static bool may_reach_barrier(const Program *program, const BasicBlock *bb) {
+    const FlowNode *node = bb->node;
     if (node->control && (is_block_barrier(node->control) ||
-                          (stretch->ending == END_CALL && calls_barrier(program, node->control))))
+                          (bb->ending == END_CALL && calls_barrier(program, node->control))))
         return true;
     for (uint32_t s = 0; s < node->successor_count; s++)
-        if (stretch->routine->stretches[node->successors[s]].may_reach_barrier) return true;
+        if (bb->routine->basic_blocks[node->successors[s]].may_reach_barrier) return true;
     return false;
 }
 
-static bool uses_common_memory(const Stretch *stretch) {
-    for (uint32_t i = stretch->node->first_instruction; i < stretch->node->end_instruction; i++) {
-        const Instruction *instruction = &stretch->routine->instructions[i];
+static bool uses_common_memory(const BasicBlock *bb) {
+    for (uint32_t i = bb->node->first_instruction; i < bb->node->end_instruction; i++) {
+        const Instruction *instruction = &bb->routine->instructions[i];
         if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES &&
             instruction->access.space <= SPACE_SHARED)
             return true;
@@ -36,11 +36,12 @@ void find_barrier_reach(Program *program) {
         changed = false;
         for (size_t r = program->routines.count; r-- > 0;) {
             Routine *routine = program->routines.items[r];
-            for (uint32_t n = routine->stretches ? routine->function->flow->count : 0; n-- > 0;) {
-                Stretch *stretch = &routine->stretches[n];
-                if (!stretch->may_reach_barrier && may_reach_barrier(program, stretch))
-                    changed = stretch->may_reach_barrier = routine->has_block_barrier = true;
-                stretch->strays = !stretch->may_reach_barrier && uses_common_memory(stretch) ? ALL_LANES : 0;
+            for (uint32_t n = routine->basic_blocks ? routine->function->flow->count : 0; n-- > 0;) {
+                BasicBlock *bb = &routine->basic_blocks[n];
+                if (!bb->may_reach_barrier && may_reach_barrier(program, bb))
+                    changed = bb->may_reach_barrier = routine->has_block_barrier = true;
+                bb->uses_memory_past_barriers =
+                    !bb->may_reach_barrier && uses_common_memory(bb) ? ALL_LANES : 0;
             }
         }
     }

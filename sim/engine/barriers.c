@@ -5,13 +5,13 @@
 #include "sim/engine/barrier_findings.h"
 #include "sim/engine/control.h"
 #include "sim/engine/explain.h"
-#include "sim/engine/paths.h"
+#include "sim/engine/simt_stack.h"
 
-// Picks the waiting paths that a release is for: those at a barrier number, or those at a place.
+// Picks the waiting entries that a release is for: those at a barrier number, or those at a place.
 typedef struct {
     WarpMask warps;
     unsigned number;
-    const Path *place;
+    const StackEntry *place;
 } Waiters;
 
 static bool same_call_stack(const Frame *a, const Frame *b) {
@@ -20,22 +20,23 @@ static bool same_call_stack(const Frame *a, const Frame *b) {
     return a == b;
 }
 
-static bool is_waiter(const Waiters *waiters, const Path *path) {
-    if (path->state != PATH_AT_BARRIER || path->waits_relaxed != (waiters->place != NULL)) return false;
-    if (!waiters->place) return path->barrier == waiters->number;
-    return path->stretch == waiters->place->stretch && same_call_stack(path->frame, waiters->place->frame);
+static bool is_waiter(const Waiters *waiters, const StackEntry *entry) {
+    if (entry->state != ENTRY_AT_BARRIER || entry->waits_relaxed != (waiters->place != NULL)) return false;
+    if (!waiters->place) return entry->barrier == waiters->number;
+    return entry->bb == waiters->place->bb && same_call_stack(entry->frame, waiters->place->frame);
 }
 
 typedef struct {
     uint64_t value, threads;
 } Tally;
 
-static void contribute(const Worker *worker, const Path *path, Tally *tally) {
-    const Op *op = path->stretch->control;
+static void contribute(const Worker *worker, const StackEntry *entry, Tally *tally) {
+    const Op *op = entry->bb->control;
     const Instruction *instruction = op->instruction;
     if (!instruction->result_count) return;
-    FOR_EACH_LANE (lane, path->lanes) {
-        uint64_t pair[MAX_LANE_SOURCES] = {tally->value, source_lane(worker, op, path->frame->rows, 2, lane)};
+    FOR_EACH_LANE (lane, entry->lanes) {
+        uint64_t pair[MAX_LANE_SOURCES] = {tally->value,
+                                           source_lane(worker, op, entry->frame->registers, 2, lane)};
         bool folds = instruction->variant == BARRIER_FOLD && tally->threads;
         tally->value =
             folds ? evaluate_lane(instruction->combine, instruction->modifiers, pair) : pair[0] + pair[1];
@@ -43,42 +44,42 @@ static void contribute(const Worker *worker, const Path *path, Tally *tally) {
     }
 }
 
-static void wake(Path *path, Tally tally) {
-    const Op *op = path->stretch->control;
+static void wake(StackEntry *entry, Tally tally) {
+    const Op *op = entry->bb->control;
     if (op->instruction->result_count) {
         BarrierMode mode = op->instruction->variant;
         uint64_t result = mode == BARRIER_ALL   ? tally.value == tally.threads
                           : mode == BARRIER_ANY ? tally.value != 0
                                                 : tally.value;
-        char *rows = path->frame->rows;
-        if (!rows) __builtin_unreachable(); // only the analyser doubts it
-        FOR_EACH_LANE (lane, path->lanes) set_result_lane(op, rows, 0, lane, result);
+        char *registers = entry->frame->registers;
+        if (!registers) __builtin_unreachable(); // only the analyser doubts it
+        FOR_EACH_LANE (lane, entry->lanes) set_result_lane(op, registers, 0, lane, result);
     }
-    path->state = PATH_RUNNABLE;
-    path->stretch++;
+    entry->state = ENTRY_RUNNABLE;
+    entry->bb++;
 }
 
 static void tell_observers(Worker *worker, Block *block, Waiters waiters) {
     LaneMask released[MAX_WARPS] = {0};
     FOR_EACH_LANE (w, waiters.warps)
-        for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
-            released[w] |= is_waiter(&waiters, path) ? path->lanes : 0;
+        for (const StackEntry *entry = block->warps[w].stack; entry <= top_entry(&block->warps[w]); entry++)
+            released[w] |= is_waiter(&waiters, entry) ? entry->lanes : 0;
     NOTIFY(worker->launch, barrier, worker, block, waiters.number, released);
 }
 
-// Returns the warps that had a path to wake.
+// Returns the warps that had an entry to wake.
 static WarpMask release(Worker *worker, Block *block, Waiters waiters, bool reduces) {
     Tally tally = {0};
     if (worker->launch->observer_count) tell_observers(worker, block, waiters);
     WarpMask woken = 0;
     FOR_EACH_LANE (w, reduces ? waiters.warps : 0)
-        for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++)
-            if (is_waiter(&waiters, path)) contribute(worker, path, &tally);
+        for (const StackEntry *entry = block->warps[w].stack; entry <= top_entry(&block->warps[w]); entry++)
+            if (is_waiter(&waiters, entry)) contribute(worker, entry, &tally);
     FOR_EACH_LANE (w, waiters.warps) {
         Warp *warp = &block->warps[w];
-        for (Path *path = warp->paths; path <= top_path(warp); path++) {
-            if (!is_waiter(&waiters, path)) continue;
-            wake(path, tally);
+        for (StackEntry *entry = warp->stack; entry <= top_entry(warp); entry++) {
+            if (!is_waiter(&waiters, entry)) continue;
+            wake(entry, tally);
             woken |= warp_bit(warp);
         }
         if (warp->depth > 1) merge_leaves(warp);
@@ -127,45 +128,45 @@ static bool check_operands(Worker *worker, const Op *op, uint32_t number, uint32
     return !worker->has_faulted;
 }
 
-static void note_site(Barrier *barrier, const Warp *warp, const Path *path) {
-    if (!barrier->site || barrier->site == path->stretch) {
-        barrier->site = path->stretch;
+static void note_site(Barrier *barrier, const Warp *warp, const StackEntry *entry) {
+    if (!barrier->site || barrier->site == entry->bb) {
+        barrier->site = entry->bb;
         barrier->at_site |= warp_bit(warp);
-    } else if (!barrier->other_site || barrier->other_site == path->stretch) {
-        barrier->other_site = path->stretch;
+    } else if (!barrier->other_site || barrier->other_site == entry->bb) {
+        barrier->other_site = entry->bb;
         barrier->at_other_site |= warp_bit(warp);
     }
-    barrier->reduces |= path->stretch->control->instruction->result_count > 0;
+    barrier->reduces |= entry->bb->control->instruction->result_count > 0;
 }
 
-bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch) {
-    const Op *op = stretch->control;
-    Path *path = top_path(warp);
-    unsigned lane = first_lane(path->lanes);
-    uint32_t number = ((const uint32_t *)operand_row(worker, path->frame->rows, op->source[0]))[lane];
-    uint32_t threads = ((const uint32_t *)operand_row(worker, path->frame->rows, op->source[1]))[lane];
+bool arrive_at_barrier(Worker *worker, Warp *warp, const BasicBlock *bb) {
+    const Op *op = bb->control;
+    StackEntry *entry = top_entry(warp);
+    unsigned lane = first_lane(entry->lanes);
+    uint32_t number = ((const uint32_t *)operand_vreg(worker, entry->frame->registers, op->source[0]))[lane];
+    uint32_t threads = ((const uint32_t *)operand_vreg(worker, entry->frame->registers, op->source[1]))[lane];
     if (!check_operands(worker, op, number, threads)) return false;
-    warp->counts[stretch->index].events += !warp->arrived[number];
-    warp->strayed &= ~path->lanes;
-    path->state = PATH_AT_BARRIER;
-    path->barrier = (uint8_t)number;
-    path->waits_relaxed = worker->launch->relaxed_barriers && !threads;
-    if (path->waits_relaxed) return true;
+    warp->counts[bb->index].events += !warp->arrived[number];
+    warp->used_memory &= ~entry->lanes;
+    entry->state = ENTRY_AT_BARRIER;
+    entry->barrier = (uint8_t)number;
+    entry->waits_relaxed = worker->launch->relaxed_barriers && !threads;
+    if (entry->waits_relaxed) return true;
 
     Barrier *barrier = &warp->block->barriers[number];
     if (barrier->site && barrier->expected_warps != threads / WARP_SIZE)
         report_other_count(worker, warp, barrier, threads);
     barrier->expected_warps = threads / WARP_SIZE;
-    note_site(barrier, warp, path);
+    note_site(barrier, warp, entry);
     bool is_independent = has_independent_threads(worker);
-    if (!is_independent && !threads && (path->lanes != warp->live || warp->skipped))
+    if (!is_independent && !threads && (entry->lanes != warp->live || warp->skipped))
         note_skipping_lanes(worker, warp);
-    warp->arrived[number] |= is_independent ? path->lanes : ALL_LANES;
+    warp->arrived[number] |= is_independent ? entry->lanes : ALL_LANES;
     warp->partial_barriers |= 1U << number;
     warp->block->open_barriers |= 1U << number;
     if (op->instruction->variant == BARRIER_ARRIVE) {
-        op->run(op, path->frame->rows, path->lanes, worker); // only observers have anything to do
-        wake(path, (Tally){0});
+        op->run(op, entry->frame->registers, entry->lanes, worker); // only observers have anything to do
+        wake(entry, (Tally){0});
     }
     count_warp_if_arrived(warp, number);
     release_if_complete(worker, warp->block, number);
@@ -178,37 +179,38 @@ void barriers_note_exit(Worker *worker, Warp *warp, LaneMask lanes) {
         report_skipping_exit(worker, warp, lanes);
     else {
         block->departed |= warp_bit(warp);
-        block->strayed |= warp->strayed & lanes ? warp_bit(warp) : 0;
+        block->used_memory |= warp->used_memory & lanes ? warp_bit(warp) : 0;
     }
     FOR_EACH_LANE (number, warp->partial_barriers) count_warp_if_arrived(warp, number);
     FOR_EACH_LANE (number, block->open_barriers) release_if_complete(worker, block, number);
 }
 
-// A path's place at one depth of its call stack.
-static const Stretch *place_at_depth(const Path *path, uint32_t depth) {
-    const Stretch *place = path->stretch;
-    for (const Frame *frame = path->frame; frame->depth > depth; frame = frame->caller) place = frame->call;
+// An entry's place at one depth of its call stack.
+static const BasicBlock *place_at_depth(const StackEntry *entry, uint32_t depth) {
+    const BasicBlock *place = entry->bb;
+    for (const Frame *frame = entry->frame; frame->depth > depth; frame = frame->caller) place = frame->call;
     return place;
 }
 
 // Compares where the two call stacks first part.
-static bool comes_after(const Path *later, const Path *earlier) {
+static bool comes_after(const StackEntry *later, const StackEntry *earlier) {
     for (uint32_t depth = 0; depth <= MIN(later->frame->depth, earlier->frame->depth); depth++) {
-        const Stretch *a = place_at_depth(later, depth), *b = place_at_depth(earlier, depth);
+        const BasicBlock *a = place_at_depth(later, depth), *b = place_at_depth(earlier, depth);
         if (a != b)
             return a->routine == b->routine &&
-                   post_dominates(a->routine->function->flow, stretch_node_index(a), stretch_node_index(b));
+                   post_dominates(a->routine->function->flow, basic_block_node_index(a),
+                                  basic_block_node_index(b));
     }
     return false;
 }
 
 void release_relaxed_barriers(Worker *worker, Block *block) {
-    ARRAY(Path) places = {0};
+    ARRAY(StackEntry) places = {0};
     FOR_EACH_LANE (w, block->live) {
-        for (const Path *path = block->warps[w].paths; path <= top_path(&block->warps[w]); path++) {
-            bool is_new = path->state == PATH_AT_BARRIER && path->waits_relaxed;
-            FOR_EACH (known, places) is_new = is_new && !is_waiter(&(Waiters){.place = known}, path);
-            if (is_new) ARRAY_PUSH(places, *path);
+        for (const StackEntry *entry = block->warps[w].stack; entry <= top_entry(&block->warps[w]); entry++) {
+            bool is_new = entry->state == ENTRY_AT_BARRIER && entry->waits_relaxed;
+            FOR_EACH (known, places) is_new = is_new && !is_waiter(&(Waiters){.place = known}, entry);
+            if (is_new) ARRAY_PUSH(places, *entry);
         }
     }
     WarpMask woken = 0;

@@ -1,4 +1,5 @@
-// What the steps of program_build share. For each routine they are: simplify, assign rows, emit ops.
+// What the steps of program_build share. For each routine they are: simplify, assign vector registers, emit
+// ops.
 #pragma once
 
 #include "sim/engine/program.h"
@@ -7,7 +8,7 @@
 typedef struct {
     uint64_t bits;
     Width width;
-    int32_t row;
+    int32_t vreg;
 } Constant;
 
 typedef ARRAY(Op) Ops;
@@ -24,7 +25,8 @@ typedef struct {
 
 typedef enum { FATE_RUN, FATE_HOISTED, FATE_DROPPED } Fate;
 
-// A register that is HOME_SCRATCH never outlives a stretch, so idle lanes have nothing to lose in its row.
+// A register that is HOME_SCRATCH never outlives a basic block, so idle lanes have nothing to lose in its
+// vector register.
 typedef enum { HOME_SCRATCH, HOME_FRAME, HOME_POOL } Home;
 
 typedef struct {
@@ -35,15 +37,15 @@ typedef struct {
     uint8_t *homes; // by register
 } Draft;
 
-// A row that the prelude fills, and one that holds a value in every lane.
-int32_t pool_row(Builder *builder, Width width);
-int32_t constant_row(Builder *builder, Width width, uint64_t bits);
+// A vector register that the prelude fills, and one that holds a value in every lane.
+int32_t pool_vreg(Builder *builder, Width width);
+int32_t constant_vreg(Builder *builder, Width width, uint64_t bits);
 void fill_pool(Builder *builder);
 
 // Fills routine->instructions. Addresses become immediates.
 void simplify(Builder *builder, Draft *draft);
-void assign_rows(Builder *builder, Draft *draft);
+void allocate_registers(Builder *builder, Draft *draft);
 void emit_routine(Builder *builder, const Draft *draft);
 void finish_prelude(Builder *builder);
-// Once every routine has its stretches.
+// Once every routine has its basic blocks.
 void find_barrier_reach(Program *program);

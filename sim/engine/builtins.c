@@ -89,17 +89,17 @@ bool find_builtin(const char *name, Builtin *builtin) {
 }
 
 bool run_builtin(Worker *worker, const Builtin *builtin, const Op *op, LaneMask lanes) {
-    char *rows = worker->frame->rows;
+    char *registers = worker->frame->registers;
     worker->epoch += builtin->run != NULL;
     FOR_EACH_LANE (lane, lanes) {
         LaneCall call = {.worker = worker, .op = op, .lane = lane};
         for (unsigned a = 0; a < builtin->argument_count; a++)
-            call.arguments[a] = source_lane(worker, op, rows, 1 + a, lane);
+            call.arguments[a] = source_lane(worker, op, registers, 1 + a, lane);
         if (!builtin->run)
             call.result = builtin->evaluate(call.arguments);
         else if (!builtin->run(&call))
             return false;
-        if (op->instruction->result_count) set_result_lane(op, rows, 0, lane, call.result);
+        if (op->instruction->result_count) set_result_lane(op, registers, 0, lane, call.result);
     }
     return true;
 }

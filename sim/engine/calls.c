@@ -1,9 +1,9 @@
-// Calls and returns. Lanes that call different functions run one group after another, and rejoin after the
-// call.
+// Calls and returns. Lanes that call different functions run one group after another, and reconverge after
+// the call.
 #include "sim/engine/builtins.h"
 #include "sim/engine/control.h"
 #include "sim/engine/explain.h"
-#include "sim/engine/paths.h"
+#include "sim/engine/simt_stack.h"
 
 static const Routine *routine_at(const Program *program, uint64_t address) {
     uint64_t index = (address - CODE_WINDOW) / FUNCTION_SPACING;
@@ -31,16 +31,16 @@ static bool fits_call(const Instruction *call, const Routine *routine) {
 
 static bool check_callee(Worker *worker, const Op *op, const Routine *routine, uint64_t address,
                          unsigned lane) {
-    if (routine && (routine->stretches || routine->builtin) && fits_call(op->instruction, routine))
+    if (routine && (routine->basic_blocks || routine->builtin) && fits_call(op->instruction, routine))
         return true;
     if (!routine) {
         char *thread = describe_thread(worker, lane);
         raise_fault(worker, op, FINDING_BAD_CALL, "%s called address 0x%llx, which is no device function",
                     thread, (unsigned long long)address)
-            ->cure =
+            ->fix =
             copy_string("Function pointers, and objects with virtual functions, must be made on the device.");
         free(thread);
-    } else if (routine->stretches || routine->builtin) {
+    } else if (routine->basic_blocks || routine->builtin) {
         raise_fault(worker, op, FINDING_BAD_CALL, "the call's arguments or results are not those of %s",
                     routine->function->source_name);
     } else {
@@ -51,9 +51,9 @@ static bool check_callee(Worker *worker, const Op *op, const Routine *routine, u
     return false;
 }
 
-static bool enter_routine(Worker *worker, Warp *warp, const Stretch *stretch, const Routine *routine,
+static bool enter_routine(Worker *worker, Warp *warp, const BasicBlock *bb, const Routine *routine,
                           LaneMask lanes) {
-    const Op *op = stretch->control;
+    const Op *op = bb->control;
     Frame *caller = worker->frame, *frame = enter_frame(worker, warp, routine, caller, lanes);
     if (!frame) {
         Finding *fault = raise_fault(worker, op, FINDING_STACK_OVERFLOW,
@@ -63,23 +63,25 @@ static bool enter_routine(Worker *worker, Warp *warp, const Stretch *stretch, co
             "A thread may be %u calls deep, with %u bytes of local memory, while all resident threads' "
             "stacks fit in %u MiB.",
             MAX_CALL_DEPTH, worker->launch->machine->limits.local_bytes_per_thread, MAX_STACK_BYTES >> 20);
-        fault->cure = copy_string("Check that the recursion ends.");
+        fault->fix = copy_string("Check that the recursion ends.");
         return false;
     }
-    frame->call = stretch;
+    frame->call = bb;
     NOTIFY(worker->launch, called, worker, frame);
     const Body *body = routine->function->body;
     for (uint32_t a = 0; a < body->argument_count; a++)
         worker->launch->program->options.handlers->copy_lanes(
-            frame->rows + routine->arguments[a], operand_row(worker, caller->rows, op_sources(op)[1 + a]),
-            body->arguments[a].width, ALL_LANES);
-    push_path(warp, (Path){routine->stretches, NULL, frame, .lanes = lanes});
+            frame->registers + routine->arguments[a],
+            operand_vreg(worker, caller->registers, op_sources(op)[1 + a]), body->arguments[a].width,
+            ALL_LANES);
+    push_entry(warp, (StackEntry){routine->basic_blocks, NULL, frame, .lanes = lanes});
     return true;
 }
 
 // The lanes, of those left, that call the same address as the last of them.
 static LaneMask lanes_with_target(const Worker *worker, const Op *op, LaneMask left, uint64_t *address) {
-    const uint64_t *addresses = (const uint64_t *)operand_row(worker, worker->frame->rows, op->source[0]);
+    const uint64_t *addresses =
+        (const uint64_t *)operand_vreg(worker, worker->frame->registers, op->source[0]);
     *address = addresses[last_lane(left)];
     uint64_t differences = 0;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) differences |= addresses[lane] ^ *address;
@@ -89,33 +91,33 @@ static LaneMask lanes_with_target(const Worker *worker, const Op *op, LaneMask l
     return alike;
 }
 
-bool call_routines(Worker *worker, Warp *warp, const Stretch *stretch) {
-    const Op *op = stretch->control;
-    Path *path = top_path(warp);
-    LaneMask callers = path->lanes;
-    path->stretch = stretch + 1;
+bool call_routines(Worker *worker, Warp *warp, const BasicBlock *bb) {
+    const Op *op = bb->control;
+    StackEntry *entry = top_entry(warp);
+    LaneMask callers = entry->lanes;
+    entry->bb = bb + 1;
     for (LaneMask left = callers, lanes; left; left &= ~lanes) {
         uint64_t address;
         lanes = lanes_with_target(worker, op, left, &address);
-        warp->counts[stretch->index].events += left == callers && lanes != callers;
+        warp->counts[bb->index].events += left == callers && lanes != callers;
         const Routine *routine = routine_at(worker->launch->program, address);
         if (!check_callee(worker, op, routine, address, first_lane(lanes))) return false;
         if (!(routine->builtin ? run_builtin(worker, routine->builtin, op, lanes)
-                               : enter_routine(worker, warp, stretch, routine, lanes)))
+                               : enter_routine(worker, warp, bb, routine, lanes)))
             return false;
     }
     return true;
 }
 
 void return_from_routine(Worker *worker, Warp *warp) {
-    Frame *frame = top_path(warp)->frame;
-    LaneMask lanes = top_path(warp)->lanes;
+    Frame *frame = top_entry(warp)->frame;
+    LaneMask lanes = top_entry(warp)->lanes;
     const Op *call = frame->call->control;
     for (uint32_t r = 0; r < call->instruction->result_count; r++)
-        worker->launch->program->options.handlers->copy_lanes(frame->caller->rows + call->operands[r],
-                                                              frame->rows + frame->routine->returns[r],
+        worker->launch->program->options.handlers->copy_lanes(frame->caller->registers + call->operands[r],
+                                                              frame->registers + frame->routine->returns[r],
                                                               call->instruction->results[r].width, lanes);
-    if (frame->call[1].may_reach_barrier) warp->strayed &= ~lanes;
+    if (frame->call[1].may_reach_barrier) warp->used_memory &= ~lanes;
     warp->depth--;
     leave_frame(worker, frame, lanes);
 }

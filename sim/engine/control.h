@@ -1,21 +1,21 @@
-// What happens at the end of a stretch, and which of a warp's paths runs next.
+// What happens at the end of a basic block, and which of a warp's paths runs next.
 #pragma once
 
 #include "sim/engine/handlers.h"
 
-// Carries out the ending of the top path's stretch, and settles the warp.
-WarpStatus finish_stretch(Worker *worker, Warp *warp, const Stretch *stretch);
+// Carries out the ending of the top path's basic block, and settles the warp.
+WarpStatus finish_basic_block(Worker *worker, Warp *warp, const BasicBlock *bb);
 // Brings a runnable leaf to the top, or else finds that the warp waits or is done.
 WarpStatus settle_warp(Worker *worker, Warp *warp);
 
 // In each of these, the top path is exactly the lanes that execute the ending. False after a fault.
-bool call_routines(Worker *worker, Warp *warp, const Stretch *stretch);
+bool call_routines(Worker *worker, Warp *warp, const BasicBlock *bb);
 void return_from_routine(Worker *worker, Warp *warp);
 bool join_collective(Worker *worker, Warp *warp);
-bool arrive_at_barrier(Worker *worker, Warp *warp, const Stretch *stretch);
+bool arrive_at_barrier(Worker *worker, Warp *warp, const BasicBlock *bb);
 
 // The other live lanes that a collective's lanes name.
-LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *rows,
+LaneMask awaited_lanes(const Worker *worker, const Warp *warp, const Op *op, const char *registers,
                        LaneMask lanes);
 // Lanes have exited, so whoever waited for them may go on.
 bool retry_collectives(Worker *worker, Warp *warp);

@@ -1,4 +1,4 @@
-// Turns a routine's instructions into stretches of ops, with every operand and handler resolved.
+// Turns a routine's instructions into basic blocks of ops, with every operand and handler resolved.
 #include "sim/engine/builder.h"
 #include "sim/engine/handlers.h"
 
@@ -13,8 +13,8 @@ typedef struct {
 } Emitter;
 
 static int32_t operand_offset(const Emitter *emitter, const Operand *operand) {
-    if (operand->kind == OPERAND_REGISTER) return emitter->draft->routine->register_rows[operand->index];
-    return operand->kind == OPERAND_IMMEDIATE ? constant_row(emitter->builder, operand->width, operand->bits)
+    if (operand->kind == OPERAND_REGISTER) return emitter->draft->routine->vreg_offsets[operand->index];
+    return operand->kind == OPERAND_IMMEDIATE ? constant_vreg(emitter->builder, operand->width, operand->bits)
                                               : 0;
 }
 
@@ -109,26 +109,26 @@ static Ending ending_of(const Function *function, const Instruction *control) {
     }
 }
 
-static void emit_ending(Emitter *emitter, Stretch *stretch, const Instruction *control) {
-    const Routine *routine = stretch->routine;
+static void emit_ending(Emitter *emitter, BasicBlock *bb, const Instruction *control) {
+    const Routine *routine = bb->routine;
     const Flow *flow = emitter->draft->flow;
-    stretch->ending = ending_of(routine->function, control);
-    if (stretch->ending == END_BRANCH)
-        stretch->target =
-            &routine->stretches[control->opcode == OP_branch ? node_of_label(flow, &control->sources[0])
-                                                             : flow->count - 1];
+    bb->ending = ending_of(routine->function, control);
+    if (bb->ending == END_BRANCH)
+        bb->target =
+            &routine->basic_blocks[control->opcode == OP_branch ? node_of_label(flow, &control->sources[0])
+                                                                : flow->count - 1];
     if (is_guarded(control)) {
-        stretch->guard = operand_offset(emitter, &control->guard);
-        stretch->flip = guard_flip(control);
+        bb->guard = operand_offset(emitter, &control->guard);
+        bb->flip = guard_flip(control);
     }
     push_observed(emitter, make_op(emitter, control));
     ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
 }
 
-static void emit_stretch(Emitter *emitter, Stretch *stretch) {
-    const FlowNode *node = stretch->node;
+static void emit_basic_block(Emitter *emitter, BasicBlock *bb) {
+    const FlowNode *node = bb->node;
     Builder *builder = emitter->builder;
-    const Instruction *instructions = stretch->routine->instructions;
+    const Instruction *instructions = bb->routine->instructions;
     emitter->ops.count = emitter->last_pause = 0;
     for (uint32_t i = node->first_instruction; i < node->end_instruction; i++) {
         if (emitter->draft->fates[i] == FATE_HOISTED) {
@@ -139,15 +139,15 @@ static void emit_stretch(Emitter *emitter, Stretch *stretch) {
         pause_if_due(emitter, &instructions[i]);
         if (node->control && i + 1 == node->end_instruction) break;
         emit_instruction(emitter, &instructions[i]);
-        if (is_poll(&instructions[i])) stretch->ending = END_POLL;
+        if (is_poll(&instructions[i])) bb->ending = END_POLL;
     }
-    if (builder->program->options.observes_stretches)
-        ARRAY_PUSH(emitter->ops, (Op){.run = run_stretch_observer, .offset = stretch_node_index(stretch)});
+    if (builder->program->options.observes_basic_blocks)
+        ARRAY_PUSH(emitter->ops, (Op){.run = run_basic_block_observer, .offset = basic_block_node_index(bb)});
     ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
     size_t control = emitter->ops.count;
-    if (node->control) emit_ending(emitter, stretch, &instructions[node->end_instruction - 1]);
-    stretch->ops = arena_copy(&builder->program->arena, emitter->ops.items, emitter->ops.count, sizeof(Op));
-    stretch->control = node->control ? stretch->ops + control : NULL;
+    if (node->control) emit_ending(emitter, bb, &instructions[node->end_instruction - 1]);
+    bb->ops = arena_copy(&builder->program->arena, emitter->ops.items, emitter->ops.count, sizeof(Op));
+    bb->control = node->control ? bb->ops + control : NULL;
 }
 
 void emit_routine(Builder *builder, const Draft *draft) {
@@ -155,19 +155,20 @@ void emit_routine(Builder *builder, const Draft *draft) {
     Routine *routine = draft->routine;
     const Flow *flow = draft->flow;
     Emitter emitter = {.builder = builder, .draft = draft};
-    routine->stretches = arena_allocate(&program->arena, flow->count, sizeof *routine->stretches);
+    routine->basic_blocks = arena_allocate(&program->arena, flow->count, sizeof *routine->basic_blocks);
     routine->first_site = (uint32_t)program->sites.count;
     for (uint32_t n = 0; n < flow->count; n++) {
         const FlowNode *node = &flow->nodes[n];
-        routine->stretches[n] =
-            (Stretch){.index = program->stretch_count++,
-                      .routine = routine,
-                      .node = node,
-                      .rejoin = node->rejoin == NO_NODE ? NULL : &routine->stretches[node->rejoin],
-                      .guard = constant_row(builder, WIDTH_PREDICATE, 1)};
-        emit_stretch(&emitter, &routine->stretches[n]);
+        routine->basic_blocks[n] = (BasicBlock){
+            .index = program->basic_block_count++,
+            .routine = routine,
+            .node = node,
+            .reconvergence =
+                node->reconvergence == NO_NODE ? NULL : &routine->basic_blocks[node->reconvergence],
+            .guard = constant_vreg(builder, WIDTH_PREDICATE, 1)};
+        emit_basic_block(&emitter, &routine->basic_blocks[n]);
     }
-    routine->stretches[flow->count - 1].ending = routine->function->is_kernel ? END_EXIT : END_RETURN;
+    routine->basic_blocks[flow->count - 1].ending = routine->function->is_kernel ? END_EXIT : END_RETURN;
     routine->site_count = (uint32_t)program->sites.count - routine->first_site;
     free(emitter.ops.items);
 }

@@ -9,12 +9,12 @@ const Location *user_location(const Frame *frame, uint32_t statement) {
     const Location *own = location_shown(
         statement < body->statement_count ? body->statements[statement].location : function->location);
     if (!own->file->is_library || !frame->caller) return own;
-    const Location *caller = stretch_location(frame->caller, frame->call);
+    const Location *caller = basic_block_location(frame->caller, frame->call);
     return caller->file->is_library ? own : caller;
 }
 
-const Location *stretch_location(const Frame *frame, const Stretch *stretch) {
-    const FlowNode *node = stretch->node;
+const Location *basic_block_location(const Frame *frame, const BasicBlock *bb) {
+    const FlowNode *node = bb->node;
     return user_location(frame, MAX(node->end_statement, 1) - 1);
 }
 
@@ -107,23 +107,23 @@ char *describe_element(const Worker *worker, uint64_t address, unsigned element_
                : format_string("%s[%u]", name, (offset - array->start) / element_bytes);
 }
 
-static void describe_wait(Text *text, const Warp *warp, uint32_t entry, LaneMask above) {
-    const Path *path = &warp->paths[entry];
-    if (path->lanes & above) {
+static void describe_wait(Text *text, const Warp *warp, uint32_t level, LaneMask above) {
+    const StackEntry *entry = &warp->stack[level];
+    if (entry->lanes & above) {
         text_printf(text, "waiting to rejoin the rest of the warp");
-    } else if (path->state == PATH_AT_BARRIER) {
-        const Barrier *barrier = &warp->block->barriers[path->barrier];
-        text_printf(text, "at barrier %u, waiting for ", path->barrier);
+    } else if (entry->state == ENTRY_AT_BARRIER) {
+        const Barrier *barrier = &warp->block->barriers[entry->barrier];
+        text_printf(text, "at barrier %u, waiting for ", entry->barrier);
         if (barrier->expected_warps)
             text_printf(text, "%u threads, of which %u have arrived", barrier->expected_warps * WARP_SIZE,
                         barrier->arrivals * WARP_SIZE);
         else
             describe_set(text, "warp", warp->block->live & ~barrier->arrived);
-    } else if (path->state == PATH_AT_COLLECTIVE) {
+    } else if (entry->state == ENTRY_AT_COLLECTIVE) {
         text_printf(text, "waiting for ");
-        describe_set(text, "lane", path->awaited & warp->live);
+        describe_set(text, "lane", entry->awaited & warp->live);
     } else {
-        text_printf(text, entry + 1 < warp->depth   ? "waiting for a turn"
+        text_printf(text, level + 1 < warp->depth   ? "waiting for a turn"
                           : warp->progress.is_stuck ? "spinning"
                                                     : "running");
     }
@@ -137,17 +137,16 @@ typedef struct {
 
 typedef ARRAY(Whereabout) Whereabouts;
 
-static void note_whereabout(Whereabouts *places, const Warp *warp, uint32_t entry, LaneMask above) {
-    const Path *path = &warp->paths[entry];
-    LaneMask lanes = path->lanes & ~above;
+static void note_whereabout(Whereabouts *places, const Warp *warp, uint32_t level, LaneMask above) {
+    const StackEntry *entry = &warp->stack[level];
+    LaneMask lanes = entry->lanes & ~above;
     if (!lanes) return;
-    bool is_at_ending = path->state >= PATH_AT_BARRIER && !(path->lanes & above);
-    const Location *location = is_at_ending
-                                   ? stretch_location(path->frame, path->stretch)
-                                   : user_location(path->frame, path->stretch->node->first_statement);
+    bool is_at_ending = entry->state >= ENTRY_AT_BARRIER && !(entry->lanes & above);
+    const Location *location = is_at_ending ? basic_block_location(entry->frame, entry->bb)
+                                            : user_location(entry->frame, entry->bb->node->first_statement);
     Text words = {0};
     text_printf(&words, "%s:%u, ", base_name(location->file->path), location->line);
-    describe_wait(&words, warp, entry, above);
+    describe_wait(&words, warp, level, above);
     lanes = lanes == warp->live ? 0 : lanes;
     FOR_EACH (place, *places) {
         if (place->lanes != lanes || strcmp(place->words, words.bytes) != 0) continue;
@@ -164,8 +163,8 @@ void describe_whereabouts(Text *text, const Block *block) {
     FOR_EACH_LANE (w, block->live) {
         const Warp *warp = &block->warps[w];
         LaneMask above = 0;
-        for (uint32_t entry = warp->depth; entry-- > 0; above |= warp->paths[entry].lanes)
-            note_whereabout(&places, warp, entry, above);
+        for (uint32_t level = warp->depth; level-- > 0; above |= warp->stack[level].lanes)
+            note_whereabout(&places, warp, level, above);
     }
     for (size_t i = 0; i < places.count; i++) {
         const Whereabout *place = &places.items[i];

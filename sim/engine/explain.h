@@ -5,14 +5,14 @@
 
 // Where the user's own code has a frame's statement: inside a library function, that is its caller.
 const Location *user_location(const Frame *frame, uint32_t statement);
-const Location *stretch_location(const Frame *frame, const Stretch *stretch); // of its ending
+const Location *basic_block_location(const Frame *frame, const BasicBlock *bb); // of its ending
 
 // A finding about one block, at a place. It takes over the message.
 Finding block_finding(const Worker *worker, const Block *block, FindingKind kind, Severity severity,
                       const Location *location, char *message);
 void set_other_place(Finding *finding, const Location *location);
 
-// Stops the running warp's launch at an op. The caller may add an explanation and a cure to the result.
+// Stops the running warp's launch at an op. The caller may add an explanation and a fix to the result.
 PRINTF_LIKE(4) Finding *raise_fault(Worker *worker, const Op *op, FindingKind kind, const char *format, ...);
 
 // "warp 3", "lanes 0-7, 12".

@@ -77,36 +77,36 @@ Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction)
 
 // Handlers share one signature, whatever they use of it.
 // NOLINTBEGIN(readability-non-const-parameter)
-const Op *end_chain(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    (void)op, (void)rows, (void)lanes, (void)worker;
+const Op *end_chain(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    (void)op, (void)registers, (void)lanes, (void)worker;
     return NULL;
 }
 
-const Op *pause_chain(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    (void)rows, (void)lanes, (void)worker;
+const Op *pause_chain(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    (void)registers, (void)lanes, (void)worker;
     return op + 1;
 }
 // NOLINTEND(readability-non-const-parameter)
 
-const Op *skip_op(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return run_next(op, rows, lanes, worker);
+const Op *skip_op(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return run_next(op, registers, lanes, worker);
 }
 
 // The guarded ops follow as a chain of their own, and `offset` counts the ops to the one after it.
-const Op *run_guarded(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    LaneMask enabled = lanes & (operand_word(worker, rows, op->source[0]) ^ op->flip);
-    const Op *faulted = enabled ? run_next(op, rows, enabled, worker) : NULL;
+const Op *run_guarded(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    LaneMask enabled = lanes & (operand_word(worker, registers, op->source[0]) ^ op->flip);
+    const Op *faulted = enabled ? run_next(op, registers, enabled, worker) : NULL;
     if (faulted) return faulted;
     op += op->offset;
-    return op->run(op, rows, lanes, worker);
+    return op->run(op, registers, lanes, worker);
 }
 
-const Op *run_observer(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    NOTIFY(worker->launch, instruction, worker, op, rows, lanes);
-    return run_next(op, rows, lanes, worker);
+const Op *run_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    NOTIFY(worker->launch, instruction, worker, op, registers, lanes);
+    return run_next(op, registers, lanes, worker);
 }
 
-const Op *run_stretch_observer(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    NOTIFY(worker->launch, stretch, worker, &worker->frame->routine->stretches[op->offset], rows, lanes);
-    return run_next(op, rows, lanes, worker);
+const Op *run_basic_block_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    NOTIFY(worker->launch, bb, worker, &worker->frame->routine->basic_blocks[op->offset], registers, lanes);
+    return run_next(op, registers, lanes, worker);
 }

@@ -9,7 +9,7 @@ typedef struct {
 } AccessHandlers;
 
 typedef enum {
-    WARP_READY,    // it used up its stretches, or has made one step
+    WARP_READY,    // it used up its basic blocks, or has made one step
     WARP_SPINNING, // still ready, but only waiting for another warp or block
     WARP_WAITING,
     WARP_DONE,
@@ -22,8 +22,8 @@ struct HandlerSet {
     Handler *modified;    // any lane operation with .ftz, .sat or a rounding mode
     const AccessHandlers *load, *store;
     Handler *atomic_add, *thread_id, *block_id, *shuffle, *matrix;
-    // Runs a ready warp for at most so many stretches.
-    WarpStatus (*run_warp)(Worker *worker, Warp *warp, uint32_t stretches);
+    // Runs a ready warp for at most so many basic blocks.
+    WarpStatus (*run_warp)(Worker *worker, Warp *warp, uint32_t basic_blocks);
     void (*copy_lanes)(char *to, const char *from, Width width, LaneMask lanes);
 };
 
@@ -33,7 +33,7 @@ const HandlerSet *available_handlers(unsigned index);
 const HandlerSet *choose_handlers(Error *error);
 
 // Handlers that are the same for every processor.
-Handler end_chain, pause_chain, run_guarded, run_observer, run_stretch_observer, skip_op;
+Handler end_chain, pause_chain, run_guarded, run_observer, run_basic_block_observer, skip_op;
 Handler read_special, read_local_address, run_sleep;
 Handler watch_poll;
 Handler load_checked, store_checked, run_atomic, run_atomic_128, run_async_copy;

@@ -5,7 +5,7 @@
 
 static void add_counts(Worker *sum, const Worker *more) {
     const Program *program = sum->launch->program;
-    for (size_t i = 0; i < (size_t)sum->launch->warp_count * program->stretch_count; i++) {
+    for (size_t i = 0; i < (size_t)sum->launch->warp_count * program->basic_block_count; i++) {
         sum->counts[i].runs += more->counts[i].runs;
         sum->counts[i].lanes += more->counts[i].lanes;
         sum->counts[i].events += more->counts[i].events;

@@ -143,9 +143,9 @@ static void build_routine(Builder *builder, Routine *routine) {
     const Body *body = routine->function->body;
     Draft draft = {routine, body, function_flow(builder->image->module, routine->function),
                    allocate(body->instruction_count, 1), allocate(body->register_count, 1)};
-    routine->register_rows = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
+    routine->vreg_offsets = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
     simplify(builder, &draft);
-    assign_rows(builder, &draft);
+    allocate_registers(builder, &draft);
     emit_routine(builder, &draft);
     free(draft.fates);
     free(draft.homes);

@@ -1,13 +1,13 @@
 // A kernel, and every function that it can reach, made ready to run.
 //
-// Each stretch is a chain of ops, and each op's handler ends by calling the next one's. An operand is a
+// Each basic block is a chain of ops, and each op's handler ends by calling the next one's. An operand is a
 // byte offset: from the warp's frame if it is not negative, else from the end of the pool, which holds
-// the values that are the same for every thread of a launch. A register is a row of 32 lanes, and a
-// predicate is one word.
+// the values that are the same for every thread of a launch. A register is a vector register of 32 lanes, and
+// a predicate is one word.
 #pragma once
 
 #include "isa/flow.h"
-#include "sim/engine/image.h"
+#include "sim/memory/image.h"
 
 typedef struct Op Op;
 typedef struct Routine Routine;
@@ -15,14 +15,14 @@ typedef struct Worker Worker;
 typedef struct HandlerSet HandlerSet;
 typedef struct Builtin Builtin;
 
-enum { ROW_BYTES = WARP_SIZE * 4, WIDE_ROW_BYTES = 2 * ROW_BYTES };
-static inline uint32_t row_bytes(Width width) {
-    return width == WIDTH_PREDICATE ? sizeof(LaneMask) : width == WIDTH_32 ? ROW_BYTES : WIDE_ROW_BYTES;
+enum { VREG_BYTES = WARP_SIZE * 4, WIDE_VREG_BYTES = 2 * VREG_BYTES };
+static inline uint32_t vreg_bytes(Width width) {
+    return width == WIDTH_PREDICATE ? sizeof(LaneMask) : width == WIDTH_32 ? VREG_BYTES : WIDE_VREG_BYTES;
 }
 
 // `lanes` is never empty. Returns NULL at the chain's end; otherwise the op to go on from, after a
 // pause or a fault.
-typedef const Op *Handler(const Op *op, char *rows, LaneMask lanes, Worker *worker);
+typedef const Op *Handler(const Op *op, char *registers, LaneMask lanes, Worker *worker);
 
 struct Op {
     Handler *run;
@@ -48,33 +48,34 @@ typedef enum {
     END_STOP
 } Ending;
 
-typedef struct Stretch {
+typedef struct BasicBlock {
     const Op *ops;
-    const struct Stretch *target; // of END_BRANCH; any stretch falls into the one after it in memory
-    const struct Stretch *rejoin; // NULL for the routine's end
-    const Op *control;            // the ending's operands, and its handler if it has one
+    const struct BasicBlock *target; // of END_BRANCH; any basic block falls into the one after it in memory
+    const struct BasicBlock *reconvergence; // NULL for the routine's end
+    const Op *control;                      // the ending's operands, and its handler if it has one
     Ending ending;
     uint32_t index; // in the program
     int32_t guard;  // of the ending; a word of ones if it has none
     LaneMask flip;
-    LaneMask strays; // all lanes if it uses memory and no whole-block barrier can follow it
+    LaneMask
+        uses_memory_past_barriers; // all lanes if it uses memory and no whole-block barrier can follow it
     bool may_reach_barrier;
     const Routine *routine;
     const FlowNode *node;
-} Stretch;
+} BasicBlock;
 
 struct Routine {
     Function *function;
     uint32_t index;
-    Builtin *builtin;          // for a function that the engine supplies; such a routine has no stretches
-    Stretch *stretches;        // one for each flow node; NULL if the function is not defined
+    Builtin *builtin;          // for a function that the engine supplies; such a routine has no basic blocks
+    BasicBlock *basic_blocks;  // one for each flow node; NULL if the function is not defined
     Instruction *instructions; // the body's, at the same places, as simplified for speed
     uint32_t frame_bytes;
     uint32_t first_site, site_count;
     bool has_block_barrier; // itself, or in what it calls
     const int32_t *arguments, *returns;
-    int32_t *register_rows; // by register; meaningful after its first write, and only while it is live
-    ARRAY(uint32_t) unset;  // registers that may be read before any write: they start as zero
+    int32_t *vreg_offsets; // by register; meaningful after its first write, and only while it is live
+    ARRAY(uint32_t) unset; // registers that may be read before any write: they start as zero
 };
 
 // Shared array k lies at k * SHARED_SLOT + its offset in the block's memory: banks are as on the chip,
@@ -93,7 +94,7 @@ typedef struct {
     const HandlerSet *handlers;
     bool single_step; // keep every register, and pause before every statement
     bool interleaves; // pause before every access, so that another warp can come between any two
-    bool observes_stretches;
+    bool observes_basic_blocks;
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
 
@@ -103,7 +104,7 @@ typedef struct {
     ARRAY(Routine *) routines; // the kernel's is first
     Routine **routine_of;      // by function index; NULL if out of reach
     size_t function_count;
-    uint32_t stretch_count;
+    uint32_t basic_block_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
     ARRAY(SharedArray) shared;        // the last is the dynamic one
     uint32_t reserved_shared_bytes, static_shared_bytes; // in that order in a block's memory
@@ -115,15 +116,13 @@ typedef struct {
 Program *program_build(Image *image, Function *kernel, ProgramOptions options, Error *error);
 void program_free(Program *program);
 
-static inline uint32_t stretch_node_index(const Stretch *stretch) {
-    return (uint32_t)(stretch - stretch->routine->stretches);
+static inline uint32_t basic_block_node_index(const BasicBlock *bb) {
+    return (uint32_t)(bb - bb->routine->basic_blocks);
 }
-#define FOR_EACH_STRETCH(stretch, program)                                                            \
-    FOR_EACH (stretch##_routine, (program)->routines)                                                 \
-        for (const Stretch *stretch = (*stretch##_routine)->stretches;                                \
-             stretch &&                                                                               \
-             stretch < (*stretch##_routine)->stretches + (*stretch##_routine)->function->flow->count; \
-             stretch++)
+#define FOR_EACH_BASIC_BLOCK(bb, program)                          \
+    FOR_EACH (bb##_routine, (program)->routines)                   \
+        for (const BasicBlock *bb = (*bb##_routine)->basic_blocks; \
+             bb && bb < (*bb##_routine)->basic_blocks + (*bb##_routine)->function->flow->count; bb++)
 
 static inline const int32_t *op_sources(const Op *op) { return op->operands + op->instruction->result_count; }
 

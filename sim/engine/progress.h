@@ -7,7 +7,7 @@
 // on another path. WARP_SPINNING: only another warp can help it.
 WarpStatus give_way(Worker *worker, Warp *warp);
 // Makes the paths that gave way runnable again. False if there were none.
-bool wake_spinning_paths(Warp *warp);
+bool wake_spinning_entries(Warp *warp);
 
 // Whether the warp will repeat itself for ever, unless another changes something.
 static inline bool is_stuck(const Worker *worker, const Warp *warp) {

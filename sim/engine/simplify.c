@@ -102,13 +102,13 @@ static void hoist(Simplifier *simplifier, uint32_t index) {
         usage->is_known = is_constant;
         usage->bits = is_constant ? evaluate_lane(instruction->opcode, instruction->modifiers, values) : 0;
         draft->homes[result->index] = HOME_POOL;
-        draft->routine->register_rows[result->index] =
-            is_constant ? constant_row(simplifier->builder, result->width, usage->bits)
-                        : pool_row(simplifier->builder, result->width);
+        draft->routine->vreg_offsets[result->index] =
+            is_constant ? constant_vreg(simplifier->builder, result->width, usage->bits)
+                        : pool_vreg(simplifier->builder, result->width);
     }
 }
 
-// The instruction of this stretch whose only reader is `source`, if it could run at that reader's place.
+// The instruction of this basic block whose only reader is `source`, if it could run at that reader's place.
 static const Instruction *sole_producer(const Simplifier *simplifier, const FlowNode *node,
                                         const Operand *source) {
     if (source->kind != OPERAND_REGISTER) return NULL;

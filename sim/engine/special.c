@@ -45,25 +45,25 @@ static uint64_t lane_value(const Worker *worker, SpecialRegister special, LaneMa
     }
 }
 
-const Op *read_special(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+const Op *read_special(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     if (reads_clock(op->instruction) && !worker->launch->is_timed)
         worker->warp->block->clock += UNTIMED_CYCLES_PER_READ;
     FOR_EACH_LANE (lane, lanes)
-        set_result_lane(op, rows, 0, lane, lane_value(worker, op->instruction->variant, lanes, lane));
-    return run_next(op, rows, lanes, worker);
+        set_result_lane(op, registers, 0, lane, lane_value(worker, op->instruction->variant, lanes, lane));
+    return run_next(op, registers, lanes, worker);
 }
 
-const Op *read_local_address(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    uint32_t *result = (uint32_t *)(rows + op->result),
+const Op *read_local_address(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    uint32_t *result = (uint32_t *)(registers + op->result),
              address = worker->frame->local_start + (uint32_t)op->offset;
     FOR_EACH_LANE (lane, lanes) result[lane] = address;
-    return run_next(op, rows, lanes, worker);
+    return run_next(op, registers, lanes, worker);
 }
 
-const Op *run_sleep(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+const Op *run_sleep(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     enum { LONGEST_SLEEP_NS = 1000000 };
-    uint64_t asked = source_lane(worker, op, rows, 0, first_lane(lanes));
+    uint64_t asked = source_lane(worker, op, registers, 0, first_lane(lanes));
     worker->warp->block->clock +=
         (uint64_t)((double)MIN(asked, LONGEST_SLEEP_NS) * worker->launch->machine->clock_mhz / 1000);
-    return run_next(op, rows, lanes, worker);
+    return run_next(op, registers, lanes, worker);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/access.h"
+#include "sim/engine/finding.h"
 #include "sim/engine/program.h"
-#include "sim/finding.h"
 
 #include <fenv.h>
 #include <stdalign.h>
@@ -19,33 +19,33 @@ typedef struct Launch Launch;
 // One call of a routine, by some of a warp's lanes.
 typedef struct Frame {
     const Routine *routine;
-    struct Frame *caller; // also links unused frames
-    const Stretch *call;  // in the caller
-    LaneMask lanes;       // those that have not yet returned
+    struct Frame *caller;   // also links unused frames
+    const BasicBlock *call; // in the caller
+    LaneMask lanes;         // those that have not yet returned
     uint32_t depth;
     uint32_t local_start, local_end;
-    alignas(64) char rows[];
+    alignas(64) char registers[];
 } Frame;
 
-typedef enum { PATH_RUNNABLE, PATH_SPINNING, PATH_AT_BARRIER, PATH_AT_COLLECTIVE } PathState;
+typedef enum { ENTRY_RUNNABLE, ENTRY_SPINNING, ENTRY_AT_BARRIER, ENTRY_AT_COLLECTIVE } EntryState;
 
-// An entry of the divergence stack. One that shares lanes with an entry above it is waiting for them at
-// `stretch`, and its other lanes are parked there. The rest are leaves.
+// An entry of the SIMT stack. One that shares lanes with an entry above it is waiting for them at
+// `bb`, and its other lanes are parked there. The rest are leaves.
 typedef struct {
-    const Stretch *stretch; // to run next, or the one whose ending it waits in
-    const Stretch *rejoin;  // where the entry ends; NULL for the return from `frame`
+    const BasicBlock *bb;            // to run next, or the one whose ending it waits in
+    const BasicBlock *reconvergence; // where the entry ends; NULL for the return from `frame`
     Frame *frame;
     LaneMask lanes;
     LaneMask awaited; // at a collective: the other lanes that it names
     uint8_t state, barrier;
     bool waits_relaxed;
-} Path;
+} StackEntry;
 
-// One for each stretch and place in the block.
+// One for each basic block and place in the block.
 typedef struct {
     uint64_t runs, lanes;
     uint64_t events; // barrier arrivals, or branches that diverged
-} StretchCounts;
+} BasicBlockCounts;
 
 // Recognises a warp that is getting nowhere: see progress.c.
 typedef struct {
@@ -60,18 +60,18 @@ typedef struct {
 
 // A warp that is ready has a runnable leaf on top of its stack.
 struct Warp {
-    Path *paths;
-    uint32_t depth, path_capacity;
+    StackEntry *stack;
+    uint32_t depth, stack_capacity;
     uint32_t index;
     LaneMask launched, live;
-    LaneMask strayed; // lanes that have used memory since a whole-block barrier last could follow
-    LaneMask skipped; // lanes that sat out a barrier which their warp arrived at without them
-    const Stretch *skipped_barrier;
+    LaneMask used_memory; // lanes that have used memory since a whole-block barrier last could follow
+    LaneMask skipped;     // lanes that sat out a barrier which their warp arrived at without them
+    const BasicBlock *skipped_barrier;
     const Location *skipped_location;
     Block *block;
-    StretchCounts *counts;
-    const uint32_t *thread_ids; // rows for x, y and z
-    const Op *resume;           // within a stretch, when stepping
+    BasicBlockCounts *counts;
+    const uint32_t *thread_ids; // vector registers for x, y and z
+    const Op *resume;           // within a basic block, when stepping
     uint32_t partial_barriers;  // a bit for each barrier that only some lanes have reached
     LaneMask arrived[BARRIER_COUNT_PER_BLOCK];
     char *local; // each lane's memory in turn
@@ -85,7 +85,7 @@ typedef struct {
     uint32_t arrivals;
     WarpMask arrived;
     bool reduces;
-    const Stretch *site, *other_site; // of the first arrival, and of one that came by another instruction
+    const BasicBlock *site, *other_site; // of the first arrival, and of one that came by another instruction
     WarpMask at_site, at_other_site;
 } Barrier;
 
@@ -94,7 +94,7 @@ struct Block {
     uint32_t id[3], sm;
     uint32_t place; // among its worker's resident blocks, for observers to keep their own state by
     WarpMask live, ready;
-    WarpMask departed, strayed; // with lanes that have exited since the last whole-block barrier
+    WarpMask departed, used_memory; // with lanes that have exited since the last whole-block barrier
     uint32_t open_barriers;
     bool has_barrier_error;       // later ones only follow from it
     const Location *last_warning; // so that a block counts once in a finding
@@ -113,8 +113,8 @@ typedef struct {
     uint64_t global_requests, transactions, sectors, shared_requests, passes, conflicts;
     // For advice: the commonest step from lane to lane in the first irregular access, or 0 if none is common.
     int32_t stride;
-    uint64_t stride_block; // where that was, from 1
-    uint64_t surprises;    // accesses by a whole warp that were unlike its footprint
+    uint64_t stride_block;     // where that was, from 1
+    uint64_t footprint_misses; // accesses by a whole warp that were unlike its footprint
 } Site;
 
 typedef union {
@@ -144,7 +144,7 @@ struct Worker {
     struct Footprint **footprints; // by site; NULL until it has one
     const SharedArray *shared_arrays;
     uint32_t shared_array_count;
-    bool narrow_shared_is_free; // no access to 128 bytes in a row has a bank conflict
+    bool narrow_shared_is_free; // no access to 128 bytes in a vector register has a bank conflict
     bool must_return;           // at the next pause: it has faulted, or is stepping
     bool has_faulted;
     // The running warp's.
@@ -153,7 +153,7 @@ struct Worker {
     char *shared;
     uint64_t epoch; // changes whenever anything happens that a spinning warp could be waiting for
     Launch *launch;
-    StretchCounts *counts; // by place in the block, then by stretch
+    BasicBlockCounts *counts; // by place in the block, then by basic block
     SitePattern **patterns;
     Frame **unused_frames; // by routine
     uint64_t stack_bytes;  // of frames and local memory, which are kept for reuse
@@ -167,8 +167,8 @@ struct Worker {
         AccessCost cost;
     } regular_costs[REGULAR_COSTS]; // of uniform and contiguous accesses
     alignas(64) uint32_t scratch[WARP_SIZE];
-    char staging[WIDE_ROW_BYTES]; // a result that only some lanes take
-    uint64_t texels[WARP_SIZE];   // where the latest texture instruction read, for `texel_lanes`
+    char staging[WIDE_VREG_BYTES]; // a result that only some lanes take
+    uint64_t texels[WARP_SIZE];    // where the latest texture instruction read, for `texel_lanes`
     LaneMask texel_lanes;
 };
 
@@ -176,7 +176,7 @@ struct Worker {
 typedef struct {
     void *self;
     // Before each instruction that the program's options picked, for this observer or another.
-    void (*instruction)(void *self, Worker *worker, const Op *op, const char *rows, LaneMask lanes);
+    void (*instruction)(void *self, Worker *worker, const Op *op, const char *registers, LaneMask lanes);
     void (*texels)(void *self, Worker *worker, const Op *op); // after a texture read
     void (*block_started)(void *self, Worker *worker, Block *block);
     void (*block_ended)(void *self, Worker *worker, Block *block);
@@ -184,8 +184,8 @@ typedef struct {
     void (*barrier)(void *self, Worker *worker, Block *block, unsigned number,
                     const LaneMask released[MAX_WARPS]);
     void (*called)(void *self, Worker *worker, const Frame *frame); // by the running warp
-    // If the program's options ask for it: the running warp has come to a stretch's ending.
-    void (*stretch)(void *self, Worker *worker, const Stretch *stretch, const char *rows, LaneMask lanes);
+    // If the program's options ask for it: the running warp has come to a basic block's ending.
+    void (*bb)(void *self, Worker *worker, const BasicBlock *bb, const char *registers, LaneMask lanes);
 } Observer;
 
 enum { MAX_OBSERVERS = 8 };
@@ -223,47 +223,48 @@ static inline void launch_observe(Launch *launch, Observer observer) {
     launch->observers[launch->observer_count++] = observer;
 }
 
-static inline Path *top_path(const Warp *warp) { return &warp->paths[warp->depth - 1]; }
+static inline StackEntry *top_entry(const Warp *warp) { return &warp->stack[warp->depth - 1]; }
 static inline WarpMask warp_bit(const Warp *warp) { return 1U << warp->index; }
 
 // Arithmetic, not a choice: a branch here would be mispredicted in every handler.
-static inline const char *operand_row(const Worker *worker, const char *rows, intptr_t operand) {
-    uintptr_t to_pool = (uintptr_t)worker->pool_end - (uintptr_t)rows;
-    uintptr_t row = (uintptr_t)rows + (uintptr_t)operand + (to_pool & (uintptr_t)(operand >> 63));
-    return (const char *)row; // NOLINT(performance-no-int-to-ptr)
+static inline const char *operand_vreg(const Worker *worker, const char *registers, intptr_t operand) {
+    uintptr_t to_pool = (uintptr_t)worker->pool_end - (uintptr_t)registers;
+    uintptr_t vreg = (uintptr_t)registers + (uintptr_t)operand + (to_pool & (uintptr_t)(operand >> 63));
+    return (const char *)vreg; // NOLINT(performance-no-int-to-ptr)
 }
 
-static inline LaneMask operand_word(const Worker *worker, const char *rows, int32_t operand) {
-    return *(const LaneMask *)operand_row(worker, rows, operand);
+static inline LaneMask operand_word(const Worker *worker, const char *registers, int32_t operand) {
+    return *(const LaneMask *)operand_vreg(worker, registers, operand);
 }
 
-static inline uint64_t row_lane(const char *row, Width width, unsigned lane) {
-    if (width == WIDTH_PREDICATE) return *(const LaneMask *)row >> lane & 1;
-    return width == WIDTH_32 ? ((const uint32_t *)row)[lane] : ((const uint64_t *)row)[lane];
+static inline uint64_t vreg_lane(const char *vreg, Width width, unsigned lane) {
+    if (width == WIDTH_PREDICATE) return *(const LaneMask *)vreg >> lane & 1;
+    return width == WIDTH_32 ? ((const uint32_t *)vreg)[lane] : ((const uint64_t *)vreg)[lane];
 }
 
-static inline void set_row_lane(char *row, Width width, unsigned lane, uint64_t value) {
+static inline void set_vreg_lane(char *vreg, Width width, unsigned lane, uint64_t value) {
     if (width == WIDTH_PREDICATE)
-        *(LaneMask *)row = (*(LaneMask *)row & ~lane_bit(lane)) | (LaneMask)(value & 1) << lane;
+        *(LaneMask *)vreg = (*(LaneMask *)vreg & ~lane_bit(lane)) | (LaneMask)(value & 1) << lane;
     else if (width == WIDTH_32)
-        ((uint32_t *)row)[lane] = (uint32_t)value;
+        ((uint32_t *)vreg)[lane] = (uint32_t)value;
     else
-        ((uint64_t *)row)[lane] = value;
+        ((uint64_t *)vreg)[lane] = value;
 }
 
 // One lane of an op's source or result: for handlers that need no speed.
-static inline uint64_t source_lane(const Worker *worker, const Op *op, const char *rows, unsigned source,
+static inline uint64_t source_lane(const Worker *worker, const Op *op, const char *registers, unsigned source,
                                    unsigned lane) {
-    return row_lane(operand_row(worker, rows, op_sources(op)[source]), op->instruction->sources[source].width,
-                    lane);
+    return vreg_lane(operand_vreg(worker, registers, op_sources(op)[source]),
+                     op->instruction->sources[source].width, lane);
 }
 
-static inline void set_result_lane(const Op *op, char *rows, unsigned result, unsigned lane, uint64_t value) {
-    set_row_lane(rows + op->operands[result], op->instruction->results[result].width, lane, value);
+static inline void set_result_lane(const Op *op, char *registers, unsigned result, unsigned lane,
+                                   uint64_t value) {
+    set_vreg_lane(registers + op->operands[result], op->instruction->results[result].width, lane, value);
 }
 
-static inline const Op *run_next(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return op[1].run(op + 1, rows, lanes, worker);
+static inline const Op *run_next(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return op[1].run(op + 1, registers, lanes, worker);
 }
 
 static inline bool has_independent_threads(const Worker *worker) {

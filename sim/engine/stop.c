@@ -27,10 +27,10 @@ static const Warp *warp_to_blame(const Block *block) {
 
 static Finding *stop_at(Worker *worker, Block *const *blocks, size_t count, FindingKind kind, char *message) {
     enum { MOST_BLOCKS = 2 };
-    const Path *path = top_path(warp_to_blame(blocks[0]));
-    const Location *location = path->state >= PATH_AT_BARRIER
-                                   ? stretch_location(path->frame, path->stretch)
-                                   : user_location(path->frame, path->stretch->node->first_statement);
+    const StackEntry *entry = top_entry(warp_to_blame(blocks[0]));
+    const Location *location = entry->state >= ENTRY_AT_BARRIER
+                                   ? basic_block_location(entry->frame, entry->bb)
+                                   : user_location(entry->frame, entry->bb->node->first_statement);
     Text whereabouts = {0};
     for (size_t b = 0; b < MIN(count, MOST_BLOCKS); b++) describe_whereabouts(&whereabouts, blocks[b]);
     if (count > MOST_BLOCKS)
@@ -50,26 +50,26 @@ void report_called_off(Worker *worker, const Supervisor *supervisor, Block *cons
     else
         stop_at(worker, blocks, count, FINDING_TIMEOUT,
                 format_string("%s was still running after %g s", kernel, supervisor->timeout_seconds))
-            ->cure = copy_string("Check that its loops end, or allow a longer --timeout.");
+            ->fix = copy_string("Check that its loops end, or allow a longer --timeout.");
 }
 
 void report_deadlock(Worker *worker, Block *const *blocks, size_t count, uint64_t waiting_blocks) {
     const char *cause = "every warp waits for threads that will never come";
-    const char *cure =
+    const char *fix =
         "Make each barrier's thread count, and each *_sync mask, name only the threads that reach it.";
     const Warp *warp = warp_to_blame(blocks[0]);
-    if (blocks[0]->ready && !has_independent_threads(worker) && top_path(warp)->lanes != warp->live) {
+    if (blocks[0]->ready && !has_independent_threads(worker) && top_entry(warp)->lanes != warp->live) {
         cause = "some lanes spin for ever, and the rest of their warp never gets a turn";
-        cure = "This GPU runs one side of a branch to its end first. Release a lock inside the loop that "
-               "takes it, or run with --gpu h100.";
+        fix = "This GPU runs one side of a branch to its end first. Release a lock inside the loop that "
+              "takes it, or run with --gpu h100.";
     } else if (blocks[0]->ready && waiting_blocks && worker->launch->program->blocks_communicate) {
         cause = "every block on the machine spins for ever, and the others cannot start";
-        cure =
+        fix =
             "A block may wait only for blocks that are resident with it: launch fewer, or split the kernel.";
     } else if (blocks[0]->ready) {
         cause = "a loop repeats for ever, and nothing that it reads can change";
-        cure = "Check the loop's condition. A flag that another thread sets must be volatile or atomic.";
+        fix = "Check the loop's condition. A flag that another thread sets must be volatile or atomic.";
     }
-    stop_at(worker, blocks, count, FINDING_DEADLOCK, format_string("deadlock: %s", cause))->cure =
-        copy_string(cure);
+    stop_at(worker, blocks, count, FINDING_DEADLOCK, format_string("deadlock: %s", cause))->fix =
+        copy_string(fix);
 }

@@ -11,7 +11,7 @@ enum { WEIGHT_ONE = 256, CUBE_FACES = 6 }; // the hardware's weights have eight 
 typedef struct {
     Worker *worker;
     const Op *op;
-    const char *rows;
+    const char *registers;
     unsigned lane;
     TextureUse use;
     TextureDescriptor texture;
@@ -21,7 +21,7 @@ typedef struct {
 } Sampler;
 
 static uint32_t operand(const Sampler *sampler, unsigned source) {
-    return (uint32_t)source_lane(sampler->worker, sampler->op, sampler->rows, source, sampler->lane);
+    return (uint32_t)source_lane(sampler->worker, sampler->op, sampler->registers, source, sampler->lane);
 }
 
 static bool is_sound(const TextureDescriptor *texture) {
@@ -31,13 +31,13 @@ static bool is_sound(const TextureDescriptor *texture) {
 }
 
 static bool open_texture(Sampler *sampler) {
-    uint64_t handle = source_lane(sampler->worker, sampler->op, sampler->rows, HANDLE, sampler->lane);
+    uint64_t handle = source_lane(sampler->worker, sampler->op, sampler->registers, HANDLE, sampler->lane);
     const char *host = lane_memory(sampler->worker, sampler->lane, handle, sizeof sampler->texture, USE_READ);
     if (host) memcpy(&sampler->texture, host, sizeof sampler->texture);
     if (host && is_sound(&sampler->texture)) return true;
     raise_fault(sampler->worker, sampler->op, FINDING_OUT_OF_BOUNDS,
                 "0x%llx is not a texture or surface object", (unsigned long long)handle)
-        ->cure = copy_string("Check that it was created, and has not been destroyed.");
+        ->fix = copy_string("Check that it was created, and has not been destroyed.");
     return false;
 }
 
@@ -216,16 +216,16 @@ static bool sample_inside(Sampler *sampler, const char *texels, const uint32_t *
     return true;
 }
 
-static bool sample_lanes(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+static bool sample_lanes(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     LaneMask reading = 0;
-    Sampler sampler = {worker, op, rows, .use = {op->instruction->variant}};
+    Sampler sampler = {worker, op, registers, .use = {op->instruction->variant}};
     const uint32_t *at[2];
     for (unsigned axis = 0; axis < 2; axis++)
-        at[axis] = (const uint32_t *)operand_row(worker, rows, op_sources(op)[X + axis]);
+        at[axis] = (const uint32_t *)operand_vreg(worker, registers, op_sources(op)[X + axis]);
     const char *texels = NULL;
     uint64_t opened = 0;
     FOR_EACH_LANE (lane, lanes) {
-        uint64_t handle = source_lane(worker, op, rows, HANDLE, sampler.lane = lane);
+        uint64_t handle = source_lane(worker, op, registers, HANDLE, sampler.lane = lane);
         if (!opened || handle != opened) {
             if (!open_texture(&sampler)) return false;
             opened = handle, texels = flat_texels(&sampler);
@@ -235,7 +235,7 @@ static bool sample_lanes(const Op *op, char *rows, LaneMask lanes, Worker *worke
         if (!(texels && sample_inside(&sampler, texels, at, result)) && !sample(&sampler, result))
             return false;
         for (unsigned channel = 0; channel < 4; channel++)
-            set_result_lane(op, rows, channel, lane, result[channel]);
+            set_result_lane(op, registers, channel, lane, result[channel]);
         worker->texels[lane] = sampler.first_read & ~UINT64_C(3);
 
         reading |= sampler.first_read ? lane_bit(lane) : 0;
@@ -245,12 +245,12 @@ static bool sample_lanes(const Op *op, char *rows, LaneMask lanes, Worker *worke
     return true;
 }
 
-const Op *run_texture(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return sample_lanes(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+const Op *run_texture(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return sample_lanes(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
 }
 
 // A surface's first coordinate counts bytes.
-static bool locate(Sampler *sampler, char *rows) {
+static bool locate(Sampler *sampler, char *registers) {
     const TextureDescriptor *surface = &sampler->texture;
     TextureUse use = sampler->use;
     int64_t index[3] = {
@@ -269,26 +269,26 @@ static bool locate(Sampler *sampler, char *rows) {
         char *thread = describe_thread(sampler->worker, sampler->lane);
         raise_fault(sampler->worker, sampler->op, FINDING_OUT_OF_BOUNDS, "%s reached outside a surface",
                     thread)
-            ->cure = copy_string("Its x coordinate counts bytes, not elements.");
+            ->fix = copy_string("Its x coordinate counts bytes, not elements.");
         free(thread);
         return false;
     }
-    set_result_lane(sampler->op, rows, 0, sampler->lane,
+    set_result_lane(sampler->op, registers, 0, sampler->lane,
                     surface->address +
                         ((uint64_t)index[2] * surface->size[1] + (uint64_t)index[1]) * surface->pitch +
                         (uint64_t)index[0]);
-    set_result_lane(sampler->op, rows, 1, sampler->lane, is_inside);
+    set_result_lane(sampler->op, registers, 1, sampler->lane, is_inside);
     return true;
 }
 
-static bool locate_lanes(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+static bool locate_lanes(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     FOR_EACH_LANE (lane, lanes) {
-        Sampler sampler = {worker, op, rows, lane, .use = {op->instruction->variant}};
-        if (!open_texture(&sampler) || !locate(&sampler, rows)) return false;
+        Sampler sampler = {worker, op, registers, lane, .use = {op->instruction->variant}};
+        if (!open_texture(&sampler) || !locate(&sampler, registers)) return false;
     }
     return true;
 }
 
-const Op *run_surface_address(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    return locate_lanes(op, rows, lanes, worker) ? run_next(op, rows, lanes, worker) : op;
+const Op *run_surface_address(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return locate_lanes(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
 }

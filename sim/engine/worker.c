@@ -1,11 +1,11 @@
 #include "sim/engine/worker.h"
 
-#include "sim/engine/paths.h"
+#include "sim/engine/simt_stack.h"
 #include "support/names.h"
 
 #include <string.h>
 
-enum { ID_ROWS = 3 * WARP_SIZE };
+enum { ID_WORDS = 3 * WARP_SIZE };
 
 Worker *worker_create(Launch *launch) {
     const Program *program = launch->program;
@@ -21,19 +21,19 @@ Worker *worker_create(Launch *launch) {
     worker->patterns = allocate(program->sites.count, sizeof *worker->patterns);
     worker->footprints = allocate(program->sites.count, sizeof *worker->footprints);
     worker->counts =
-        allocate_aligned((size_t)launch->warp_count * program->stretch_count * sizeof *worker->counts);
+        allocate_aligned((size_t)launch->warp_count * program->basic_block_count * sizeof *worker->counts);
     worker->unused_frames = allocate(program->routines.count, sizeof *worker->unused_frames);
     return worker;
 }
 
 static void number_threads(Launch *launch) {
-    launch->thread_ids = allocate_aligned((size_t)launch->warp_count * ID_ROWS * sizeof(uint32_t));
+    launch->thread_ids = allocate_aligned((size_t)launch->warp_count * ID_WORDS * sizeof(uint32_t));
     uint32_t thread = 0;
     for (uint32_t z = 0; z < launch->block[2]; z++) {
         for (uint32_t y = 0; y < launch->block[1]; y++) {
             for (uint32_t x = 0; x < launch->block[0]; x++, thread++) {
                 uint32_t *ids =
-                    launch->thread_ids + (size_t)thread / WARP_SIZE * ID_ROWS + thread % WARP_SIZE;
+                    launch->thread_ids + (size_t)thread / WARP_SIZE * ID_WORDS + thread % WARP_SIZE;
                 ids[0] = x, ids[WARP_SIZE] = y, ids[2 * (size_t)WARP_SIZE] = z;
             }
         }
@@ -63,14 +63,14 @@ static Block *new_block(Worker *worker) {
     const Launch *launch = worker->launch;
     Block *block = allocate_aligned(sizeof *block + launch->warp_count * sizeof(Warp));
     block->place = worker->block_places++;
-    block->shared = allocate_aligned(launch->shared_bytes + ROW_BYTES);
+    block->shared = allocate_aligned(launch->shared_bytes + VREG_BYTES);
     for (uint32_t w = 0; w < launch->warp_count; w++) {
         uint32_t threads = MIN(launch->thread_count - w * WARP_SIZE, WARP_SIZE);
         block->warps[w] = (Warp){.index = w,
                                  .launched = ALL_LANES >> (WARP_SIZE - threads),
                                  .block = block,
-                                 .counts = worker->counts + (size_t)w * launch->program->stretch_count,
-                                 .thread_ids = launch->thread_ids + (size_t)w * ID_ROWS};
+                                 .counts = worker->counts + (size_t)w * launch->program->basic_block_count,
+                                 .thread_ids = launch->thread_ids + (size_t)w * ID_WORDS};
     }
     return block;
 }
@@ -95,7 +95,7 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
     block->id[2] = (uint32_t)(index / launch->grid[0] / launch->grid[1]);
     block->sm = sm;
     block->live = block->ready = (WarpMask)((UINT64_C(1) << launch->warp_count) - 1);
-    block->departed = block->strayed = 0;
+    block->departed = block->used_memory = 0;
     block->has_barrier_error = false;
     block->last_warning = NULL;
     block->clock = launch->start_clock;
@@ -103,11 +103,12 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
     const Routine *kernel = launch->program->routines.items[0];
     for (Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         warp->live = warp->launched;
-        warp->strayed = warp->skipped = 0;
+        warp->used_memory = warp->skipped = 0;
         warp->slot = place * launch->warp_count + warp->index;
         warp->progress = (Progress){0};
-        push_path(warp, (Path){kernel->stretches, NULL, enter_frame(worker, warp, kernel, NULL, warp->live),
-                               .lanes = warp->live});
+        push_entry(warp,
+                   (StackEntry){kernel->basic_blocks, NULL,
+                                enter_frame(worker, warp, kernel, NULL, warp->live), .lanes = warp->live});
     }
     NOTIFY(launch, block_started, worker, block);
     worker->epoch++;
@@ -118,7 +119,7 @@ void block_end(Worker *worker, Block *block) {
     NOTIFY(worker->launch, block_ended, worker, block);
     FOR_EACH_LANE (w, block->live) {
         Warp *warp = &block->warps[w];
-        while (warp->depth) remove_lanes(worker, warp, top_path(warp)->frame, top_path(warp)->lanes);
+        while (warp->depth) remove_lanes(worker, warp, top_entry(warp)->frame, top_entry(warp)->lanes);
         warp->resume = NULL;
     }
     FOR_EACH_LANE (number, block->open_barriers) {
@@ -140,7 +141,7 @@ void worker_free(Worker *worker) {
     for (Block *block = worker->unused_blocks, *next; block; block = next) {
         next = block->next_unused;
         for (uint32_t w = 0; w < worker->launch->warp_count; w++) {
-            free(block->warps[w].paths);
+            free(block->warps[w].stack);
             free(block->warps[w].local);
         }
         text_release(&block->output);

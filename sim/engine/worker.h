@@ -5,7 +5,7 @@
 
 // What a launch leaves behind. `findings` ends with the fault, if there was one.
 typedef struct {
-    StretchCounts *counts; // by place in the block, then by stretch
+    BasicBlockCounts *counts; // by place in the block, then by basic block
     Site *sites;
     Findings findings;
     Text output;

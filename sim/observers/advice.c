@@ -12,17 +12,17 @@ typedef struct {
     double warp_instructions;
 } Adviser;
 
-static StretchCounts total_of(const Adviser *adviser, const Stretch *stretch) {
-    return stretch_total(adviser->launch->program, adviser->outcome, adviser->launch->warp_count, stretch);
+static BasicBlockCounts total_of(const Adviser *adviser, const BasicBlock *bb) {
+    return basic_block_total(adviser->launch->program, adviser->outcome, adviser->launch->warp_count, bb);
 }
 
 static void advise(const Adviser *adviser, FindingKind kind, const Location *place, char *message,
-                   char *cure) {
+                   char *fix) {
     ARRAY_PUSH(
         adviser->outcome->findings,
         (Finding){kind, SEVERITY_NOTE, .file = copy_string(place->file->path), .line = place->line,
                   .kernel = copy_string(adviser->launch->program->routines.items[0]->function->source_name),
-                  .message = message, .cure = cure});
+                  .message = message, .fix = fix});
 }
 
 // One source line's accesses to global or to shared memory.
@@ -44,8 +44,8 @@ static void add_site(const Adviser *adviser, Lines *lines, const Routine *routin
            cost = (double)(is_shared ? site->passes : site->sectors);
     if (requests == 0 || instruction->opcode == OP_texture || instruction->access.space >= SPACE_CONSTANT)
         return;
-    StretchCounts total = total_of(
-        adviser, &routine->stretches[routine->function->flow->node_of_statement[instruction->statement]]);
+    BasicBlockCounts total = total_of(
+        adviser, &routine->basic_blocks[routine->function->flow->node_of_statement[instruction->statement]]);
     unsigned bytes = access_bytes(&instruction->access);
     double fewest = requests * ceil(ratio((double)total.lanes, (double)total.runs) * bytes / SECTOR_BYTES);
     // A lone lane has nothing to coalesce with.
@@ -112,32 +112,32 @@ static void advise_memory(const Adviser *adviser, bool is_shared) {
     free(lines.items);
 }
 
-// The idle lanes of all that lies between a branch, or the top of its loop, and where it rejoins.
-static double slots_lost_under(const Adviser *adviser, const Stretch *branch) {
-    const Stretch *end =
-        branch->rejoin ? branch->rejoin : branch->routine->stretches + branch->routine->function->flow->count;
-    StretchCounts own = total_of(adviser, branch);
+// The idle lanes of all that lies between a branch, or the top of its loop, and where it reconverges.
+static double slots_lost_under(const Adviser *adviser, const BasicBlock *branch) {
+    const BasicBlock *end = branch->reconvergence
+                                ? branch->reconvergence
+                                : branch->routine->basic_blocks + branch->routine->function->flow->count;
+    BasicBlockCounts own = total_of(adviser, branch);
     bool is_loop = branch->target && branch->target <= branch;
     double lost = 0, lanes = is_loop ? MIN(adviser->launch->thread_count, (uint32_t)WARP_SIZE)
                                      : ratio((double)own.lanes, (double)own.runs);
-    for (const Stretch *stretch = is_loop ? branch->target : branch + 1; stretch < end; stretch++) {
-        StretchCounts total = total_of(adviser, stretch);
-        lost += MAX((double)total.runs * lanes - (double)total.lanes, 0) * stretch_length(stretch);
+    for (const BasicBlock *bb = is_loop ? branch->target : branch + 1; bb < end; bb++) {
+        BasicBlockCounts total = total_of(adviser, bb);
+        lost += MAX((double)total.runs * lanes - (double)total.lanes, 0) * basic_block_length(bb);
     }
     return lost;
 }
 
 static void advise_divergence(const Adviser *adviser) {
-    const Stretch *worst = NULL;
+    const BasicBlock *worst = NULL;
     double most = WORTHWHILE * adviser->warp_instructions * WARP_SIZE;
-    FOR_EACH_STRETCH(stretch, adviser->launch->program) {
-        double lost = is_conditional_branch(stretch) && total_of(adviser, stretch).events
-                          ? slots_lost_under(adviser, stretch)
-                          : 0;
-        if (lost > most) most = lost, worst = stretch;
+    FOR_EACH_BASIC_BLOCK (bb, adviser->launch->program) {
+        double lost =
+            is_conditional_branch(bb) && total_of(adviser, bb).events ? slots_lost_under(adviser, bb) : 0;
+        if (lost > most) most = lost, worst = bb;
     }
     if (!worst) return;
-    StretchCounts total = total_of(adviser, worst);
+    BasicBlockCounts total = total_of(adviser, worst);
     advise(adviser, FINDING_DIVERGENCE, location_shown(last_statement(worst)->location),
            format_string("this branch splits a warp in %.0f%% of its runs, and idle lanes under it waste "
                          "%.0f%% of the kernel's lane-slots",
@@ -175,14 +175,13 @@ static void advise_occupancy(const Adviser *adviser, BlockDemand demand) {
 static void advise_calls(const Adviser *adviser) {
     enum { CALLS_A_WARP = 4, INSTRUCTIONS_A_CALL = 200 };
     double warps = (double)adviser->launch->block_count * adviser->launch->warp_count;
-    FOR_EACH_STRETCH(stretch, adviser->launch->program) {
-        if (stretch->ending != END_CALL || stretch->node->control->sources[0].kind == OPERAND_FUNCTION)
-            continue;
-        double calls = (double)total_of(adviser, stretch).runs;
+    FOR_EACH_BASIC_BLOCK (bb, adviser->launch->program) {
+        if (bb->ending != END_CALL || bb->node->control->sources[0].kind == OPERAND_FUNCTION) continue;
+        double calls = (double)total_of(adviser, bb).runs;
         if (calls < CALLS_A_WARP * warps || calls * INSTRUCTIONS_A_CALL < adviser->warp_instructions)
             continue;
         const __auto_type costs = &adviser->launch->machine->operations;
-        advise(adviser, FINDING_INDIRECT_CALL, location_shown(last_statement(stretch)->location),
+        advise(adviser, FINDING_INDIRECT_CALL, location_shown(last_statement(bb)->location),
                format_string("an indirect call in a hot loop: each warp makes %.0f, at about %u cycles each, "
                              "and none can be inlined",
                              calls / warps, costs->call.latency + costs->call_return.latency),
@@ -192,8 +191,8 @@ static void advise_calls(const Adviser *adviser) {
 
 void give_advice(const Launch *launch, BlockDemand demand, Outcome *outcome) {
     Adviser adviser = {launch, outcome, 0};
-    FOR_EACH_STRETCH(stretch, launch->program)
-    adviser.warp_instructions += (double)total_of(&adviser, stretch).runs * stretch_length(stretch);
+    FOR_EACH_BASIC_BLOCK (bb, launch->program)
+        adviser.warp_instructions += (double)total_of(&adviser, bb).runs * basic_block_length(bb);
     advise_memory(&adviser, false);
     advise_memory(&adviser, true);
     advise_calls(&adviser);

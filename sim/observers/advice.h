@@ -1,4 +1,4 @@
-// What would make a launch faster, with the line and the size of the prize.
+// What would make a launch faster, with the line and the size of the estimated saving.
 #pragma once
 
 #include "models/occupancy.h"

@@ -17,7 +17,7 @@ typedef struct {
 } Split;
 
 typedef struct {
-    Decisions *decisions; // by stretch
+    Decisions *decisions; // by basic block
     Split splits[WARP_SIZE];
     uint32_t split_count;
 } WatchedWarp;
@@ -31,7 +31,7 @@ typedef struct {
 struct BranchWatch {
     const Launch *launch;
     uint32_t window;
-    Branch *branches;         // by stretch
+    Branch *branches;         // by basic block
     ARRAY(WatchedWarp) warps; // by the block's place, then by warp
 };
 
@@ -65,46 +65,49 @@ static void charge_idle_lanes(BranchWatch *watch, WatchedWarp *warp, LaneMask ru
 }
 
 // Of an indexed branch, those that go with the first lane count as taken.
-static LaneMask taken_lanes(const Worker *worker, const Stretch *stretch, const char *rows, LaneMask lanes) {
-    LaneMask taken = lanes & (operand_word(worker, rows, stretch->guard) ^ stretch->flip), first = taken;
-    FOR_EACH_LANE (lane, stretch->ending == END_SWITCH ? taken : 0)
-        if (source_lane(worker, stretch->control, rows, 0, lane) !=
-            source_lane(worker, stretch->control, rows, 0, first_lane(first)))
+static LaneMask taken_lanes(const Worker *worker, const BasicBlock *bb, const char *registers,
+                            LaneMask lanes) {
+    LaneMask taken = lanes & (operand_word(worker, registers, bb->guard) ^ bb->flip), first = taken;
+    FOR_EACH_LANE (lane, bb->ending == END_SWITCH ? taken : 0)
+        if (source_lane(worker, bb->control, registers, 0, lane) !=
+            source_lane(worker, bb->control, registers, 0, first_lane(first)))
             taken &= ~lane_bit(lane);
     return taken;
 }
 
-static void on_stretch(void *self, Worker *worker, const Stretch *stretch, const char *rows, LaneMask lanes) {
+static void on_basic_block(void *self, Worker *worker, const BasicBlock *bb, const char *registers,
+                           LaneMask lanes) {
     BranchWatch *watch = self;
     WatchedWarp *warp =
         &watch->warps.items[worker->warp->block->place * watch->launch->warp_count + worker->warp->index];
-    if (warp->split_count) charge_idle_lanes(watch, warp, lanes, stretch_length(stretch));
-    if (!is_conditional_branch(stretch)) return;
-    Branch *branch = &watch->branches[stretch->index];
-    LaneMask taken = taken_lanes(worker, stretch, rows, lanes);
+    if (warp->split_count) charge_idle_lanes(watch, warp, lanes, basic_block_length(bb));
+    if (!is_conditional_branch(bb)) return;
+    Branch *branch = &watch->branches[bb->index];
+    LaneMask taken = taken_lanes(worker, bb, registers, lanes);
     bool diverges = taken && taken != lanes;
     branch_counts_add(&branch->counts, &(BranchCounts){.executions = 1,
                                                        .divergent_executions = diverges,
                                                        .decisions = lane_count(lanes),
                                                        .taken = lane_count(taken)});
     if (diverges && warp->split_count < WARP_SIZE)
-        warp->splits[warp->split_count++] = (Split){stretch->index, {taken, lanes & ~taken}};
-    if (branch->is_weighed) append(&warp->decisions[stretch->index], lanes, taken);
+        warp->splits[warp->split_count++] = (Split){bb->index, {taken, lanes & ~taken}};
+    if (branch->is_weighed) append(&warp->decisions[bb->index], lanes, taken);
 }
 
 static void on_block_started(void *self, Worker *worker, Block *block) {
     BranchWatch *watch = self;
     while (watch->warps.count < (size_t)(block->place + 1) * worker->launch->warp_count)
-        ARRAY_PUSH(watch->warps, (WatchedWarp){.decisions = allocate(worker->launch->program->stretch_count,
-                                                                     sizeof(Decisions))});
+        ARRAY_PUSH(watch->warps,
+                   (WatchedWarp){
+                       .decisions = allocate(worker->launch->program->basic_block_count, sizeof(Decisions))});
 }
 
 // A last short window counts only if it is the block's only one.
-static void cut_into_windows(const BranchWatch *watch, const WatchedWarp *warps, uint32_t stretch) {
-    Branch *branch = &watch->branches[stretch];
+static void cut_into_windows(const BranchWatch *watch, const WatchedWarp *warps, uint32_t bb) {
+    Branch *branch = &watch->branches[bb];
     uint64_t windows = 0, filled = 0, ones = 0;
     for (const WatchedWarp *warp = warps; warp < warps + watch->launch->warp_count; warp++) {
-        Decisions *decisions = &warp->decisions[stretch];
+        Decisions *decisions = &warp->decisions[bb];
         for (uint64_t at = 0, count; at < decisions->count; at += count) {
             count = MIN(MIN(64 - at % 64, decisions->count - at), watch->window - filled);
             ones +=
@@ -123,32 +126,33 @@ static void cut_into_windows(const BranchWatch *watch, const WatchedWarp *warps,
 static void on_block_ended(void *self, Worker *worker, Block *block) {
     BranchWatch *watch = self;
     WatchedWarp *warps = &watch->warps.items[block->place * worker->launch->warp_count];
-    for (uint32_t s = 0; s < worker->launch->program->stretch_count; s++)
+    for (uint32_t s = 0; s < worker->launch->program->basic_block_count; s++)
         if (watch->branches[s].is_weighed) cut_into_windows(watch, warps, s);
     for (uint32_t w = 0; w < worker->launch->warp_count; w++) warps[w].split_count = 0;
 }
 
 BranchWatch *branches_attach(Launch *launch, uint32_t window) {
     BranchWatch *watch = allocate(1, sizeof *watch);
-    *watch =
-        (BranchWatch){launch, window, .branches = allocate(launch->program->stretch_count, sizeof(Branch))};
+    *watch = (BranchWatch){launch, window,
+                           .branches = allocate(launch->program->basic_block_count, sizeof(Branch))};
     FOR_EACH (routine, launch->program->routines) {
-        if (!(*routine)->stretches) continue;
+        if (!(*routine)->basic_blocks) continue;
         const Flow *flow = (*routine)->function->flow;
         Loops loops = loops_of(flow);
         for (uint32_t n = 0; n < flow->count; n++)
-            watch->branches[(*routine)->stretches[n].index].is_weighed =
-                is_conditional_branch(&(*routine)->stretches[n]) && !closes_or_leaves_loop(flow, &loops, n);
+            watch->branches[(*routine)->basic_blocks[n].index].is_weighed =
+                is_conditional_branch(&(*routine)->basic_blocks[n]) &&
+                !closes_or_leaves_loop(flow, &loops, n);
         loops_release(&loops);
     }
     launch_observe(launch, (Observer){watch, .block_started = on_block_started, .block_ended = on_block_ended,
-                                      .stretch = on_stretch});
+                                      .bb = on_basic_block});
     return watch;
 }
 
-static void widen_loop(BranchCounts *loop, const Stretch *stretch) {
-    const Statement *statements = stretch->routine->function->body->statements;
-    for (uint32_t s = stretch->node->first_statement; s < stretch->node->end_statement; s++) {
+static void widen_loop(BranchCounts *loop, const BasicBlock *bb) {
+    const Statement *statements = bb->routine->function->body->statements;
+    for (uint32_t s = bb->node->first_statement; s < bb->node->end_statement; s++) {
         const Location *place = statements[s].location;
         while (place->inlined_at && (place->file->is_library || loop->file != place->file->path))
             place = place->inlined_at;
@@ -170,15 +174,15 @@ static void list_routine(const BranchWatch *watch, const CountPlan *plan, const 
         sums[l] = (BranchCounts){place->file->path, place->line, place->line, .ptx_line = first->ptx_line};
     }
     for (uint32_t n = 0; n < flow->count; n++) {
-        const Stretch *stretch = &routine->stretches[n];
-        Branch branch = watch->branches[stretch->index];
+        const BasicBlock *bb = &routine->basic_blocks[n];
+        Branch branch = watch->branches[bb->index];
         bool is_listed = branch.counts.executions > 0 &&
-                         plan->statements[routine->index][stretch->node->end_statement - 1].is_counted;
+                         plan->statements[routine->index][bb->node->end_statement - 1].is_counted;
         if (is_listed) {
-            const Location *place = location_shown(last_statement(stretch)->location);
+            const Location *place = location_shown(last_statement(bb)->location);
             branch.counts.file = place->file->path;
             branch.counts.line = place->line;
-            branch.counts.ptx_line = last_statement(stretch)->ptx_line;
+            branch.counts.ptx_line = last_statement(bb)->ptx_line;
             branch.counts.weighed_decisions = branch.is_weighed ? branch.counts.decisions : 0;
             branch.counts.divergent_decisions =
                 branch.counts.weighed_decisions *
@@ -186,7 +190,7 @@ static void list_routine(const BranchWatch *watch, const CountPlan *plan, const 
             ARRAY_PUSH(counts->branches, branch.counts);
         }
         for (uint32_t l = loops.innermost[n]; l != NO_LOOP; l = loops.loops.items[l].parent) {
-            widen_loop(&sums[l], stretch);
+            widen_loop(&sums[l], bb);
             if (is_listed) branch_counts_add(&sums[l], &branch.counts);
         }
     }
@@ -199,9 +203,9 @@ static void list_routine(const BranchWatch *watch, const CountPlan *plan, const 
 void branches_finish(BranchWatch *watch, const CountPlan *plan, LaunchCounts *counts) {
     counts->branch_window = watch->window;
     FOR_EACH (routine, plan->program->routines)
-        if ((*routine)->stretches) list_routine(watch, plan, *routine, counts);
+        if ((*routine)->basic_blocks) list_routine(watch, plan, *routine, counts);
     FOR_EACH (warp, watch->warps) {
-        for (uint32_t s = 0; s < plan->program->stretch_count; s++) free(warp->decisions[s].words.items);
+        for (uint32_t s = 0; s < plan->program->basic_block_count; s++) free(warp->decisions[s].words.items);
         free(warp->decisions);
     }
     free(watch->warps.items);

@@ -23,7 +23,7 @@ static int compare_locations(const void *a, const void *b) {
 }
 
 static uint32_t statement_count(const Routine *routine) {
-    return routine->stretches ? routine->function->body->statement_count : 0;
+    return routine->basic_blocks ? routine->function->body->statement_count : 0;
 }
 
 static void list_lines(CountPlan *plan) {
@@ -66,10 +66,10 @@ void count_plan_release(CountPlan *plan) {
     free(plan->lines.items);
 }
 
-static void count_ending(Counts *counts, const Stretch *stretch, StretchCounts sum) {
-    const Instruction *control = stretch->node->control;
+static void count_ending(Counts *counts, const BasicBlock *bb, BasicBlockCounts sum) {
+    const Instruction *control = bb->node->control;
     if (control->opcode == OP_barrier) counts->barrier_arrivals += sum.events;
-    if (is_conditional_branch(stretch)) {
+    if (is_conditional_branch(bb)) {
         counts->branches += sum.runs;
         counts->divergent_branches += sum.events;
     }
@@ -79,26 +79,26 @@ static void count_ending(Counts *counts, const Stretch *stretch, StretchCounts s
     }
 }
 
-static void count_stretch(const CountPlan *plan, const Outcome *outcome, const Stretch *stretch,
-                          LaunchCounts *counts) {
-    const StretchCounts *by_warp = outcome->counts + stretch->index;
-    size_t stride = plan->program->stretch_count;
-    StretchCounts sum = stretch_total(plan->program, outcome, (uint32_t)counts->warps.count, stretch);
+static void count_basic_block(const CountPlan *plan, const Outcome *outcome, const BasicBlock *bb,
+                              LaunchCounts *counts) {
+    const BasicBlockCounts *by_warp = outcome->counts + bb->index;
+    size_t stride = plan->program->basic_block_count;
+    BasicBlockCounts sum = basic_block_total(plan->program, outcome, (uint32_t)counts->warps.count, bb);
     double weight = 0;
     bool counts_barrier = false;
-    for (uint32_t s = stretch->node->first_statement; s < stretch->node->end_statement && sum.runs; s++) {
-        StatementPlace place = plan->statements[stretch->routine->index][s];
+    for (uint32_t s = bb->node->first_statement; s < bb->node->end_statement && sum.runs; s++) {
+        StatementPlace place = plan->statements[bb->routine->index][s];
         if (!place.is_counted) continue;
-        InstructionClass class = stretch->routine->function->body->statements[s].class;
+        InstructionClass class = bb->routine->function->body->statements[s].class;
         Counts *line = &counts->lines.items[place.line].counts;
         line->warp_instructions += sum.runs;
         line->thread_instructions += sum.lanes;
         line->warp_ops += plan->cost->weights[class] * (double)sum.runs;
         counts->mix[class] += sum.runs;
         weight += plan->cost->weights[class];
-        if (s + 1 < stretch->node->end_statement || !stretch->node->control) continue;
-        count_ending(line, stretch, sum);
-        counts_barrier = stretch->ending == END_BARRIER;
+        if (s + 1 < bb->node->end_statement || !bb->node->control) continue;
+        count_ending(line, bb, sum);
+        counts_barrier = bb->ending == END_BARRIER;
     }
     for (size_t w = 0; w < counts->warps.count && sum.runs; w++) {
         counts->warps.items[w].warp_ops += weight * (double)by_warp[w * stride].runs;
@@ -124,25 +124,25 @@ static void count_site(Counts *counts, const Instruction *instruction, const Sit
     }
 }
 
-static void count_stalls(const CountPlan *plan, const TimingResult *timed, LaunchCounts *counts) {
-    for (size_t w = 0; w < counts->warps.count; w++) counts->warps.items[w].stalls = timed->by_warp[w];
+static void count_stalls(const CountPlan *plan, const LaunchStalls *stalls, LaunchCounts *counts) {
+    for (size_t w = 0; w < counts->warps.count; w++) counts->warps.items[w].stalls = stalls->by_warp[w];
     for (size_t r = 0; r < plan->program->routines.count; r++) {
         for (uint32_t s = 0; s < statement_count(plan->program->routines.items[r]); s++) {
             StatementPlace place = plan->statements[r][s];
             if (place.is_counted)
-                stalls_add(&counts->lines.items[place.line].stalls, &timed->by_statement[r][s]);
+                stalls_add(&counts->lines.items[place.line].stalls, &stalls->by_statement[r][s]);
         }
     }
 }
 
 LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_t warp_count,
-                          const TimingResult *timed) {
+                          const LaunchStalls *stalls) {
     LaunchCounts counts = {.warps = {allocate(warp_count, sizeof(WarpCounts)), warp_count, warp_count},
                            .lines = {allocate(plan->lines.count, sizeof(LineCounts)), 0, plan->lines.count}};
     FOR_EACH (entry, plan->program->routines) {
         const Routine *routine = *entry;
-        for (uint32_t n = 0; routine->stretches && n < routine->function->flow->count; n++)
-            count_stretch(plan, outcome, &routine->stretches[n], &counts);
+        for (uint32_t n = 0; routine->basic_blocks && n < routine->function->flow->count; n++)
+            count_basic_block(plan, outcome, &routine->basic_blocks[n], &counts);
         for (uint32_t s = routine->first_site; s < routine->first_site + routine->site_count; s++) {
             const Instruction *instruction = plan->program->sites.items[s];
             StatementPlace place = plan->statements[routine->index][instruction->statement];
@@ -150,7 +150,7 @@ LaunchCounts count_launch(const CountPlan *plan, const Outcome *outcome, uint32_
                 count_site(&counts.lines.items[place.line].counts, instruction, &outcome->sites[s]);
         }
     }
-    if (timed) count_stalls(plan, timed, &counts);
+    if (stalls) count_stalls(plan, stalls, &counts);
     for (size_t l = 0; l < plan->lines.count; l++) {
         LineCounts line = counts.lines.items[l];
         if (!line.counts.warp_instructions && !stalls_total(&line.stalls)) continue;
@@ -169,12 +169,12 @@ void launch_counts_release(LaunchCounts *counts) {
     *counts = (LaunchCounts){0};
 }
 
-StretchCounts stretch_total(const Program *program, const Outcome *outcome, uint32_t warp_count,
-                            const Stretch *stretch) {
-    StretchCounts sum = {0};
+BasicBlockCounts basic_block_total(const Program *program, const Outcome *outcome, uint32_t warp_count,
+                                   const BasicBlock *bb) {
+    BasicBlockCounts sum = {0};
     for (size_t w = 0; w < warp_count; w++) {
-        const StretchCounts *each = &outcome->counts[w * program->stretch_count + stretch->index];
-        sum = (StretchCounts){sum.runs + each->runs, sum.lanes + each->lanes, sum.events + each->events};
+        const BasicBlockCounts *each = &outcome->counts[w * program->basic_block_count + bb->index];
+        sum = (BasicBlockCounts){sum.runs + each->runs, sum.lanes + each->lanes, sum.events + each->events};
     }
     return sum;
 }

@@ -3,8 +3,9 @@
 
 #include "isa/operation.h"
 #include "models/cost.h"
-#include "sim/timing/timing.h"
+#include "sim/observers/stalls.h"
 #include "support/alloc.h"
+#include "support/statistics.h"
 
 // The members' names are the report's keys. A request is one warp's execution of a memory instruction.
 #define COUNTERS(X)                    \
@@ -54,13 +55,13 @@ typedef struct {
 } LineCounts;
 
 // A conditional branch, or all those in a loop together.
-#define BRANCH_COUNTERS(X)                                                        \
-    X(executions) /* by a warp */                                                 \
-    X(divergent_executions)                                                       \
-    X(decisions) /* by a thread */                                                \
-    X(taken)                                                                      \
-    X(lost_lane_slots)     /* idle lanes times instructions, until they rejoin */ \
-    X(weighed_decisions)   /* those that Lbdiv counts */                          \
+#define BRANCH_COUNTERS(X)                                                            \
+    X(executions) /* by a warp */                                                     \
+    X(divergent_executions)                                                           \
+    X(decisions) /* by a thread */                                                    \
+    X(taken)                                                                          \
+    X(lost_lane_slots)     /* idle lanes times instructions, until they reconverge */ \
+    X(weighed_decisions)   /* those that Lbdiv counts */                              \
     X(divergent_decisions) /* the same, times the share of windows that diverged */
 
 typedef struct {

@@ -17,11 +17,11 @@ static bool waits_for_sfu(const Instruction *instruction) {
 
 // Loads that do not depend on each other wait together, so what counts is the longest chain of them.
 // `depths` is by register, and goes on rising from `*base`, so that it needs no clearing.
-static uint32_t longest_chain(const Stretch *stretch, InstructionFilter *blocks, uint32_t *depths,
+static uint32_t longest_chain(const BasicBlock *bb, InstructionFilter *blocks, uint32_t *depths,
                               uint32_t *base) {
     uint32_t start = *base;
-    for (uint32_t i = stretch->node->first_instruction; i < stretch->node->end_instruction; i++) {
-        const Instruction *instruction = &stretch->routine->function->body->instructions[i];
+    for (uint32_t i = bb->node->first_instruction; i < bb->node->end_instruction; i++) {
+        const Instruction *instruction = &bb->routine->function->body->instructions[i];
         uint32_t depth = start;
         for (uint32_t s = 0; s < read_count(instruction); s++)
             if (register_read(instruction, s))
@@ -38,12 +38,12 @@ static bool count_points(const Program *program, InstructionFilter *blocks, uint
     bool has_any = false;
     FOR_EACH (routine, program->routines) {
         const Function *function = (*routine)->function;
-        if (!(*routine)->stretches) continue;
+        if (!(*routine)->basic_blocks) continue;
         uint32_t *depths = allocate(function->body->register_count, sizeof *depths), base = 0;
-        for (const Stretch *stretch = (*routine)->stretches;
-             stretch < (*routine)->stretches + function->flow->count; stretch++) {
-            uint32_t count = longest_chain(stretch, blocks, depths, &base) + (stretch->ending == END_BARRIER);
-            points[stretch->index] = (uint8_t)MIN(count, (uint32_t)UINT8_MAX);
+        for (const BasicBlock *bb = (*routine)->basic_blocks;
+             bb < (*routine)->basic_blocks + function->flow->count; bb++) {
+            uint32_t count = longest_chain(bb, blocks, depths, &base) + (bb->ending == END_BARRIER);
+            points[bb->index] = (uint8_t)MIN(count, (uint32_t)UINT8_MAX);
             has_any |= count > 0;
         }
         free(depths);
@@ -52,7 +52,7 @@ static bool count_points(const Program *program, InstructionFilter *blocks, uint
 }
 
 uint8_t *blocking_points(const Program *program) {
-    uint8_t *points = allocate(program->stretch_count, 1);
+    uint8_t *points = allocate(program->basic_block_count, 1);
     if (!count_points(program, waits_for_memory, points)) count_points(program, waits_for_sfu, points);
     return points;
 }
@@ -62,11 +62,11 @@ Metrics launch_metrics(const Launch *launch, const Outcome *outcome, const uint8
     double threads = blocks * launch->thread_count, warp_instructions = 0, bytes = 0,
            warps = launch->warp_count;
     Metrics metrics = {.regions = 1};
-    FOR_EACH_STRETCH(stretch, launch->program) {
-        StretchCounts total = stretch_total(launch->program, outcome, launch->warp_count, stretch);
-        warp_instructions += (double)total.runs * stretch_length(stretch);
-        metrics.instructions += ratio((double)total.lanes * stretch_length(stretch), threads);
-        metrics.regions += ratio((double)total.lanes * blocking[stretch->index], threads);
+    FOR_EACH_BASIC_BLOCK (bb, launch->program) {
+        BasicBlockCounts total = basic_block_total(launch->program, outcome, launch->warp_count, bb);
+        warp_instructions += (double)total.runs * basic_block_length(bb);
+        metrics.instructions += ratio((double)total.lanes * basic_block_length(bb), threads);
+        metrics.regions += ratio((double)total.lanes * blocking[bb->index], threads);
     }
     for (size_t s = 0; s < launch->program->sites.count; s++)
         if (launch->program->sites.items[s]->access.space < SPACE_CONSTANT &&

@@ -3,7 +3,7 @@
 
 #include "sim/observers/count_plan.h"
 
-// How often a thread blocks in each stretch. The caller frees it.
+// How often a thread blocks in each basic block. The caller frees it.
 uint8_t *blocking_points(const Program *program);
 
 // `blocks` is how many of the launch's ran.

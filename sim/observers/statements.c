@@ -15,12 +15,12 @@ static uint32_t *tell_until(StatementWatch *watch, const Worker *worker, const F
     while (watch->next.count <= place) ARRAY_PUSH(watch->next, 0);
     uint32_t *next = &watch->next.items[place];
     for (uint32_t s = *next ? *next - 1 : node->first_statement; s < end; s++)
-        watch->statement(watch->self, worker, s, top_path(warp)->lanes);
+        watch->statement(watch->self, worker, s, top_entry(warp)->lanes);
     *next = end + 1;
     return next;
 }
 
-static void on_instruction(void *self, Worker *worker, const Op *op, const char *rows, LaneMask lanes) {
+static void on_instruction(void *self, Worker *worker, const Op *op, const char *registers, LaneMask lanes) {
     StatementWatch *watch = self;
     const Instruction *instruction = op->instruction;
     const Flow *flow = worker->frame->routine->function->flow;
@@ -29,16 +29,17 @@ static void on_instruction(void *self, Worker *worker, const Op *op, const char 
                     instruction->statement + 1))
         return;
     uint64_t addresses[WARP_SIZE] = {0};
-    generic_addresses(worker, op, rows, lanes, 0, instruction->access.space, addresses);
+    generic_addresses(worker, op, registers, lanes, 0, instruction->access.space, addresses);
     watch->access(watch->self, worker, instruction, lanes, addresses);
 }
 
-static void on_stretch(void *self, Worker *worker, const Stretch *stretch, const char *rows, LaneMask lanes) {
-    (void)rows, (void)lanes;
-    uint32_t *next = tell_until(self, worker, stretch->node, stretch->node->end_statement);
+static void on_basic_block(void *self, Worker *worker, const BasicBlock *bb, const char *registers,
+                           LaneMask lanes) {
+    (void)registers, (void)lanes;
+    uint32_t *next = tell_until(self, worker, bb->node, bb->node->end_statement);
     if (next) *next = 0;
 }
 
 void statements_attach(Launch *launch, StatementWatch *watch) {
-    launch_observe(launch, (Observer){watch, on_instruction, .stretch = on_stretch});
+    launch_observe(launch, (Observer){watch, on_instruction, .bb = on_basic_block});
 }

@@ -1,4 +1,4 @@
-// Turns the engine's stretches into one event for each PTX instruction, in order.
+// Turns the engine's basic blocks into one event for each PTX instruction, in order.
 #pragma once
 
 #include "sim/engine/state.h"
@@ -12,10 +12,10 @@ typedef struct {
                    const uint64_t addresses[WARP_SIZE]);
     uint64_t first_block, last_block;
     ARRAY(uint32_t)
-    next; // by the block's place and warp: the first statement untold, from 1; 0 between stretches
+    next; // by the block's place and warp: the first statement untold, from 1; 0 between basic blocks
 } StatementWatch;
 
-// The program must be built to observe stretches, and these.
+// The program must be built to observe basic blocks, and these.
 bool statements_observe(const Instruction *instruction);
 // Free `next.items` after the launch.
 void statements_attach(Launch *launch, StatementWatch *watch);

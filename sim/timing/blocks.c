@@ -1,21 +1,24 @@
 // Starts blocks on an SM as room comes free, and ends them.
 #include "sim/timing/readiness.h"
 
-static void prepare_place(Clockwork *clockwork, TimedBlock *block) {
-    const Assembly *assembly = clockwork->request.assembly;
-    block->warps = arena_allocate(&clockwork->arena, clockwork->launch->warp_count, sizeof *block->warps);
-    for (TimedWarp *warp = block->warps; warp < block->warps + clockwork->launch->warp_count; warp++) {
-        warp->scoreboard = arena_allocate(&clockwork->arena, assembly->slot_count, sizeof *warp->scoreboard);
-        warp->requests = arena_allocate(&clockwork->arena, assembly->most_requests, sizeof *warp->requests);
-        warp->stalls = &clockwork->result->by_warp[warp - block->warps];
+static void prepare_place(TimedLaunch *timed_launch, TimedBlock *block) {
+    const LoweredKernel *lowered_kernel = timed_launch->request.lowered_kernel;
+    block->warps =
+        arena_allocate(&timed_launch->arena, timed_launch->launch->warp_count, sizeof *block->warps);
+    for (TimedWarp *warp = block->warps; warp < block->warps + timed_launch->launch->warp_count; warp++) {
+        warp->scoreboard =
+            arena_allocate(&timed_launch->arena, lowered_kernel->slot_count, sizeof *warp->scoreboard);
+        warp->requests =
+            arena_allocate(&timed_launch->arena, lowered_kernel->most_requests, sizeof *warp->requests);
+        warp->stalls = &timed_launch->result->stalls.by_warp[warp - block->warps];
         warp->block = block;
     }
 }
 
-static void start_warp(const Clockwork *clockwork, Sm *sm, TimedWarp *warp, Cycle at) {
+static void start_warp(const TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, Cycle at) {
     Scheduler *scheduler = warp->scheduler =
-        &sm->schedulers[sm->next_scheduler++ % clockwork->machine->sm.schedulers];
-    for (Scheduler *other = sm->schedulers; other < sm->schedulers + clockwork->machine->sm.schedulers;
+        &sm->schedulers[sm->next_scheduler++ % timed_launch->machine->sm.schedulers];
+    for (Scheduler *other = sm->schedulers; other < sm->schedulers + timed_launch->machine->sm.schedulers;
          other++)
         if (other->count < scheduler->count) scheduler = warp->scheduler = other;
     warp->place = scheduler->count++;
@@ -27,56 +30,57 @@ static void start_warp(const Clockwork *clockwork, Sm *sm, TimedWarp *warp, Cycl
     warp->last_op = NULL;
 }
 
-static void start_block(Clockwork *clockwork, Sm *sm, TimedBlock *block, Cycle now) {
-    const Launch *launch = clockwork->launch;
-    const __auto_type cost = &clockwork->machine->launch;
-    const MemorySystem *memory = &clockwork->chip->memory;
+static void start_block(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block, Cycle now) {
+    const Launch *launch = timed_launch->launch;
+    const __auto_type cost = &timed_launch->machine->launch;
+    const MemorySystem *memory = &timed_launch->chip->memory;
     double sent =
-        serve(&clockwork->dispatcher, memory->window, (double)now, cost->cycles_per_block / memory->share);
+        serve(&timed_launch->dispatcher, memory->window, (double)now, cost->cycles_per_block / memory->share);
     double setting_up = cost->sm_cycles_per_block + launch->warp_count * cost->sm_cycles_per_warp;
     Cycle at = (Cycle)(serve(&sm->starter, sent, sent, setting_up) + setting_up) + cost->block_latency;
-    if (!block->warps) prepare_place(clockwork, block);
-    block->block =
-        block_start(clockwork->worker, clockwork->next_block++, sm->index, (uint32_t)(block - sm->blocks));
+    if (!block->warps) prepare_place(timed_launch, block);
+    block->block = block_start(timed_launch->worker, timed_launch->next_block++, sm->index,
+                               (uint32_t)(block - sm->blocks));
     block->unfinished = launch->warp_count;
     block->free_at = at;
     if (!sm->resident++) sm->busy_since = MAX(at, sm->busy_since);
     for (uint32_t w = 0; w < launch->warp_count; w++) {
         block->warps[w].warp = &block->block->warps[w];
-        start_warp(clockwork, sm, &block->warps[w], at);
+        start_warp(timed_launch, sm, &block->warps[w], at);
     }
-    for (uint32_t w = 0; w < launch->warp_count; w++) refill_warp(clockwork, sm, &block->warps[w]);
+    for (uint32_t w = 0; w < launch->warp_count; w++) refill_warp(timed_launch, sm, &block->warps[w]);
     sm->needs_choices = true;
     sm->next = MIN(sm->next, now);
 }
 
-void start_blocks(Clockwork *clockwork, Sm *sm, Cycle now, uint32_t most) {
-    for (TimedBlock *block = sm->blocks; block < sm->blocks + clockwork->launch->blocks_per_sm && most;
+void start_blocks(TimedLaunch *timed_launch, Sm *sm, Cycle now, uint32_t most) {
+    for (TimedBlock *block = sm->blocks; block < sm->blocks + timed_launch->launch->blocks_per_sm && most;
          block++) {
-        if (block->block || clockwork->next_block == clockwork->block_count || clockwork->worker->has_faulted)
+        if (block->block || timed_launch->next_block == timed_launch->block_count ||
+            timed_launch->worker->has_faulted)
             continue;
-        start_block(clockwork, sm, block, MAX(now, block->free_at));
+        start_block(timed_launch, sm, block, MAX(now, block->free_at));
         most--;
     }
 }
 
-static void end_block(Clockwork *clockwork, Sm *sm, TimedBlock *block) {
-    uint64_t wave = (uint64_t)clockwork->sm_count * clockwork->launch->blocks_per_sm;
-    block_end(clockwork->worker, block->block);
+static void end_block(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block) {
+    uint64_t wave = (uint64_t)timed_launch->sm_count * timed_launch->launch->blocks_per_sm;
+    block_end(timed_launch->worker, block->block);
     block->block = NULL;
-    clockwork->end = MAX(clockwork->end, block->free_at);
-    if (clockwork->finished_blocks / wave < COUNT_OF(clockwork->wave_ends))
-        clockwork->wave_ends[clockwork->finished_blocks / wave] +=
-            (double)(block->free_at - clockwork->start) / (double)wave;
-    clockwork->finished_blocks++;
+    timed_launch->end = MAX(timed_launch->end, block->free_at);
+    if (timed_launch->finished_blocks / wave < COUNT_OF(timed_launch->wave_ends))
+        timed_launch->wave_ends[timed_launch->finished_blocks / wave] +=
+            (double)(block->free_at - timed_launch->start) / (double)wave;
+    timed_launch->finished_blocks++;
     if (!--sm->resident) {
-        clockwork->busy_sm_cycles += (double)MAX(block->free_at - sm->busy_since, 0);
+        timed_launch->busy_sm_cycles += (double)MAX(block->free_at - sm->busy_since, 0);
         sm->busy_since = MAX(sm->busy_since, block->free_at);
     }
     sm->has_room = sm->needs_choices = true;
 }
 
-void retire_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+void retire_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
     Scheduler *scheduler = warp->scheduler;
     scheduler->count--;
     for (uint32_t place = warp->place; place < scheduler->count; place++) {
@@ -88,8 +92,8 @@ void retire_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
     scheduler->ready[scheduler->count] = NEVER;
     scheduler->wants[scheduler->count] = WANTS_NOTHING;
     if (scheduler->last > warp->place) scheduler->last--;
-    clockwork->result->total.warp_cycles += (double)(warp->since - warp->started);
+    timed_launch->result->total.warp_cycles += (double)(warp->since - warp->started);
     warp->block->free_at = MAX(warp->block->free_at, warp->since);
-    clockwork->last_access = MAX(clockwork->last_access, warp->accesses_done);
-    if (!--warp->block->unfinished) end_block(clockwork, sm, warp->block);
+    timed_launch->last_access = MAX(timed_launch->last_access, warp->accesses_done);
+    if (!--warp->block->unfinished) end_block(timed_launch, sm, warp->block);
 }

@@ -23,98 +23,102 @@ void chip_release(Chip *chip) {
 }
 
 // Whole waves are left out of a sample, so that its last one is as full as the grid's.
-static void choose_blocks(Clockwork *clockwork) {
-    const Launch *launch = clockwork->launch;
-    uint32_t sms = clockwork->machine->sm.count;
+static void choose_blocks(TimedLaunch *timed_launch) {
+    const Launch *launch = timed_launch->launch;
+    uint32_t sms = timed_launch->machine->sm.count;
     uint64_t wave = (uint64_t)sms * launch->blocks_per_sm, waves = launch->block_count / wave;
-    clockwork->sm_count = (uint32_t)MIN(sms, launch->block_count);
-    clockwork->block_count = launch->block_count;
-    if (!clockwork->request.samples || waves <= SAMPLED_WAVES) return;
-    if (waves >= MANY_WAVES) clockwork->sm_count = MIN(sms, SAMPLED_SMS);
-    clockwork->waves_left_out = waves - SAMPLED_WAVES;
-    clockwork->block_count = (SAMPLED_WAVES * wave + launch->block_count % wave) * clockwork->sm_count / sms;
+    timed_launch->sm_count = (uint32_t)MIN(sms, launch->block_count);
+    timed_launch->block_count = launch->block_count;
+    if (!timed_launch->request.samples || waves <= SAMPLED_WAVES) return;
+    if (waves >= MANY_WAVES) timed_launch->sm_count = MIN(sms, SAMPLED_SMS);
+    timed_launch->waves_left_out = waves - SAMPLED_WAVES;
+    timed_launch->block_count =
+        (SAMPLED_WAVES * wave + launch->block_count % wave) * timed_launch->sm_count / sms;
 }
 
-static void prepare_scheduler(Clockwork *clockwork, Scheduler *scheduler) {
-    const Launch *launch = clockwork->launch;
-    Arena *arena = &clockwork->arena;
+static void prepare_scheduler(TimedLaunch *timed_launch, Scheduler *scheduler) {
+    const Launch *launch = timed_launch->launch;
+    Arena *arena = &timed_launch->arena;
     size_t places = round_up(
-        divide_up((size_t)launch->blocks_per_sm * launch->warp_count, clockwork->machine->sm.schedulers),
+        divide_up((size_t)launch->blocks_per_sm * launch->warp_count, timed_launch->machine->sm.schedulers),
         WIDEST_VECTOR_LANES);
     *scheduler = (Scheduler){.next = NEVER,
-                             .free = clockwork->start,
+                             .free = timed_launch->start,
                              .ready = arena_allocate(arena, places, sizeof(Cycle)),
                              .short_ready = arena_allocate(arena, places, sizeof(uint32_t)),
                              .wants = arena_allocate(arena, places, sizeof(uint32_t)),
                              .warps = arena_allocate(arena, places, sizeof(TimedWarp *))};
     for (size_t place = 0; place < places; place++)
         scheduler->ready[place] = NEVER, scheduler->wants[place] = WANTS_NOTHING;
-    for (unsigned unit = 0; unit < UNIT_COUNT; unit++) occupy_unit(scheduler, unit, clockwork->start - 1);
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++) occupy_unit(scheduler, unit, timed_launch->start - 1);
 }
 
-static void prepare_sm(Clockwork *clockwork, Sm *sm) {
-    const Machine *machine = clockwork->machine;
-    const Launch *launch = clockwork->launch;
-    Arena *arena = &clockwork->arena;
+static void prepare_sm(TimedLaunch *timed_launch, Sm *sm) {
+    const Machine *machine = timed_launch->machine;
+    const Launch *launch = timed_launch->launch;
+    Arena *arena = &timed_launch->arena;
     uint64_t shared = machine->l1.holds_shared_memory
                           ? (uint64_t)launch->blocks_per_sm *
                                 (launch->shared_bytes - launch->program->reserved_shared_bytes +
                                  machine->allocation.reserved_shared_bytes)
                           : 0;
-    *sm = (Sm){.index = (uint32_t)(sm - clockwork->chip->sms),
+    *sm = (Sm){.index = (uint32_t)(sm - timed_launch->chip->sms),
                .next = NEVER,
                .port.l1 = sm->port.l1,
                .constants = sm->constants,
                .schedulers = arena_allocate(arena, machine->sm.schedulers, sizeof(Scheduler)),
                .blocks = arena_allocate(arena, launch->blocks_per_sm, sizeof(TimedBlock)),
-               .code = arena_allocate(arena, clockwork->code_lines, sizeof(CodeLine))};
+               .code = arena_allocate(arena, timed_launch->code_lines, sizeof(CodeLine))};
     sm->port.read_copy = sm->index % machine->l2.read_copies;
     cache_resize(&sm->port.l1, machine->l1.bytes - MIN(shared, machine->l1.bytes));
     cache_resize(&sm->constants, machine->constant_cache.bytes);
 
     for (Scheduler *scheduler = sm->schedulers; scheduler < sm->schedulers + machine->sm.schedulers;
          scheduler++)
-        prepare_scheduler(clockwork, scheduler);
+        prepare_scheduler(timed_launch, scheduler);
 }
 
-static void prepare(Clockwork *clockwork) {
-    const Machine *machine = clockwork->machine;
+static void prepare(TimedLaunch *timed_launch) {
+    const Machine *machine = timed_launch->machine;
     const __auto_type code = &machine->instruction_cache;
-    Chip *chip = clockwork->chip;
+    Chip *chip = timed_launch->chip;
     if (!chip->sms) chip->sms = allocate(chip->sm_count = machine->sm.count, sizeof *chip->sms);
-    choose_blocks(clockwork);
-    memory_system_start(&chip->memory, machine, clockwork->request.has_cold_caches,
-                        clockwork->waves_left_out ? (double)clockwork->sm_count / machine->sm.count : 1);
-    clockwork->code_shift = first_lane(code->line_bytes / code->bytes_per_instruction);
-    uint32_t lines = (clockwork->request.assembly->instruction_count >> clockwork->code_shift) + 1;
-    clockwork->code_lines = MIN(lines, code->bytes / code->line_bytes);
-    clockwork->code_arrivals = arena_allocate(&clockwork->arena, lines, sizeof(Cycle));
-    clockwork->by_op =
-        arena_allocate(&clockwork->arena, clockwork->request.assembly->op_count, sizeof(Stalls));
-    clockwork->seen =
-        arena_allocate(&clockwork->arena, clockwork->launch->program->sites.count, sizeof(SiteTotals));
-    for (uint32_t s = 0; s < clockwork->sm_count; s++) prepare_sm(clockwork, &chip->sms[s]);
-    chip->memory.window = (double)clockwork->start;
+    choose_blocks(timed_launch);
+    memory_system_start(&chip->memory, machine, timed_launch->request.has_cold_caches,
+                        timed_launch->waves_left_out ? (double)timed_launch->sm_count / machine->sm.count
+                                                     : 1);
+    timed_launch->code_shift = first_lane(code->line_bytes / code->bytes_per_instruction);
+    uint32_t lines =
+        (timed_launch->request.lowered_kernel->instruction_count >> timed_launch->code_shift) + 1;
+    timed_launch->code_lines = MIN(lines, code->bytes / code->line_bytes);
+    timed_launch->code_arrivals = arena_allocate(&timed_launch->arena, lines, sizeof(Cycle));
+    timed_launch->by_op =
+        arena_allocate(&timed_launch->arena, timed_launch->request.lowered_kernel->op_count, sizeof(Stalls));
+    timed_launch->seen =
+        arena_allocate(&timed_launch->arena, timed_launch->launch->program->sites.count, sizeof(SiteTotals));
+    for (uint32_t s = 0; s < timed_launch->sm_count; s++) prepare_sm(timed_launch, &chip->sms[s]);
+    chip->memory.window = (double)timed_launch->start;
 }
 
-static void supervise(Clockwork *clockwork, Supervisor *supervisor) {
+static void supervise(TimedLaunch *timed_launch, Supervisor *supervisor) {
     ARRAY(Block *) blocks = {0};
     bool are_stuck = true;
-    for (const Sm *sm = clockwork->chip->sms; sm < clockwork->chip->sms + clockwork->sm_count; sm++) {
-        for (const TimedBlock *place = sm->blocks; place < sm->blocks + clockwork->launch->blocks_per_sm;
+    for (const Sm *sm = timed_launch->chip->sms; sm < timed_launch->chip->sms + timed_launch->sm_count;
+         sm++) {
+        for (const TimedBlock *place = sm->blocks; place < sm->blocks + timed_launch->launch->blocks_per_sm;
              place++) {
             if (!place->block) continue;
-            are_stuck = are_stuck && place->block->live && block_is_stuck(clockwork->worker, place->block);
+            are_stuck = are_stuck && place->block->live && block_is_stuck(timed_launch->worker, place->block);
             if (place->block->live) ARRAY_PUSH(blocks, place->block);
         }
     }
     double now = seconds_now();
-    show_progress(supervisor, now, clockwork->finished_blocks, clockwork->block_count);
+    show_progress(supervisor, now, timed_launch->finished_blocks, timed_launch->block_count);
     if (blocks.count && are_stuck)
-        report_deadlock(clockwork->worker, blocks.items, blocks.count,
-                        clockwork->block_count - clockwork->next_block);
+        report_deadlock(timed_launch->worker, blocks.items, blocks.count,
+                        timed_launch->block_count - timed_launch->next_block);
     else if (blocks.count && is_called_off(supervisor, now))
-        report_called_off(clockwork->worker, supervisor, blocks.items, blocks.count);
+        report_called_off(timed_launch->worker, supervisor, blocks.items, blocks.count);
     free(blocks.items);
 }
 
@@ -126,37 +130,38 @@ static SmRunner *runner_for(__attribute__((unused)) const HandlerSet *handlers) 
     return run_sm_baseline;
 }
 
-static void run_windows(Clockwork *clockwork, Supervisor *supervisor) {
-    SmRunner *run_sm = runner_for(clockwork->launch->program->options.handlers);
-    Sm *sms = clockwork->chip->sms;
-    uint32_t count = clockwork->sm_count;
-    for (uint32_t round = 0; round < clockwork->launch->blocks_per_sm; round++)
-        for (uint32_t s = 0; s < count; s++) start_blocks(clockwork, &sms[s], clockwork->start, 1);
-    for (uint64_t window = 1; !clockwork->worker->has_faulted; window++) {
+static void run_windows(TimedLaunch *timed_launch, Supervisor *supervisor) {
+    SmRunner *run_sm = runner_for(timed_launch->launch->program->options.handlers);
+    Sm *sms = timed_launch->chip->sms;
+    uint32_t count = timed_launch->sm_count;
+    for (uint32_t round = 0; round < timed_launch->launch->blocks_per_sm; round++)
+        for (uint32_t s = 0; s < count; s++) start_blocks(timed_launch, &sms[s], timed_launch->start, 1);
+    for (uint64_t window = 1; !timed_launch->worker->has_faulted; window++) {
         Cycle start = NEVER;
         for (uint32_t s = 0; s < count; s++) start = MIN(start, sms[s].next);
         if (start == NEVER) return;
-        memory_system_begin_window(&clockwork->chip->memory, start);
+        memory_system_begin_window(&timed_launch->chip->memory, start);
         // Another SM goes first each time, so that none always finds the queues short.
         for (uint32_t s = scatter(window, count), left = count; left--; s = s + 1 < count ? s + 1 : 0)
-            run_sm(clockwork, &sms[s], start + WINDOW_CYCLES);
-        if (window % WINDOWS_PER_LOOK == 0 && !clockwork->worker->has_faulted)
-            supervise(clockwork, supervisor);
+            run_sm(timed_launch, &sms[s], start + WINDOW_CYCLES);
+        if (window % WINDOWS_PER_LOOK == 0 && !timed_launch->worker->has_faulted)
+            supervise(timed_launch, supervisor);
     }
 }
 
-static void release_blocks(Clockwork *clockwork) {
-    for (Sm *sm = clockwork->chip->sms; sm < clockwork->chip->sms + clockwork->sm_count; sm++) {
-        for (TimedBlock *place = sm->blocks; place < sm->blocks + clockwork->launch->blocks_per_sm; place++) {
-            for (uint32_t w = 0; place->warps && w < clockwork->launch->warp_count; w++) {
+static void release_blocks(TimedLaunch *timed_launch) {
+    for (Sm *sm = timed_launch->chip->sms; sm < timed_launch->chip->sms + timed_launch->sm_count; sm++) {
+        for (TimedBlock *place = sm->blocks; place < sm->blocks + timed_launch->launch->blocks_per_sm;
+             place++) {
+            for (uint32_t w = 0; place->warps && w < timed_launch->launch->warp_count; w++) {
                 const TimedWarp *warp = &place->warps[w];
                 free(warp->transactions.items);
                 if (!place->block || (!warp->warp->live && !warp->is_parked && warp->op == warp->end))
                     continue;
-                clockwork->result->total.warp_cycles += (double)(warp->since - warp->started);
-                clockwork->end = MAX(clockwork->end, warp->since);
+                timed_launch->result->total.warp_cycles += (double)(warp->since - warp->started);
+                timed_launch->end = MAX(timed_launch->end, warp->since);
             }
-            if (place->block) block_end(clockwork->worker, place->block);
+            if (place->block) block_end(timed_launch->worker, place->block);
         }
     }
 }
@@ -173,30 +178,31 @@ static double lane_float_operations(const Instruction *instruction) {
 
 static double float_operations(const Launch *launch, const Worker *worker) {
     double total = 0;
-    FOR_EACH_STRETCH(stretch, launch->program) {
+    FOR_EACH_BASIC_BLOCK (bb, launch->program) {
         double each = 0;
-        for (uint32_t i = stretch->node->first_instruction; i < stretch->node->end_instruction; i++)
-            each += lane_float_operations(&stretch->routine->function->body->instructions[i]);
+        for (uint32_t i = bb->node->first_instruction; i < bb->node->end_instruction; i++)
+            each += lane_float_operations(&bb->routine->function->body->instructions[i]);
         for (size_t w = 0; w < launch->warp_count && each > 0; w++)
-            total += each * (double)worker->counts[w * launch->program->stretch_count + stretch->index].lanes;
+            total += each * (double)worker->counts[w * launch->program->basic_block_count + bb->index].lanes;
     }
     return total;
 }
 
-static void measure_resources(const Clockwork *clockwork, double sms, Timing *total) {
-    const Machine *machine = clockwork->machine;
-    const MemorySystem *memory = &clockwork->chip->memory;
+static void measure_resources(const TimedLaunch *timed_launch, double sms, Timing *total) {
+    const Machine *machine = timed_launch->machine;
+    const MemorySystem *memory = &timed_launch->chip->memory;
     for (ExecutionUnit unit = UNIT_SP; unit < UNIT_COUNT; unit++)
         total->busy[unit] =
-            clockwork->unit_busy[unit] / sms / (unit == UNIT_LOAD_STORE ? 1 : machine->sm.schedulers);
+            timed_launch->unit_busy[unit] / sms / (unit == UNIT_LOAD_STORE ? 1 : machine->sm.schedulers);
     total->busy[RESOURCE_ISSUE] =
-        (double)clockwork->instructions * machine->sm.issue_cycles / sms / machine->sm.schedulers;
+        (double)timed_launch->instructions * machine->sm.issue_cycles / sms / machine->sm.schedulers;
     double starting = 0;
-    for (const Sm *sm = clockwork->chip->sms; sm < clockwork->chip->sms + clockwork->sm_count; sm++) {
+    for (const Sm *sm = timed_launch->chip->sms; sm < timed_launch->chip->sms + timed_launch->sm_count;
+         sm++) {
         total->busy[RESOURCE_CROSSBAR] += MAX(sm->port.requests.busy, sm->port.replies.busy) / sms;
         starting += sm->starter.busy / sms;
     }
-    total->busy[RESOURCE_DISPATCH] = MAX(starting, clockwork->dispatcher.busy);
+    total->busy[RESOURCE_DISPATCH] = MAX(starting, timed_launch->dispatcher.busy);
     // One slice or partition that takes all the traffic is a bottleneck too.
     for (uint32_t i = 0; i < machine->l2.slices; i++)
         total->busy[RESOURCE_L2] = MAX(total->busy[RESOURCE_L2], memory->slices[i].busy);
@@ -206,26 +212,26 @@ static void measure_resources(const Clockwork *clockwork, double sms, Timing *to
         total->busy[RESOURCE_DRAM] = MAX(total->busy[RESOURCE_DRAM], memory->partitions[i].bus.busy);
 }
 
-static void add_up(const Clockwork *clockwork, Timing *total) {
-    const Machine *machine = clockwork->machine;
-    const MemorySystem *memory = &clockwork->chip->memory;
+static void add_up(const TimedLaunch *timed_launch, Timing *total) {
+    const Machine *machine = timed_launch->machine;
+    const MemorySystem *memory = &timed_launch->chip->memory;
     Cycle drained = memory_system_drained(memory),
-          end = MAX(MAX(clockwork->end, clockwork->last_access), MAX(drained, clockwork->start));
-    double running = (double)(end - clockwork->start), cycles = running + machine->launch.cycles,
+          end = MAX(MAX(timed_launch->end, timed_launch->last_access), MAX(drained, timed_launch->start));
+    double running = (double)(end - timed_launch->start), cycles = running + machine->launch.cycles,
            sms = machine->sm.count * memory->share;
     total->cycles =
-        (double)(uint64_t)(cycles + (double)clockwork->waves_left_out *
-                                        MAX(clockwork->wave_ends[1] - clockwork->wave_ends[0], 0));
+        (double)(uint64_t)(cycles + (double)timed_launch->waves_left_out *
+                                        MAX(timed_launch->wave_ends[1] - timed_launch->wave_ends[0], 0));
     total->time_us = total->cycles / machine->clock_mhz;
     total->simulated_cycles = cycles;
     total->simulated_us = cycles / machine->clock_mhz * memory->share;
     total->launch_cycles = machine->launch.cycles;
     total->sm_cycles = cycles * sms;
-    total->idle_sm_cycles = MAX(running * sms - clockwork->busy_sm_cycles, 0);
+    total->idle_sm_cycles = MAX(running * sms - timed_launch->busy_sm_cycles, 0);
     total->warp_slot_cycles =
-        MAX(clockwork->busy_sm_cycles * machine->sm.threads / WARP_SIZE, total->warp_cycles);
-    total->machine_instructions = (double)clockwork->instructions;
-    total->float_operations = float_operations(clockwork->launch, clockwork->worker);
+        MAX(timed_launch->busy_sm_cycles * machine->sm.threads / WARP_SIZE, total->warp_cycles);
+    total->machine_instructions = (double)timed_launch->instructions;
+    total->float_operations = float_operations(timed_launch->launch, timed_launch->worker);
     total->peak_float_operations = 2.0 * machine->sm.scalar_processors * total->sm_cycles;
     total->dram_bytes = memory->dram_bytes;
     total->peak_dram_bytes = memory_bytes_per_cycle(machine) * memory->share * cycles;
@@ -233,27 +239,28 @@ static void add_up(const Clockwork *clockwork, Timing *total) {
     total->l1_hits = memory->l1_hits;
     total->l2_sectors = memory->l2_sectors;
     total->l2_hits = memory->l2_hits;
-    total->blocks_left_out = (double)(clockwork->launch->block_count - clockwork->block_count);
-    measure_resources(clockwork, sms, total);
-    for (uint32_t w = 0; w < MAX_WARPS; w++) stalls_add(&total->stalls, &clockwork->result->by_warp[w]);
+    total->blocks_left_out = (double)(timed_launch->launch->block_count - timed_launch->block_count);
+    measure_resources(timed_launch, sms, total);
+    for (uint32_t w = 0; w < MAX_WARPS; w++)
+        stalls_add(&total->stalls, &timed_launch->result->stalls.by_warp[w]);
 }
 
-static void attribute_stalls(const Clockwork *clockwork, TimingResult *result) {
-    const Assembly *assembly = clockwork->request.assembly;
-    result->by_statement =
-        arena_allocate(&result->arena, assembly->function_count, sizeof *result->by_statement);
-    for (size_t f = 0; f < assembly->function_count; f++) {
-        const AssembledFunction *each = &assembly->functions[f];
+static void attribute_stalls(const TimedLaunch *timed_launch, TimingResult *result) {
+    const LoweredKernel *lowered_kernel = timed_launch->request.lowered_kernel;
+    result->stalls.by_statement =
+        arena_allocate(&result->arena, lowered_kernel->function_count, sizeof *result->stalls.by_statement);
+    for (size_t f = 0; f < lowered_kernel->function_count; f++) {
+        const LoweredFunction *each = &lowered_kernel->functions[f];
         if (each->region_count)
-            result->by_statement[f] =
+            result->stalls.by_statement[f] =
                 arena_allocate(&result->arena, each->function->body->statement_count + 1, sizeof(Stalls));
         for (const CodeRegion *region = each->regions; region < each->regions + each->region_count;
              region++) {
             for (uint32_t i = 0; i < region->ops.count + region->unrolled.count; i++) {
                 const MachineOp *op = i < region->ops.count ? &region->ops.items[i]
                                                             : &region->unrolled.items[i - region->ops.count];
-                stalls_add(&result->by_statement[f][op->instruction->statement],
-                           &clockwork->by_op[op->index]);
+                stalls_add(&result->stalls.by_statement[f][op->instruction->statement],
+                           &timed_launch->by_op[op->index]);
             }
         }
     }
@@ -262,18 +269,18 @@ static void attribute_stalls(const Clockwork *clockwork, TimingResult *result) {
 Outcome run_timed(Chip *chip, Launch *launch, Supervisor *supervisor, TimingRequest request,
                   TimingResult *result) {
     *result = (TimingResult){0};
-    Clockwork clockwork = {chip,    launch, launch->machine,
-                           request, result, .start = (Cycle)launch->start_clock + 1};
+    TimedLaunch timed_launch = {chip,    launch, launch->machine,
+                                request, result, .start = (Cycle)launch->start_clock + 1};
     launch->is_timed = true;
-    launch_observe(launch, (Observer){&clockwork, .instruction = record_access, .texels = record_texels});
-    clockwork.worker = launch_begin(launch);
+    launch_observe(launch, (Observer){&timed_launch, .instruction = record_access, .texels = record_texels});
+    timed_launch.worker = launch_begin(launch);
 
-    prepare(&clockwork);
-    run_windows(&clockwork, supervisor);
-    release_blocks(&clockwork);
-    add_up(&clockwork, &result->total);
-    attribute_stalls(&clockwork, result);
+    prepare(&timed_launch);
+    run_windows(&timed_launch, supervisor);
+    release_blocks(&timed_launch);
+    add_up(&timed_launch, &result->total);
+    attribute_stalls(&timed_launch, result);
 
-    arena_release(&clockwork.arena);
-    return launch_end(launch, &clockwork.worker, 1);
+    arena_release(&timed_launch.arena);
+    return launch_end(launch, &timed_launch.worker, 1);
 }

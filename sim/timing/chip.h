@@ -1,7 +1,7 @@
 // Runs a launch in time: blocks are handed to SMs, whose schedulers play each warp's machine operations.
 #pragma once
 
-#include "models/assembler/assembler.h"
+#include "models/lowering/lowering.h"
 #include "sim/engine/stop.h"
 #include "sim/engine/worker.h"
 #include "sim/timing/memory_system.h"
@@ -30,16 +30,15 @@ typedef struct {
 } Chip;
 
 typedef struct {
-    const Assembly *assembly; // of the program's routines, in their order
+    const LoweredKernel *lowered_kernel; // of the program's routines, in their order
     bool has_cold_caches, samples;
     SpanObserver spans;
 } TimingRequest;
 
 typedef struct {
     Timing total;
-    Stalls **by_statement; // by routine, then by statement
-    Arena arena;           // which the caller releases
-    Stalls by_warp[MAX_WARPS];
+    LaunchStalls stalls;
+    Arena arena; // of `stalls`, which the caller releases
 } TimingResult;
 
 // The program must be built to observe these.

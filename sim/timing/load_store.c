@@ -1,28 +1,28 @@
 // An SM's load/store unit: shared memory's banks, the constant cache, and the way to the memory system.
 #include "sim/timing/state.h"
 
-static void tell_schedulers(const Clockwork *clockwork, Sm *sm) {
-    Cycle accepts = (Cycle)sm->load_store_free - clockwork->machine->sm.load_store_queue_cycles;
-    for (uint32_t s = 0; s < clockwork->machine->sm.schedulers; s++)
+static void tell_schedulers(const TimedLaunch *timed_launch, Sm *sm) {
+    Cycle accepts = (Cycle)sm->load_store_free - timed_launch->machine->sm.load_store_queue_cycles;
+    for (uint32_t s = 0; s < timed_launch->machine->sm.schedulers; s++)
         occupy_unit(&sm->schedulers[s], UNIT_LOAD_STORE, accepts);
 }
 
-Cycle hold_load_store(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now, double cycles) {
-    ExecutionUnit unit = clockwork->machine->sm.load_store_units ? UNIT_LOAD_STORE : UNIT_SP;
-    clockwork->unit_busy[unit] += cycles;
+Cycle hold_load_store(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, Cycle now, double cycles) {
+    ExecutionUnit unit = timed_launch->machine->sm.load_store_units ? UNIT_LOAD_STORE : UNIT_SP;
+    timed_launch->unit_busy[unit] += cycles;
     if (unit == UNIT_SP) {
         occupy_unit(scheduler, unit, MAX(scheduler->unit_free[unit], now) + (Cycle)cycles);
         return now;
     }
     double start = MAX(sm->load_store_free, (double)now);
     sm->load_store_free = start + cycles;
-    tell_schedulers(clockwork, sm);
+    tell_schedulers(timed_launch, sm);
     return (Cycle)start;
 }
 
-static Moment play_shared(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
-                          const Request *request, Cycle now) {
-    const Machine *machine = clockwork->machine;
+static ReadyTime play_shared(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                             const Request *request, Cycle now) {
+    const Machine *machine = timed_launch->machine;
     // A merged load's words come at least two a pass; its first word's conflicts stand for all.
     unsigned passes = MAX(request->passes, op->words / 2U), conflicts = op->words ? 0 : request->conflicts;
     double ideal = (passes - conflicts) * machine->shared.cycles_per_pass,
@@ -37,25 +37,26 @@ static Moment play_shared(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const M
         latency *= request->repeats;
         cycles = request->repeats * (op->cycles + 2 * replays); // a load, then a compare-and-swap
     }
-    return moment(hold_load_store(clockwork, sm, warp->scheduler, now, cycles) + latency +
-                      (Cycle)MAX(cycles - op->cycles, 0),
-                  STALL_SHARED);
+    return ready_time(hold_load_store(timed_launch, sm, warp->scheduler, now, cycles) + latency +
+                          (Cycle)MAX(cycles - op->cycles, 0),
+                      STALL_SHARED);
 }
 
-static Moment play_constant(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
-                            const Request *request, Cycle now) {
+static ReadyTime play_constant(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                               const Request *request, Cycle now) {
     double cycles = (double)request->repeats * op->cycles;
-    Cycle start = hold_load_store(clockwork, sm, warp->scheduler, now, cycles),
+    Cycle start = hold_load_store(timed_launch, sm, warp->scheduler, now, cycles),
           done = start + op->latency + (Cycle)cycles - op->cycles;
     for (uint32_t i = 0; i < request->count; i++) {
         unsigned evicted;
         CacheLine *line = cache_touch(
             &sm->constants, warp->transactions.items[request->first + i] >> SECTORS_PER_LINE, &evicted);
-        if (!line->present) line->ready = (uint32_t)start + clockwork->machine->constant_cache.miss_latency;
+        if (!line->present)
+            line->ready = (uint32_t)start + timed_launch->machine->constant_cache.miss_latency;
         line->present = 1;
         done = (Cycle)line_arrival(line, (double)done);
     }
-    return moment(done, STALL_SHARED);
+    return ready_time(done, STALL_SHARED);
 }
 
 static Traffic traffic_of(const MachineOp *op) {
@@ -79,43 +80,44 @@ static unsigned bank_passes(Transactions transactions) {
     return MAX(MAX(depths & 255, depths >> 8 & 255), MAX(depths >> 16 & 255, depths >> 24));
 }
 
-static Moment play_global(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op,
-                          Transactions transactions, Cycle now) {
-    const Machine *machine = clockwork->machine;
+static ReadyTime play_global(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                             Transactions transactions, Cycle now) {
+    const Machine *machine = timed_launch->machine;
     double cycles = MAX(op->cycles, transactions.count * machine->l1.cycles_per_line);
     if (machine->l1.caches == CACHES_EVERYTHING)
         cycles = MAX(cycles, bank_passes(transactions) * machine->shared.cycles_per_pass);
-    Cycle start = hold_load_store(clockwork, sm, warp->scheduler, now, cycles);
-    Service service = memory_system_access(&clockwork->chip->memory, &sm->port, transactions, start);
+    Cycle start = hold_load_store(timed_launch, sm, warp->scheduler, now, cycles);
+    Service service = memory_system_access(&timed_launch->chip->memory, &sm->port, transactions, start);
     if (service.blocked > now && machine->sm.load_store_units) {
         sm->load_store_free = MAX(sm->load_store_free, (double)service.blocked);
-        tell_schedulers(clockwork, sm);
+        tell_schedulers(timed_launch, sm);
     } else if (service.blocked > now) {
-        warp->ready = MAX(warp->ready, moment(service.blocked, STALL_MEMORY_BUSY));
+        warp->ready = MAX(warp->ready, ready_time(service.blocked, STALL_MEMORY_BUSY));
     }
     warp->accesses_done = MAX(warp->accesses_done, service.done);
-    return moment(service.done + op->latency, STALL_MEMORY);
+    return ready_time(service.done + op->latency, STALL_MEMORY);
 }
 
-Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
+ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
     if (op->role == ROLE_SPILL) {
-        uint64_t slot = (uint64_t)sm->index * clockwork->machine->sm.threads / WARP_SIZE + warp->warp->slot;
+        uint64_t slot =
+            (uint64_t)sm->index * timed_launch->machine->sm.threads / WARP_SIZE + warp->warp->slot;
         Transaction line = transaction_of(LOCAL_WINDOW * 3 + (slot << 16 | op->request) * LINE_BYTES) |
                            ((1U << SECTORS_PER_LINE) - 1);
-        return play_global(clockwork, sm, warp, op,
+        return play_global(timed_launch, sm, warp, op,
                            (Transactions){&line, 1, .bytes = LINE_BYTES, .traffic = traffic_of(op)}, now);
     }
     const Request *request = &warp->requests[warp->first_request + op->request];
     if (op->operation == MACHINE_CONSTANT && request->count)
-        return play_constant(clockwork, sm, warp, op, request, now);
+        return play_constant(timed_launch, sm, warp, op, request, now);
     if (request->count)
-        return play_global(clockwork, sm, warp, op,
+        return play_global(timed_launch, sm, warp, op,
                            (Transactions){warp->transactions.items + request->first, request->count,
                                           request->requests, request->bytes,
                                           op->combines_lanes ? 0 : request->repeats, traffic_of(op)},
                            now);
-    if (request->passes) return play_shared(clockwork, sm, warp, op, request, now);
+    if (request->passes) return play_shared(timed_launch, sm, warp, op, request, now);
     // No lane took part.
-    if (op->unit != UNIT_LOAD_STORE) hold_load_store(clockwork, sm, warp->scheduler, now, op->cycles);
-    return moment(now + clockwork->machine->operations.move.latency, STALL_ARITHMETIC);
+    if (op->unit != UNIT_LOAD_STORE) hold_load_store(timed_launch, sm, warp->scheduler, now, op->cycles);
+    return ready_time(now + timed_launch->machine->operations.move.latency, STALL_ARITHMETIC);
 }

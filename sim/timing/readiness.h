@@ -3,43 +3,44 @@
 
 #include "sim/timing/state.h"
 
-static inline void account(Clockwork *clockwork, const Sm *sm, TimedWarp *warp, const MachineOp *op,
+static inline void account(TimedLaunch *timed_launch, const Sm *sm, TimedWarp *warp, const MachineOp *op,
                            StallReason reason, Cycle until) {
     Cycle cycles = MAX(until - warp->since, 0);
-    clockwork->by_op[op->index].cycles[reason] += (uint64_t)cycles;
+    timed_launch->by_op[op->index].cycles[reason] += (uint64_t)cycles;
     warp->stalls->cycles[reason] += (uint64_t)cycles;
-    const SpanObserver *spans = &clockwork->request.spans;
+    const SpanObserver *spans = &timed_launch->request.spans;
     if (__builtin_expect(spans->span != NULL, 0) && cycles)
-        spans->span(spans->self, &(WarpSpan){sm->index, warp->warp, warp->since - clockwork->start, cycles,
+        spans->span(spans->self, &(WarpSpan){sm->index, warp->warp, warp->since - timed_launch->start, cycles,
                                              reason, warp->function->function, op});
     warp->since += cycles;
 }
 
 // The first SM to want a line of code waits for DRAM too, unless the caches are warm.
-static inline Moment fetch(Clockwork *clockwork, Sm *sm, const TimedWarp *warp, uint32_t line) {
-    CodeLine *slot = &sm->code[line % clockwork->code_lines];
+static inline ReadyTime fetch(TimedLaunch *timed_launch, Sm *sm, const TimedWarp *warp, uint32_t line) {
+    CodeLine *slot = &sm->code[line % timed_launch->code_lines];
     if (slot->line != line + 1) {
-        Cycle *on_chip = &clockwork->code_arrivals[line];
-        const Machine *machine = clockwork->machine;
+        Cycle *on_chip = &timed_launch->code_arrivals[line];
+        const Machine *machine = timed_launch->machine;
         if (!*on_chip)
             *on_chip =
-                warp->since + (clockwork->request.has_cold_caches && line ? machine->memory.latency : 0);
+                warp->since + (timed_launch->request.has_cold_caches && line ? machine->memory.latency : 0);
         *slot = (CodeLine){line + 1,
                            line ? MAX(warp->since + machine->instruction_cache.miss_latency, *on_chip) : 0};
     }
-    return moment(slot->ready, STALL_FETCH);
+    return ready_time(slot->ready, STALL_FETCH);
 }
 
 // Tells the scheduler when a warp's next operation has its operands.
-static inline void offer_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+static inline void offer_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
     const MachineOp *op = warp->op;
-    Moment ready = warp->ready;
+    ReadyTime ready = warp->ready;
     for (unsigned s = 0; s < USUAL_SOURCES; s++) ready = MAX(ready, warp->scoreboard[op->sources[s]]);
     if (__builtin_expect(op->has_many_operands, 0))
         for (unsigned s = USUAL_SOURCES; s < MOST_SOURCES; s++)
             ready = MAX(ready, warp->scoreboard[op->sources[s]]);
-    if (op->address >> clockwork->code_shift != warp->code_line) {
-        Moment fetched = fetch(clockwork, sm, warp, warp->code_line = op->address >> clockwork->code_shift);
+    if (op->address >> timed_launch->code_shift != warp->code_line) {
+        ReadyTime fetched =
+            fetch(timed_launch, sm, warp, warp->code_line = op->address >> timed_launch->code_shift);
         ready = MAX(ready, fetched);
     }
     warp->ready = ready;

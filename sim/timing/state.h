@@ -10,10 +10,10 @@
 #define NEVER (INT64_MAX >> 16)
 
 // A time, above the reason for waiting until then: the later of two is the larger.
-typedef int64_t Moment;
+typedef int64_t ReadyTime;
 enum { REASON_BITS = 4 };
-static inline Moment moment(Cycle time, StallReason reason) { return time << REASON_BITS | reason; }
-static inline Cycle time_of(Moment when) { return when >> REASON_BITS; }
+static inline ReadyTime ready_time(Cycle time, StallReason reason) { return time << REASON_BITS | reason; }
+static inline Cycle time_of(ReadyTime when) { return when >> REASON_BITS; }
 
 typedef struct {
     uint32_t first;             // of its transactions, in the warp's list
@@ -35,9 +35,9 @@ typedef struct Scheduler Scheduler;
 
 typedef struct {
     const MachineOp *op, *end;
-    Moment *scoreboard;
+    ReadyTime *scoreboard;
     Stalls *stalls;
-    Moment ready;
+    ReadyTime ready;
     Cycle since; // its cycles are accounted for up to here
     Scheduler *scheduler;
     uint32_t place; // among its scheduler's warps
@@ -45,12 +45,12 @@ typedef struct {
     Request *requests;
     ARRAY(Transaction) transactions;
     const CodeRegion *region;
-    const AssembledFunction *function;
+    const LoweredFunction *function;
     uint32_t turns_left, first_request; // of a loop's body, which the engine has run already
     const MachineOp *last_op;
     Gate *gate;
     Cycle started, accesses_done, slept;
-    uint32_t stretches;
+    uint32_t basic_blocks;
     bool has_diverged, is_parked;
     Warp *warp;
     TimedBlock *block;
@@ -128,27 +128,27 @@ typedef struct {
     Cycle start, end, last_access;
     double busy_sm_cycles, wave_ends[2]; // the mean end of each of the first waves' blocks
     double unit_busy[UNIT_COUNT];
-} Clockwork;
+} TimedLaunch;
 
 // warps.c
 
-void record_access(void *clockwork, Worker *worker, const Op *op, const char *rows, LaneMask lanes);
-void record_texels(void *clockwork, Worker *worker, const Op *op);
+void record_access(void *timed_launch, Worker *worker, const Op *op, const char *registers, LaneMask lanes);
+void record_texels(void *timed_launch, Worker *worker, const Op *op);
 // For a warp with nothing left to play: gives it more, parks it, or retires it.
-void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);
+void refill_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp);
 
 // simd/issue.c
-typedef void SmRunner(Clockwork *clockwork, Sm *sm, Cycle until);
+typedef void SmRunner(TimedLaunch *timed_launch, Sm *sm, Cycle until);
 SmRunner run_sm_baseline, run_sm_avx2, run_sm_avx512;
 
 // load_store.c
 
 // Returns when an access's result is ready.
-Moment play_access(Clockwork *clockwork, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now);
+ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now);
 // Takes the SM's load/store unit, and returns when that starts.
-Cycle hold_load_store(Clockwork *clockwork, Sm *sm, Scheduler *scheduler, Cycle now, double cycles);
+Cycle hold_load_store(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, Cycle now, double cycles);
 
 // blocks.c
 
-void start_blocks(Clockwork *clockwork, Sm *sm, Cycle now, uint32_t most);
-void retire_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp);
+void start_blocks(TimedLaunch *timed_launch, Sm *sm, Cycle now, uint32_t most);
+void retire_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp);

@@ -2,42 +2,8 @@
 // shown.
 #pragma once
 
-#include "models/machine.h"
-
-// Every cycle of every resident warp goes to one of these.
-#define STALL_REASONS(X)                                       \
-    X(ISSUE, "issue", "issuing")                               \
-    X(NOT_SELECTED, "not_selected", "waiting for a turn")      \
-    X(UNIT_BUSY, "unit_busy", "waiting for a busy unit")       \
-    X(MEMORY_BUSY, "memory_busy", "waiting to send an access") \
-    X(ARITHMETIC, "arithmetic", "waiting for arithmetic")      \
-    X(SHARED, "shared", "waiting for shared memory")           \
-    X(MEMORY, "memory", "waiting for global memory")           \
-    X(BARRIER, "barrier", "waiting at barriers")               \
-    X(BRANCH, "branch", "waiting for branches")                \
-    X(FETCH, "fetch", "waiting for instructions")              \
-    X(SLEEP, "sleep", "sleeping")
-
-typedef enum {
-#define X(name, ...) STALL_##name,
-    STALL_REASONS(X)
-#undef X
-        STALL_COUNT
-} StallReason;
-
-typedef struct {
-    uint64_t cycles[STALL_COUNT];
-} Stalls;
-
-static inline void stalls_add(Stalls *sum, const Stalls *more) {
-    for (StallReason reason = 0; reason < STALL_COUNT; reason++) sum->cycles[reason] += more->cycles[reason];
-}
-
-static inline uint64_t stalls_total(const Stalls *stalls) {
-    uint64_t total = 0;
-    for (StallReason reason = 0; reason < STALL_COUNT; reason++) total += stalls->cycles[reason];
-    return total;
-}
+#include "sim/observers/stalls.h"
+#include "support/statistics.h"
 
 // What can be fully busy. The first stands in the place of UNIT_NONE, and the units follow in their order.
 #define RESOURCES(X)                                       \
@@ -96,7 +62,6 @@ const char *stall_key(StallReason reason);
 const char *stall_words(StallReason reason);
 const char *resource_key(TimedResource resource);
 
-static inline double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 static inline double timing_ipc(const Timing *timing) {
     return ratio(timing->machine_instructions, timing->sm_cycles);
 }

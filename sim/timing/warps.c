@@ -3,7 +3,7 @@
 #include "sim/engine/progress.h"
 #include "sim/timing/readiness.h"
 
-enum { STRETCHES_PER_LOOK = 4096, LOCAL_BYTES_PER_WARP = 1 << 24 };
+enum { BASIC_BLOCKS_PER_LOOK = 4096, LOCAL_BYTES_PER_WARP = 1 << 24 };
 
 // Shared loads and stores need no addresses: the engine has counted their passes already.
 bool timing_observes(const Instruction *instruction) {
@@ -50,9 +50,9 @@ static void note_lines(const Machine *machine, TimedWarp *warp, Request *request
 }
 
 // A warp's local memory is interleaved word by word, so that lanes at one offset coalesce.
-static void interleave_local(const Clockwork *clockwork, const Warp *warp, uint64_t addresses[WARP_SIZE],
+static void interleave_local(const TimedLaunch *timed_launch, const Warp *warp, uint64_t addresses[WARP_SIZE],
                              LaneMask lanes, unsigned bytes) {
-    uint64_t slot = (uint64_t)warp->block->sm * clockwork->machine->sm.threads / WARP_SIZE + warp->slot,
+    uint64_t slot = (uint64_t)warp->block->sm * timed_launch->machine->sm.threads / WARP_SIZE + warp->slot,
              size = MAX(bytes, 4);
     FOR_EACH_LANE (lane, lanes)
         addresses[lane] = LOCAL_WINDOW * 2 + slot * LOCAL_BYTES_PER_WARP +
@@ -66,44 +66,44 @@ static unsigned atomic_repeats(const Machine *machine, const Instruction *atomic
     return most_alike(addresses, lanes, is_retried ? UINT64_MAX : 4 * (machine->shared.banks - 1));
 }
 
-void record_access(void *context, Worker *worker, const Op *op, const char *rows, LaneMask lanes) {
-    Clockwork *clockwork = context;
+void record_access(void *context, Worker *worker, const Op *op, const char *registers, LaneMask lanes) {
+    TimedLaunch *timed_launch = context;
     const Instruction *instruction = op->instruction;
 
     if (!timing_observes(instruction)) return;
-    TimedWarp *warp = clockwork->running;
-    Request *request = &warp->requests[op->site - clockwork->first_site];
+    TimedWarp *warp = timed_launch->running;
+    Request *request = &warp->requests[op->site - timed_launch->first_site];
     unsigned bytes = access_bytes(&instruction->access);
     uint64_t addresses[WARP_SIZE];
-    generic_addresses(worker, op, rows, lanes, 0, instruction->access.space, addresses);
+    generic_addresses(worker, op, registers, lanes, 0, instruction->access.space, addresses);
     Space space = space_of_address(addresses[first_lane(lanes)]);
     if (instruction->opcode == OP_atomic)
-        request->repeats = (uint16_t)atomic_repeats(clockwork->machine, instruction, addresses, lanes,
+        request->repeats = (uint16_t)atomic_repeats(timed_launch->machine, instruction, addresses, lanes,
                                                     space == SPACE_SHARED);
     if (instruction->access.space >= SPACE_CONSTANT)
         request->repeats = (uint16_t)distinct_addresses(addresses, lanes);
     if (space == SPACE_SHARED) return;
-    if (space == SPACE_LOCAL) interleave_local(clockwork, warp->warp, addresses, lanes, bytes);
+    if (space == SPACE_LOCAL) interleave_local(timed_launch, warp->warp, addresses, lanes, bytes);
 
     request->bytes = (uint16_t)(lane_count(lanes) * bytes);
-    note_lines(clockwork->machine, warp, request, addresses, lanes,
+    note_lines(timed_launch->machine, warp, request, addresses, lanes,
                instruction->access.space >= SPACE_CONSTANT ? 0
                : space == SPACE_LOCAL                      ? MAX(bytes, 4)
                                                            : bytes);
 }
 
 void record_texels(void *context, Worker *worker, const Op *op) {
-    Clockwork *clockwork = context;
-    TimedWarp *warp = clockwork->running;
+    TimedLaunch *timed_launch = context;
+    TimedWarp *warp = timed_launch->running;
     if (worker->texel_lanes)
-        note_lines(clockwork->machine, warp, &warp->requests[op->site - clockwork->first_site],
+        note_lines(timed_launch->machine, warp, &warp->requests[op->site - timed_launch->first_site],
                    worker->texels, worker->texel_lanes, 0);
 }
 
-static void note_counts(Clockwork *clockwork, Request *requests, uint32_t first_site, uint32_t count) {
+static void note_counts(TimedLaunch *timed_launch, Request *requests, uint32_t first_site, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        const Site *site = &clockwork->worker->sites[first_site + i];
-        SiteTotals *seen = &clockwork->seen[first_site + i];
+        const Site *site = &timed_launch->worker->sites[first_site + i];
+        SiteTotals *seen = &timed_launch->seen[first_site + i];
         requests[i].passes = (uint16_t)(site->passes - seen->passes);
         requests[i].conflicts = (uint16_t)(site->conflicts - seen->conflicts);
         requests[i].requests = (uint16_t)(site->transactions - seen->transactions);
@@ -111,32 +111,32 @@ static void note_counts(Clockwork *clockwork, Request *requests, uint32_t first_
     }
 }
 
-static bool is_at(const Warp *warp, const Stretch *first, const Stretch *last) {
-    return top_path(warp)->stretch >= first && top_path(warp)->stretch <= last;
+static bool is_at(const Warp *warp, const BasicBlock *first, const BasicBlock *last) {
+    return top_entry(warp)->bb >= first && top_entry(warp)->bb <= last;
 }
 
 // Takes the warp through its region once. `requests` is that turn's.
-static WarpStatus run_turn(Clockwork *clockwork, TimedWarp *timed, const Routine *routine,
+static WarpStatus run_turn(TimedLaunch *timed_launch, TimedWarp *timed, const Routine *routine,
                            Request *requests) {
     const CodeRegion *region = timed->region;
-    const Stretch *first = &routine->stretches[region->first_node],
-                  *last = &routine->stretches[region->last_node], *stretch;
+    const BasicBlock *first = &routine->basic_blocks[region->first_node],
+                     *last = &routine->basic_blocks[region->last_node], *bb;
     Warp *warp = timed->warp;
     uint32_t first_site = routine->first_site + region->first_access;
     uint64_t splits = warp->counts[last->index].events;
     memset(requests, 0, region->access_count * sizeof *requests);
-    clockwork->first_site = first_site - (uint32_t)(requests - timed->requests);
+    timed_launch->first_site = first_site - (uint32_t)(requests - timed->requests);
     WarpStatus status;
     do {
-        stretch = top_path(warp)->stretch;
-        status = clockwork->launch->program->options.handlers->run_warp(clockwork->worker, warp, 1);
+        bb = top_entry(warp)->bb;
+        status = timed_launch->launch->program->options.handlers->run_warp(timed_launch->worker, warp, 1);
         while (status == WARP_READY && warp->resume)
-            status = clockwork->launch->program->options.handlers->run_warp(clockwork->worker, warp, 1);
-    } while (status == WARP_READY && stretch != last && is_at(warp, first + 1, last));
-    note_counts(clockwork, requests, first_site, region->access_count);
+            status = timed_launch->launch->program->options.handlers->run_warp(timed_launch->worker, warp, 1);
+    } while (status == WARP_READY && bb != last && is_at(warp, first + 1, last));
+    note_counts(timed_launch, requests, first_site, region->access_count);
     timed->has_diverged |= last->ending != END_BARRIER && warp->counts[last->index].events != splits;
-    if (status == WARP_READY && ++timed->stretches % STRETCHES_PER_LOOK == 0)
-        status = give_way(clockwork->worker, warp);
+    if (status == WARP_READY && ++timed->basic_blocks % BASIC_BLOCKS_PER_LOOK == 0)
+        status = give_way(timed_launch->worker, warp);
     return status;
 }
 
@@ -158,23 +158,23 @@ static void shut_gate(TimedWarp *waker, WarpMask woken, bool waits) {
     }
 }
 
-static void run_region(Clockwork *clockwork, TimedWarp *timed) {
+static void run_region(TimedLaunch *timed_launch, TimedWarp *timed) {
     Warp *warp = timed->warp;
     Block *block = warp->block;
-    const Stretch *start = top_path(warp)->stretch;
-    timed->function = &clockwork->request.assembly->functions[start->routine->index];
+    const BasicBlock *start = top_entry(warp)->bb;
+    timed->function = &timed_launch->request.lowered_kernel->functions[start->routine->index];
     const CodeRegion *region = timed->region =
-        &timed->function->regions[timed->function->region_of_node[stretch_node_index(start)]];
-    const Stretch *last = &start->routine->stretches[region->last_node];
+        &timed->function->regions[timed->function->region_of_node[basic_block_node_index(start)]];
+    const BasicBlock *last = &start->routine->basic_blocks[region->last_node];
     WarpMask asleep = ~block->ready;
     Cycle before = (Cycle)(block->clock = (uint64_t)MAX(timed->since, time_of(timed->ready)));
-    clockwork->running = timed;
+    timed_launch->running = timed;
     timed->transactions.count = timed->first_request = 0;
     timed->has_diverged = false;
     uint32_t turns = 0;
     WarpStatus status;
     do
-        status = run_turn(clockwork, timed, start->routine,
+        status = run_turn(timed_launch, timed, start->routine,
                           timed->requests + (size_t)turns * region->access_count);
     while (++turns < region->copies && status == WARP_READY && !timed->has_diverged &&
            is_at(warp, start, start));
@@ -186,7 +186,7 @@ static void run_region(Clockwork *clockwork, TimedWarp *timed) {
                  status == WARP_READY;
     if (woken || waits) shut_gate(timed, woken, waits);
     if (block->live && !block->ready && status != WARP_FAULTED)
-        report_deadlock(clockwork->worker, &block, 1, 0);
+        report_deadlock(timed_launch->worker, &block, 1, 0);
 }
 
 static void park(TimedWarp *warp) {
@@ -195,7 +195,7 @@ static void park(TimedWarp *warp) {
 }
 
 // Returns whether the warp must wait. Whoever comes last sets the others going.
-static bool reach_gate(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+static bool reach_gate(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
     Gate *gate = warp->gate;
     WarpMask own = warp_bit(warp->warp), members = gate->members;
     gate->pending &= ~own;
@@ -212,36 +212,36 @@ static bool reach_gate(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
         member->gate = NULL;
         member->is_parked = false;
         if (member->last_op)
-            account(clockwork, sm, member, member->last_op, STALL_BARRIER,
-                    latest + member->last_op->latency - clockwork->machine->sm.issue_cycles);
+            account(timed_launch, sm, member, member->last_op, STALL_BARRIER,
+                    latest + member->last_op->latency - timed_launch->machine->sm.issue_cycles);
     }
-    FOR_EACH_LANE (w, members & ~own) refill_warp(clockwork, sm, &warp->block->warps[w]);
+    FOR_EACH_LANE (w, members & ~own) refill_warp(timed_launch, sm, &warp->block->warps[w]);
     sm->needs_choices = true;
     return false;
 }
 
-static bool must_wait(Clockwork *clockwork, Sm *sm, TimedWarp *timed) {
+static bool must_wait(TimedLaunch *timed_launch, Sm *sm, TimedWarp *timed) {
     const Warp *warp = timed->warp;
-    if (!clockwork->worker->has_faulted && timed->gate && reach_gate(clockwork, sm, timed)) return true;
+    if (!timed_launch->worker->has_faulted && timed->gate && reach_gate(timed_launch, sm, timed)) return true;
     // Opening a gate runs the other warps, and one of them may have faulted.
-    return clockwork->worker->has_faulted || (warp->live && !(warp->block->ready & warp_bit(warp)));
+    return timed_launch->worker->has_faulted || (warp->live && !(warp->block->ready & warp_bit(warp)));
 }
 
-void refill_warp(Clockwork *clockwork, Sm *sm, TimedWarp *warp) {
+void refill_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
     while (warp->op == warp->end) {
         if (warp->turns_left) {
             warp->turns_left--;
             warp->first_request += warp->region->access_count;
             play(warp, warp->region->ops);
-        } else if (must_wait(clockwork, sm, warp)) {
+        } else if (must_wait(timed_launch, sm, warp)) {
             park(warp);
             return;
         } else if (!warp->warp->live) {
-            retire_warp(clockwork, sm, warp);
+            retire_warp(timed_launch, sm, warp);
             return;
         } else {
-            run_region(clockwork, warp);
+            run_region(timed_launch, warp);
         }
     }
-    offer_warp(clockwork, sm, warp);
+    offer_warp(timed_launch, sm, warp);
 }

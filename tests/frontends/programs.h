@@ -27,9 +27,10 @@ START_TEST(ordinary_programs_get_a_gpus_answers) {
 
 START_TEST(the_benchmarks_print_a_real_gpus_output) {
 #ifndef IS_SANITIZED // too slow there
-    expect_status(0, shell("cd $SOURCE/tools/bench/programs; for p in $(cut -d' ' -f1 expected.txt); do %s "
-                           "$p.cu; done | diff - expected.txt",
-                           WARPSIM_RUN));
+    expect_status(0,
+                  shell("cd $SOURCE/tools/dev/bench/programs; for p in $(cut -d' ' -f1 expected.txt); do %s "
+                        "$p.cu; done | diff - expected.txt",
+                        WARPSIM_RUN));
 #endif
     assert_contains(
         expect_status(0, shell("%s $SOURCE/tests/tools/data/dispatch.cu -- 3000", WARPSIM_RUN)).out,
@@ -38,7 +39,7 @@ START_TEST(the_benchmarks_print_a_real_gpus_output) {
 
 START_TEST(the_apis_edges_are_a_real_gpus) {
     ck_assert_str_eq(
-        shell("%s $SOURCE/tests/frontends/data/api_edges.cu | diff - $SOURCE/traces/recorded/h100-api.txt",
+        shell("%s $SOURCE/tests/frontends/data/api_edges.cu | diff - $SOURCE/traces/hardware/h100-api.txt",
               WARPSIM_RUN)
             .out,
         "");

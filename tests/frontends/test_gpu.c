@@ -1,6 +1,6 @@
 #include "harness/suite.h"
 
-#include "frontends/device/gpu.h"
+#include "frontends/gpu/gpu.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "harness/suite.h"
-#include "frontends/api/settings.h"
+#include "frontends/library/settings.h"
 
 START_TEST(options_become_settings) {
     Settings settings;

@@ -1,5 +1,5 @@
 // The input is a capture before compression, so that changes to it get past gzip's checksum.
-#include "frontends/api/replay.h"
+#include "frontends/library/replay.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

@@ -1,4 +1,4 @@
-#include "frontends/fatbin/fatbin.h"
+#include "frontends/toolchain/fatbin.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

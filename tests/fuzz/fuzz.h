@@ -1,7 +1,7 @@
-// What the fuzz targets share. tools/fuzz builds and runs them.
+// What the fuzz targets share. tools/dev/fuzz builds and runs them.
 #pragma once
 
-#include "frontends/api/session.h"
+#include "frontends/library/session.h"
 #include "support/file.h"
 
 #include <stdio.h>

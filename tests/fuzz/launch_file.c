@@ -1,7 +1,7 @@
 // Reads JSON as a saved report, and as a launch file whose options are put to a small kernel.
 #include "frontends/launch/launch.h"
 #include "fuzz.h"
-#include "tools/text/text_report.h"
+#include "tools/warpsim/text/text_report.h"
 #include "traces/report_json.h"
 
 static void launch_with_options(const Options *options, Report *report) {

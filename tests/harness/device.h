@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/suite.h"
-#include "frontends/api/warpsim.h"
+#include "frontends/library/warpsim.h"
 #include "support/text.h"
 
 #include <string.h>

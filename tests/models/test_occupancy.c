@@ -41,7 +41,7 @@ START_TEST(the_register_budget_is_the_last_that_fits) {
 }
 END_TEST
 
-START_TEST(a_refusal_names_the_limit_the_request_and_the_cure) {
+START_TEST(a_refusal_names_the_limit_the_request_and_the_fix) {
     static const struct {
         uint32_t grid[3], block[3];
         BlockDemand demand;
@@ -82,4 +82,4 @@ START_TEST(a_refusal_names_the_limit_the_request_and_the_cure) {
 END_TEST
 
 TEST_MAIN(blocks_per_sm_match_sums_done_on_paper, the_register_budget_is_the_last_that_fits,
-          a_refusal_names_the_limit_the_request_and_the_cure)
+          a_refusal_names_the_limit_the_request_and_the_fix)

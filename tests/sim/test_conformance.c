@@ -1,9 +1,9 @@
 // Every instruction, against the answers that an H100 gave.
 #include "harness/device.h"
-#include "frontends/api/session.h"
+#include "frontends/library/session.h"
 #include "support/file.h"
-#include "tools/conformance/conformance.h"
-#include "tools/crosscheck/crosscheck.h"
+#include "tools/dev/conformance/conformance.h"
+#include "tools/warpsim/crosscheck/crosscheck.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,7 +83,7 @@ START_TEST(every_operation_gives_the_h100s_answers) {
     Error error;
     WarpsimDevice *device;
     WarpsimAddress memory;
-    ck_assert(read_text_file(SOURCE_DIR "/traces/recorded/h100-conformance.txt", &recording, &error));
+    ck_assert(read_text_file(SOURCE_DIR "/traces/hardware/h100-conformance.txt", &recording, &error));
     ck_assert_int_eq(warpsim_open("{\"gpu\": \"h100\", \"jobs\": 1}", &device), WARPSIM_OK);
     assert_done(device, warpsim_allocate(device, WARPSIM_MEMORY_DEVICE,
                                          OPERAND_BYTES + ANSWER_BYTES + TRIAL_MEMORY_BYTES, &memory));

@@ -1,9 +1,9 @@
-// Every row of the operation table, in every SIMD variant, under empty, partial and full masks.
+// Every vector register of the operation table, in every SIMD variant, under empty, partial and full masks.
 #include "harness/device.h"
 #include "sim/engine/handlers.h"
 #include "sim/engine/state.h"
 
-enum { ROWS = 2 + MAX_LANE_SOURCES, GUARD_ROW = (ROWS - 1) * WIDE_ROW_BYTES, ROUNDS = 24 };
+enum { ROWS = 2 + MAX_LANE_SOURCES, GUARD_ROW = (ROWS - 1) * WIDE_VREG_BYTES, ROUNDS = 24 };
 
 static uint64_t operand_bits(uint64_t *state, ValueType type) {
     static const uint64_t EDGES[] = {0,
@@ -30,7 +30,7 @@ static uint64_t operand_bits(uint64_t *state, ValueType type) {
 
 static void check_operation(const HandlerSet *handlers, Opcode opcode, unsigned round) {
     static Worker worker;
-    static alignas(64) char rows[ROWS * WIDE_ROW_BYTES];
+    static alignas(64) char registers[ROWS * WIDE_VREG_BYTES];
     const Operation *operation = &OPERATIONS[opcode];
     uint64_t state = (uint64_t)opcode * ROUNDS + round, expected[WARP_SIZE];
     LaneMask lanes = round % 3 == 0 ? ALL_LANES : round == 1 ? 0 : random_word(&state);
@@ -42,19 +42,19 @@ static void check_operation(const HandlerSet *handlers, Opcode opcode, unsigned 
         .source_count = operation->source_count,
         .results = &result,
         .sources = sources};
-    const int32_t operands[] = {0, WIDE_ROW_BYTES, 2 * WIDE_ROW_BYTES, 3 * WIDE_ROW_BYTES,
-                                4 * WIDE_ROW_BYTES};
+    const int32_t operands[] = {0, WIDE_VREG_BYTES, 2 * WIDE_VREG_BYTES, 3 * WIDE_VREG_BYTES,
+                                4 * WIDE_VREG_BYTES};
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
         uint64_t values[MAX_LANE_SOURCES] = {0}, old = operand_bits(&state, operation->result);
         for (unsigned s = 0; s < operation->source_count; s++) {
             sources[s] = (Operand){OPERAND_REGISTER, type_width(operation->sources[s]), .index = 1 + s};
-            set_row_lane(rows + operands[1 + s], sources[s].width, lane,
-                         values[s] = operand_bits(&state, operation->sources[s]));
+            set_vreg_lane(registers + operands[1 + s], sources[s].width, lane,
+                          values[s] = operand_bits(&state, operation->sources[s]));
         }
-        set_row_lane(rows, result.width, lane, old);
+        set_vreg_lane(registers, result.width, lane, old);
         expected[lane] = lanes & lane_bit(lane) ? evaluate_lane(opcode, instruction.modifiers, values) : old;
     }
-    memcpy(rows + GUARD_ROW, &lanes, sizeof lanes);
+    memcpy(registers + GUARD_ROW, &lanes, sizeof lanes);
     const Op chain[] = {
         {run_guarded, .source = {GUARD_ROW}, .offset = 3},
         {handler_for(handlers, &instruction),
@@ -66,11 +66,11 @@ static void check_operation(const HandlerSet *handlers, Opcode opcode, unsigned 
         {.run = end_chain},
         {.run = end_chain},
     };
-    chain->run(chain, rows, ALL_LANES, &worker);
+    chain->run(chain, registers, ALL_LANES, &worker);
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        if (row_lane(rows, result.width, lane) != expected[lane])
+        if (vreg_lane(registers, result.width, lane) != expected[lane])
             ck_abort_msg("%s on %s, round %u, lane %u: %llx, not %llx", operation->name, handlers->name,
-                         round, lane, (unsigned long long)row_lane(rows, result.width, lane),
+                         round, lane, (unsigned long long)vreg_lane(registers, result.width, lane),
                          (unsigned long long)expected[lane]);
 }
 

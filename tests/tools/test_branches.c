@@ -68,7 +68,7 @@ START_TEST(advice_names_the_stride_the_padding_and_the_cliff) {
                               "advice.0.message"),
                     "with 10 registers a thread, not 11, an SM would hold 3 blocks, not 2");
     assert_contains(
-        findings_in(run_for_report(0, "$SOURCE/tools/bench/programs/collatz.cu -- 4096"), "advice"),
+        findings_in(run_for_report(0, "$SOURCE/tools/dev/bench/programs/collatz.cu -- 4096"), "advice"),
         "divergence");
     assert_contains(
         findings_in(run_for_report(0, "$SOURCE/tests/tools/data/dispatch.cu -- 2000000"), "advice"),

@@ -2,7 +2,7 @@
 #include "harness/findings.h"
 #include "harness/suite.h"
 
-#define AGAINST "--against $SOURCE/traces/recorded/h100-examples.json"
+#define AGAINST "--against $SOURCE/traces/hardware/h100-examples.json"
 
 START_TEST(the_barrier_examples_match_an_h100) {
     assert_contains(

@@ -1,8 +1,8 @@
 #include "harness/reports.h"
 #include "harness/scratch.h"
 #include "harness/suite.h"
-#include "tools/text/layout.h"
-#include "tools/text/text_report.h"
+#include "tools/warpsim/text/layout.h"
+#include "tools/warpsim/text/text_report.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ START_TEST(terminal_escapes_stay_text) {
     report_init(&report);
     add_launch(&report, "k\033[2J\xc2\x9b", 1, 10);
     char *file = (char *)scratch_file("\033]0;title\a.cu", "x = 1; // \033[31m\b\n");
-    report_add_finding(&report, &(Finding){.file = file, .line = 1, .message = "\033c", .cure = "\r"});
+    report_add_finding(&report, &(Finding){.file = file, .line = 1, .message = "\033c", .fix = "\r"});
     const char *text = text_of(&report, false);
     assert_contains(text, "x = 1; // ?[31m?");
     ck_assert_ptr_null(strpbrk(text, "\033\a\b\r\x9b"));

@@ -53,8 +53,8 @@ START_TEST(stalls_add_up_and_cycles_repeat) {
 }
 
 START_TEST(kernels_that_the_h100_model_was_not_fitted_to_are_within_15_percent) {
-    expect_status(0, shell("warpsim crosscheck $SOURCE/tools/validation/held-out/*.json --against "
-                           "$SOURCE/traces/recorded/h100-held-out.json --json c.json"));
+    expect_status(0, shell("warpsim crosscheck $SOURCE/traces/hardware/held-out/*.json --against "
+                           "$SOURCE/traces/hardware/h100-held-out.json --json c.json"));
     double errors = 0, count = 0;
     FOR_EACH_JSON (row, json_at(scratch_json("c.json"), "kernels")) {
         double factor = number_at(row, "simulated_cycles") / number_at(row, "cycles");

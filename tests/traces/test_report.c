@@ -35,7 +35,7 @@ START_TEST(a_report_survives_being_saved) {
                                            .line = 3,
                                            .other_line = 9,
                                            .message = "stuck",
-                                           .cure = "move",
+                                           .fix = "move",
                                            .first_block = 4,
                                            .blocks = 2});
     const char *json = json_of(&report);

@@ -104,29 +104,29 @@ static void report_call(Finding finding, CUresult result, const char *format, va
     text_release(&text);
 }
 
-CUresult call_refuse(CUresult result, const char *cure, const char *format, ...) {
+CUresult call_refuse(CUresult result, const char *fix, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_call((Finding){.kind = FINDING_API_ERROR, .severity = SEVERITY_WARNING, .cure = (char *)cure},
+    report_call((Finding){.kind = FINDING_API_ERROR, .severity = SEVERITY_WARNING, .fix = (char *)fix},
                 result, format, arguments);
     va_end(arguments);
     return result;
 }
 
-CUresult call_misuse(FindingKind kind, const char *cure, const char *format, ...) {
+CUresult call_misuse(FindingKind kind, const char *fix, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report_call(
-        (Finding){kind, driver.settings.checks ? SEVERITY_ERROR : SEVERITY_WARNING, .cure = (char *)cure},
+        (Finding){kind, driver.settings.checks ? SEVERITY_ERROR : SEVERITY_WARNING, .fix = (char *)fix},
         CUDA_ERROR_INVALID_VALUE, format, arguments);
     va_end(arguments);
     return CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult call_fail(FindingKind kind, CUresult result, const char *cure, const char *format, ...) {
+CUresult call_fail(FindingKind kind, CUresult result, const char *fix, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_call((Finding){.kind = kind, .severity = SEVERITY_ERROR, .is_fatal = true, .cure = (char *)cure},
+    report_call((Finding){.kind = kind, .severity = SEVERITY_ERROR, .is_fatal = true, .fix = (char *)fix},
                 result, format, arguments);
     va_end(arguments);
     return result;
@@ -145,8 +145,8 @@ int call_is_lacking(const char *name) {
     return (int)result;
 }
 
-static CUresult refuse_launch(CUresult result, const char *cure, const char *reason) {
-    return call_fail(FINDING_LAUNCH_REFUSED, result, cure, "%s", reason);
+static CUresult refuse_launch(CUresult result, const char *fix, const char *reason) {
+    return call_fail(FINDING_LAUNCH_REFUSED, result, fix, "%s", reason);
 }
 
 static CUresult current_fault(void) { return driver.fault; }

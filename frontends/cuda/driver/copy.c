@@ -4,7 +4,7 @@
 #include <string.h>
 
 // Bytes from the region's start to the end of its last row; SIZE_MAX if that overflows.
-static size_t region_span(const Region *region, size_t width, size_t height, size_t depth) {
+static size_t region_span(const CopyRegion *region, size_t width, size_t height, size_t depth) {
     size_t span = 0;
     bool overflows = __builtin_mul_overflow(depth - 1, region->rows_per_slice, &span) ||
                      __builtin_add_overflow(span, height - 1, &span) ||
@@ -14,7 +14,7 @@ static size_t region_span(const Region *region, size_t width, size_t height, siz
 }
 
 // As in CUDA, the address says where memory is. The direction only insists that a side is on the device.
-static CUresult locate(const Region *region, size_t span, const char *role, bool *is_allocated) {
+static CUresult locate(const CopyRegion *region, size_t span, const char *role, bool *is_allocated) {
     Reservation found;
     *is_allocated = reservation_find(region->start, &found);
     if (*is_allocated) {
@@ -32,7 +32,7 @@ static CUresult locate(const Region *region, size_t span, const char *role, bool
                        "the %s should be device memory, but is a host pointer", role);
 }
 
-static CUdeviceptr row_start(const Region *region, size_t y, size_t z) {
+static CUdeviceptr row_start(const CopyRegion *region, size_t y, size_t z) {
     return region->start + (z * region->rows_per_slice + y) * region->pitch;
 }
 
@@ -52,7 +52,7 @@ static CUresult explain(WarpsimStatus status) {
 CUresult copy_perform(const Copy *copy, CUstream stream) {
     if (!copy->width || !copy->height || !copy->depth) return CUDA_SUCCESS;
     bool to_allocation = false, from_allocation = false;
-    const Region *to = &copy->to, *from = &copy->from;
+    const CopyRegion *to = &copy->to, *from = &copy->from;
     TRY(locate(to, region_span(to, copy->width, copy->height, copy->depth), "destination", &to_allocation));
     TRY(locate(from, region_span(from, copy->width, copy->height, copy->depth), "source", &from_allocation));
     timeline_copy(stream, to->start, from->start, copy->width * copy->height * copy->depth);
@@ -63,9 +63,10 @@ CUresult copy_perform(const Copy *copy, CUstream stream) {
     return CUDA_SUCCESS;
 }
 
-static Region region_of(CUmemorytype type, const void *host, CUdeviceptr device, size_t pitch, size_t rows) {
-    return (Region){type == CU_MEMORYTYPE_HOST ? address_of(host) : device, pitch, rows,
-                    type == CU_MEMORYTYPE_DEVICE};
+static CopyRegion region_of(CUmemorytype type, const void *host, CUdeviceptr device, size_t pitch,
+                            size_t rows) {
+    return (CopyRegion){type == CU_MEMORYTYPE_HOST ? address_of(host) : device, pitch, rows,
+                        type == CU_MEMORYTYPE_DEVICE};
 }
 
 static CUresult check_pitch(size_t pitch, size_t width, size_t rows, bool is_copy) {
@@ -162,7 +163,7 @@ CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
 
 CUresult fill_perform(const CUDA_MEMSET_NODE_PARAMS *fill) {
     if (!fill->width || !fill->height) return CUDA_SUCCESS;
-    Region to = {fill->dst, fill->pitch, fill->height, .must_be_on_device = true};
+    CopyRegion to = {fill->dst, fill->pitch, fill->height, .must_be_on_device = true};
     TRY(locate(&to, region_span(&to, fill->width * fill->elementSize, fill->height, 1), "destination",
                &(bool){0}));
     for (size_t y = 0; y < fill->height; y++)

@@ -4,8 +4,8 @@
 // nothing is ever pending, and streams are in order by construction.
 #pragma once
 
-#include "frontends/api/session.h"
 #include "frontends/cuda/bridge.h"
+#include "frontends/library/session.h"
 #include "support/process.h"
 
 #include <pthread.h>
@@ -113,12 +113,12 @@ CUresult handle_check(const void *handle, HandleKind kind);
 void handle_destroy(void *handle);
 
 // Findings about the current call. Each returns the result to give the program.
-PRINTF_LIKE(3) CUresult call_refuse(CUresult result, const char *cure, const char *format, ...);
+PRINTF_LIKE(3) CUresult call_refuse(CUresult result, const char *fix, const char *format, ...);
 // The same for a bad free or copy, which --check counts as an error.
-PRINTF_LIKE(3) CUresult call_misuse(FindingKind kind, const char *cure, const char *format, ...);
+PRINTF_LIKE(3) CUresult call_misuse(FindingKind kind, const char *fix, const char *format, ...);
 // The same, where a kernel cannot run because of it.
 PRINTF_LIKE(4)
-CUresult call_fail(FindingKind kind, CUresult result, const char *cure, const char *format, ...);
+CUresult call_fail(FindingKind kind, CUresult result, const char *fix, const char *format, ...);
 CUresult call_lack(const char *feature); // NULL: the whole function
 void report_finding(Finding finding);    // borrows its strings
 

@@ -10,7 +10,7 @@ static const ErrorRow ERRORS[] = {
     {0, "cudaSuccess", "CUDA_SUCCESS", "no error"},
 #define RUNTIME_ONLY(code, name, text) {code, "cudaError" #name, NULL, text},
 #define BOTH_APIS(code, name, driver_name, text) {code, "cudaError" #name, "CUDA_ERROR_" #driver_name, text},
-#include "frontends/include/host/errors.def"
+#include "frontends/cuda/include/host/errors.def"
 };
 
 static ErrorRow find_error(int code) {

@@ -65,7 +65,7 @@ static CUresult allocate_on_host(void **pointer, size_t bytes, unsigned flags) {
 }
 
 CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
-    static const char *const CURES[] = {
+    static const char *const FIXES[] = {
         [WARPSIM_MEMORY_DEVICE] = "Free device memory with cudaFree.",
         [WARPSIM_MEMORY_MANAGED] = "Free managed memory with cudaFree.",
         [WARPSIM_MEMORY_HOST] = "Free pinned host memory with cudaFreeHost.",
@@ -77,7 +77,7 @@ CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
         return call_misuse(FINDING_BAD_FREE, "Free each allocation once, by the pointer that it came with.",
                            "the pointer is not the start of a live allocation");
     if ((allocation->kind == WARPSIM_MEMORY_MANAGED ? WARPSIM_MEMORY_DEVICE : allocation->kind) != kind)
-        return call_misuse(FINDING_BAD_FREE, CURES[allocation->kind], "the memory is of another kind");
+        return call_misuse(FINDING_BAD_FREE, FIXES[allocation->kind], "the memory is of another kind");
     tdelete(allocation, &driver.allocations, compare_allocations);
     release(allocation);
     return CUDA_SUCCESS;

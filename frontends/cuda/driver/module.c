@@ -1,7 +1,7 @@
 // Modules, and the libraries and links that are other ways to arrive at one. A CUlibrary is a CUmodule,
 // and a CUkernel is a CUfunction.
 #include "frontends/cuda/driver/driver.h"
-#include "frontends/fatbin/fatbin.h"
+#include "frontends/toolchain/fatbin.h"
 #include "support/file.h"
 
 #include <errno.h>

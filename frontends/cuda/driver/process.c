@@ -30,7 +30,7 @@ __attribute__((destructor)) static void explain_lost_output(void) {
         .severity = SEVERITY_WARNING,
         .message = "the program ended before what its kernels printed was shown",
         .explanation = "CUDA shows a kernel's printf output only when the host next waits for the device.",
-        .cure = "Call cudaDeviceSynchronize() after the last launch.",
+        .fix = "Call cudaDeviceSynchronize() after the last launch.",
     });
 }
 
@@ -49,7 +49,7 @@ __attribute__((destructor)) static void report_leaks(void) {
                                   " bytes %s never freed; the largest has %" PRIu64,
                                   count, plural(count), bytes, count == 1 ? "was" : "in all were", largest);
     report_finding((Finding){FINDING_LEAK, SEVERITY_WARNING, .message = message,
-                             .cure = "Free each with cudaFree, or with free if a kernel allocated it."});
+                             .fix = "Free each with cudaFree, or with free if a kernel allocated it."});
     free(message);
 }
 
@@ -84,7 +84,7 @@ static void explain_device_pointer(CUdeviceptr address) {
         .severity = SEVERITY_ERROR,
         .message = message,
         .explanation = "Memory from cudaMalloc is on the device. Beside a real GPU this crashes too.",
-        .cure = "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.",
+        .fix = "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.",
     });
 }
 
@@ -157,7 +157,7 @@ static void print_finding(void *unused, const Finding *finding) {
     text_printf(&text, "%s%s: %s\n", finding->file ? "" : "warpsim: ", severity_name(finding->severity),
                 finding->message);
     if (finding->explanation) text_printf(&text, "  %s\n", finding->explanation);
-    if (finding->cure) text_printf(&text, "  %s\n", finding->cure);
+    if (finding->fix) text_printf(&text, "  %s\n", finding->fix);
     fputs(text_string(&text), stderr);
     text_release(&text);
 }

@@ -8,10 +8,10 @@ typedef struct {
     CUdeviceptr start;
     size_t pitch, rows_per_slice;
     bool must_be_on_device;
-} Region;
+} CopyRegion;
 
 typedef struct {
-    Region to, from;
+    CopyRegion to, from;
     size_t width, height, depth;
 } Copy;
 

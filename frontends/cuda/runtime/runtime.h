@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontends/cuda/bridge.h"
-#include "frontends/include/cuda_runtime_api.h"
+#include "frontends/cuda/include/cuda_runtime_api.h"
 
 extern const Bridge *bridge;
 

@@ -9,8 +9,8 @@ typedef enum { SHAPE_UNIFORM, SHAPE_CONTIGUOUS, SHAPE_IRREGULAR } Shape;
 INLINE Shape shape_of(const Addresses *addresses, LaneMask lanes, unsigned bytes) {
     unsigned first = first_lane(lanes), stride = addresses->span ? bytes : 0;
     if (addresses->span != (last_lane(lanes) - first) * stride) return SHAPE_IRREGULAR;
-    Row off_course;
-    FOR_VECTORS (v, ROW_VECTORS) {
+    VectorRegister off_course;
+    FOR_VECTORS (v, VREG_VECTORS) {
         Vector course = (lane_numbers(v) - first) << first_lane(bytes) & (stride ? UINT32_MAX : 0);
         off_course.part[v] = addresses->distances.part[v] ^ course;
     }
@@ -19,9 +19,10 @@ INLINE Shape shape_of(const Addresses *addresses, LaneMask lanes, unsigned bytes
 }
 
 // Whether every lane takes one of the 32 words that begin at the first lane's.
-INLINE bool is_within_row(const Addresses *addresses, LaneMask lanes) {
-    Row outside;
-    FOR_VECTORS (v, ROW_VECTORS) outside.part[v] = addresses->distances.part[v] & ~(uint32_t)(ROW_BYTES - 4);
+INLINE bool is_within_32_words(const Addresses *addresses, LaneMask lanes) {
+    VectorRegister outside;
+    FOR_VECTORS (v, VREG_VECTORS)
+        outside.part[v] = addresses->distances.part[v] & ~(uint32_t)(VREG_BYTES - 4);
     return !(nonzero_lanes(&outside, WIDTH_32) & lanes);
 }
 
@@ -49,11 +50,11 @@ INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Sha
     if (!worker->patterns[op->site]) note_stride(worker, op, (const int32_t *)&addresses->distances, lanes);
     if (!worker->patterns[op->site]) worker->patterns[op->site] = allocate_aligned(sizeof(SitePattern));
     SitePattern *pattern = worker->patterns[op->site];
-    Row changed;
-    FOR_VECTORS (v, ROW_VECTORS)
+    VectorRegister changed;
+    FOR_VECTORS (v, VREG_VECTORS)
         changed.part[v] = addresses->distances.part[v] ^ ((const Vector *)pattern->distances)[v];
     if (pattern->key != key || nonzero_lanes(&changed, WIDTH_32) & lanes) {
-        write_row((char *)pattern->distances, &addresses->distances, WIDTH_32, ALL_LANES);
+        write_vreg((char *)pattern->distances, &addresses->distances, WIDTH_32, ALL_LANES);
         pattern->key = key;
         pattern->cost = model_cost(worker, space, addresses, lanes, bytes);
     }
@@ -61,12 +62,12 @@ INLINE AccessCost remembered_cost(Worker *worker, const Op *op, Space space, Sha
 }
 
 // `first` is the first active lane's word.
-INLINE void move_contiguous_words(const Op *op, char *rows, LaneMask lanes, const Worker *worker, char *first,
-                                  bool is_store) {
+INLINE void move_contiguous_words(const Op *op, char *registers, LaneMask lanes, const Worker *worker,
+                                  char *first, bool is_store) {
     char *start = first - 4 * (size_t)first_lane(lanes);
-    const Vector *stored = (const Vector *)SOURCE_ROW(1);
-    Row loaded;
-    FOR_VECTORS (v, ROW_VECTORS) {
+    const Vector *stored = (const Vector *)SOURCE_VREG(1);
+    VectorRegister loaded;
+    FOR_VECTORS (v, VREG_VECTORS) {
         char *part = start + (size_t)v * VECTOR_BYTES;
         if (is_store && lanes == ALL_LANES)
             *(UnalignedVector *)part = stored[v];
@@ -76,15 +77,15 @@ INLINE void move_contiguous_words(const Op *op, char *rows, LaneMask lanes, cons
             loaded.part[v] = lanes == ALL_LANES ? *(const UnalignedVector *)part
                                                 : vector_load_some(part, part_bits(lanes, v));
     }
-    if (!is_store) write_row(rows + op->result, &loaded, WIDTH_32, lanes | op->spare);
+    if (!is_store) write_vreg(registers + op->result, &loaded, WIDTH_32, lanes | op->spare);
 }
 
-INLINE void move_lanes(char *row, char *host, const int32_t *distances, LaneMask lanes, unsigned bytes,
+INLINE void move_lanes(char *vreg, char *host, const int32_t *distances, LaneMask lanes, unsigned bytes,
                        bool is_signed, bool is_store) {
     Width width = bytes == 8 ? WIDTH_64 : WIDTH_32;
-#define MOVE(lane)                                                                       \
-    (is_store ? write_element(host + distances[lane], bytes, row_lane(row, width, lane)) \
-              : set_row_lane(row, width, lane, read_element(host + distances[lane], bytes, is_signed)))
+#define MOVE(lane)                                                                         \
+    (is_store ? write_element(host + distances[lane], bytes, vreg_lane(vreg, width, lane)) \
+              : set_vreg_lane(vreg, width, lane, read_element(host + distances[lane], bytes, is_signed)))
     if (lanes == ALL_LANES) {
 #pragma GCC unroll 8
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) MOVE(lane);
@@ -94,38 +95,38 @@ INLINE void move_lanes(char *row, char *host, const int32_t *distances, LaneMask
 #undef MOVE
 }
 
-INLINE void move_scattered(const Op *op, char *rows, LaneMask lanes, const Worker *worker, char *host,
+INLINE void move_scattered(const Op *op, char *registers, LaneMask lanes, const Worker *worker, char *host,
                            const int32_t *distances, bool is_store) {
     const Access *access = &op->instruction->access;
     for (unsigned e = 0; e < access->elements; e++, host += access->element_bytes) {
-        char *row = (char *)operand_row(worker, rows, op->operands[is_store + e]);
+        char *vreg = (char *)operand_vreg(worker, registers, op->operands[is_store + e]);
         switch (access->element_bytes) {
-        case 1: move_lanes(row, host, distances, lanes, 1, access->is_signed, is_store); break;
-        case 2: move_lanes(row, host, distances, lanes, 2, access->is_signed, is_store); break;
-        case 4: move_lanes(row, host, distances, lanes, 4, false, is_store); break;
-        default: move_lanes(row, host, distances, lanes, 8, false, is_store);
+        case 1: move_lanes(vreg, host, distances, lanes, 1, access->is_signed, is_store); break;
+        case 2: move_lanes(vreg, host, distances, lanes, 2, access->is_signed, is_store); break;
+        case 4: move_lanes(vreg, host, distances, lanes, 4, false, is_store); break;
+        default: move_lanes(vreg, host, distances, lanes, 8, false, is_store);
         }
     }
 }
 
-INLINE void load_uniform(const Op *op, char *rows, LaneMask lanes, const char *host) {
+INLINE void load_uniform(const Op *op, char *registers, LaneMask lanes, const char *host) {
     const Access *access = &op->instruction->access;
     for (unsigned e = 0; e < access->elements; e++, host += access->element_bytes) {
         uint64_t value = read_element(host, access->element_bytes, access->is_signed);
         bool is_wide = access->element_bytes == 8;
-        WideVector values[2 * ROW_VECTORS];
-        FOR_VECTORS (v, 2 * ROW_VECTORS)
+        WideVector values[2 * VREG_VECTORS];
+        FOR_VECTORS (v, 2 * VREG_VECTORS)
             values[v] = (WideVector){0} + (is_wide ? value : (uint32_t)value | value << 32);
-        write_row(rows + op->operands[e], values, is_wide ? WIDTH_64 : WIDTH_32, lanes);
+        write_vreg(registers + op->operands[e], values, is_wide ? WIDTH_64 : WIDTH_32, lanes);
     }
 }
 
-INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bool is_store) {
+INLINE bool try_any(const Op *op, char *registers, LaneMask lanes, Worker *worker, bool is_store) {
     const Access *access = &op->instruction->access;
     unsigned bytes = access_bytes(access);
     Addresses addresses = op->instruction->sources[0].width == WIDTH_64
-                              ? read_addresses(op, rows, lanes, worker, true)
-                              : read_addresses(op, rows, lanes, worker, false);
+                              ? read_addresses(op, registers, lanes, worker, true)
+                              : read_addresses(op, registers, lanes, worker, false);
     Space space = access->space == SPACE_GENERIC ? space_of_address(addresses.first) : access->space;
     Place place = place_of(worker, op, space, addresses.first);
     if (!addresses.is_near || !holds_every_lane(place, &addresses, lanes, bytes)) return false;
@@ -137,23 +138,23 @@ INLINE bool try_any(const Op *op, char *rows, LaneMask lanes, Worker *worker, bo
         count_access(&worker->sites[op->site], space,
                      remembered_cost(worker, op, space, shape, &addresses, lanes, bytes));
     if (shape == SHAPE_UNIFORM && !is_store) {
-        load_uniform(op, rows, lanes, place.host);
+        load_uniform(op, registers, lanes, place.host);
     } else if (shape == SHAPE_CONTIGUOUS && lanes == ALL_LANES && access->element_bytes == 8 && bytes == 8) {
-        memcpy(is_store ? place.host : rows + op->result, is_store ? SOURCE_ROW(1) : place.host,
-               WIDE_ROW_BYTES);
+        memcpy(is_store ? place.host : registers + op->result, is_store ? SOURCE_VREG(1) : place.host,
+               WIDE_VREG_BYTES);
     } else {
-        FOR_VECTORS (v, ROW_VECTORS)
+        FOR_VECTORS (v, VREG_VECTORS)
             ((Vector *)worker->scratch)[v] = addresses.distances.part[v] + lane_numbers(v) * lane_stride;
-        move_scattered(op, rows, lanes, worker, place.host, (const int32_t *)worker->scratch, is_store);
+        move_scattered(op, registers, lanes, worker, place.host, (const int32_t *)worker->scratch, is_store);
     }
     return true;
 }
 
 // By far the commonest atomic: the addition of 32-bit integers.
-INLINE bool try_atomic_add(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+INLINE bool try_atomic_add(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     Addresses addresses = op->instruction->sources[0].width == WIDTH_64
-                              ? read_addresses(op, rows, lanes, worker, true)
-                              : read_addresses(op, rows, lanes, worker, false);
+                              ? read_addresses(op, registers, lanes, worker, true)
+                              : read_addresses(op, registers, lanes, worker, false);
     Space named = op->instruction->access.space,
           space = named == SPACE_GENERIC ? space_of_address(addresses.first) : named;
     if (space != SPACE_GLOBAL && space != SPACE_SHARED) return false;
@@ -161,14 +162,14 @@ INLINE bool try_atomic_add(const Op *op, char *rows, LaneMask lanes, Worker *wor
     if (!addresses.is_near || !holds_every_lane(place, &addresses, lanes, 4)) return false;
     count_access(&worker->sites[op->site], space,
                  remembered_cost(worker, op, space, shape_of(&addresses, lanes, 4), &addresses, lanes, 4));
-    const Lane_U32 *addends = (const Lane_U32 *)operand_row(worker, rows, op_sources(op)[1]);
+    const Lane_U32 *addends = (const Lane_U32 *)operand_vreg(worker, registers, op_sources(op)[1]);
     worker->epoch += (nonzero_lanes(addends, WIDTH_32) & lanes) != 0;
-    Row old = {0};
+    VectorRegister old = {0};
     FOR_EACH_LANE (lane, lanes) {
         Lane_U32 *word = (Lane_U32 *)(place.host + ((const int32_t *)&addresses.distances)[lane]);
         *word = (((Lane_U32 *)&old)[lane] = *word) + addends[lane];
     }
-    if (op->instruction->result_count) write_row(rows + op->operands[0], &old, WIDTH_32, lanes);
+    if (op->instruction->result_count) write_vreg(registers + op->operands[0], &old, WIDTH_32, lanes);
     return true;
 }
 
@@ -190,59 +191,60 @@ INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape
     }
     const SitePattern *pattern = worker->patterns[op->site];
     if (!pattern || pattern->key != key) return false;
-    Row changed;
-    FOR_VECTORS (v, ROW_VECTORS)
+    VectorRegister changed;
+    FOR_VECTORS (v, VREG_VECTORS)
         changed.part[v] = addresses->distances.part[v] ^ ((const Vector *)pattern->distances)[v];
     if (nonzero_lanes(&changed, WIDTH_32) & lanes) return false;
     count_access(site, space, pattern->cost);
     return true;
 }
 
-// One word a lane: the same word, neighbouring words, or (for a load) any of 32 in a row. Makes no calls.
-INLINE bool try_word(const Op *op, char *rows, LaneMask lanes, Worker *worker, Space space, bool is_wide,
+// One word a lane: the same word, neighbouring words, or (for a load) any of 32 in a vector register. Makes
+// no calls.
+INLINE bool try_word(const Op *op, char *registers, LaneMask lanes, Worker *worker, Space space, bool is_wide,
                      bool is_store) {
-    Addresses addresses = read_addresses(op, rows, lanes, worker, is_wide);
+    Addresses addresses = read_addresses(op, registers, lanes, worker, is_wide);
     Place place = space == SPACE_SHARED ? shared_place(worker, (uint32_t)addresses.first)
                                         : global_place(&worker->sites[op->site], addresses.first);
     if (!addresses.is_near || addresses.first % 4 || place.room < (uint64_t)addresses.span + 4) return false;
     Shape shape = shape_of(&addresses, lanes, 4);
     if (shape == SHAPE_IRREGULAR) {
-        if (is_store || !is_within_row(&addresses, lanes)) return false;
-        // A block's shared memory has a spare row at its end, so the pick may read past an array.
-        if (place.room < ROW_BYTES &&
+        if (is_store || !is_within_32_words(&addresses, lanes)) return false;
+        // A block's shared memory has a spare vector register at its end, so the pick may read past an array.
+        if (place.room < VREG_BYTES &&
             (space != SPACE_SHARED || !holds_every_lane(place, &addresses, lanes, 4)))
             return false;
     }
     if (!count_quickly(worker, op, space, shape, &addresses, lanes)) return false;
     worker->epoch += is_store;
     if (shape == SHAPE_CONTIGUOUS) {
-        move_contiguous_words(op, rows, lanes, worker, place.host, is_store);
+        move_contiguous_words(op, registers, lanes, worker, place.host, is_store);
     } else if (is_store) {
-        *(Lane_U32 *)place.host = ((const Lane_U32 *)SOURCE_ROW(1))[last_lane(lanes)];
+        *(Lane_U32 *)place.host = ((const Lane_U32 *)SOURCE_VREG(1))[last_lane(lanes)];
     } else if (shape == SHAPE_UNIFORM) {
-        Row loaded = row_of(*(const Lane_U32 *)place.host);
-        write_row(rows + op->result, &loaded, WIDTH_32, lanes | op->spare);
+        VectorRegister loaded = broadcast(*(const Lane_U32 *)place.host);
+        write_vreg(registers + op->result, &loaded, WIDTH_32, lanes | op->spare);
     } else {
-        Row loaded;
-        FOR_VECTORS (v, ROW_VECTORS)
+        VectorRegister loaded;
+        FOR_VECTORS (v, VREG_VECTORS)
             loaded.part[v] = vector_pick(place.host, addresses.distances.part[v] >> 2);
-        write_row(rows + op->result, &loaded, WIDTH_32, lanes | op->spare);
+        write_vreg(registers + op->result, &loaded, WIDTH_32, lanes | op->spare);
     }
     return true;
 }
 
-INLINE void move_by_footprint(const Op *op, char *rows, const Worker *worker, const Footprint *footprint,
+INLINE void move_by_footprint(const Op *op, char *registers, const Worker *worker, const Footprint *footprint,
                               char *host, bool is_store) {
-    Vector *words = (Vector *)(is_store ? (char *)SOURCE_ROW(1) : rows + op->result);
+    Vector *words = (Vector *)(is_store ? (char *)SOURCE_VREG(1) : registers + op->result);
     if (footprint->spread == SPREAD_RUNS && is_store) {
-        FOR_VECTORS (v, ROW_VECTORS) *(UnalignedVector *)(host + footprint->windows[v]) = words[v];
+        FOR_VECTORS (v, VREG_VECTORS) *(UnalignedVector *)(host + footprint->windows[v]) = words[v];
     } else if (footprint->spread == SPREAD_RUNS) {
-        FOR_VECTORS (v, ROW_VECTORS) words[v] = *(const UnalignedVector *)(host + footprint->windows[v]);
+        FOR_VECTORS (v, VREG_VECTORS) words[v] = *(const UnalignedVector *)(host + footprint->windows[v]);
     } else if (footprint->spread == SPREAD_NARROW && !is_store) {
-        FOR_VECTORS (v, ROW_VECTORS)
+        FOR_VECTORS (v, VREG_VECTORS)
             words[v] = vector_permute(host + footprint->windows[v], footprint->picks.part[v]);
     } else if (footprint->spread == SPREAD_UNIFORM && !is_store) {
-        FOR_VECTORS (v, ROW_VECTORS) words[v] = (Vector){0} + *(const Lane_U32 *)host;
+        FOR_VECTORS (v, VREG_VECTORS) words[v] = (Vector){0} + *(const Lane_U32 *)host;
     } else {
         move_lanes((char *)words, host, (const int32_t *)&footprint->distances, ALL_LANES, 4, false,
                    is_store);
@@ -250,12 +252,12 @@ INLINE void move_by_footprint(const Op *op, char *rows, const Worker *worker, co
 }
 
 // `space` is SPACE_GENERIC where either may come.
-INLINE bool try_footprint(const Op *op, char *rows, LaneMask lanes, Worker *worker, Space space, bool is_wide,
-                          bool is_word, bool is_store) {
+INLINE bool try_footprint(const Op *op, char *registers, LaneMask lanes, Worker *worker, Space space,
+                          bool is_wide, bool is_word, bool is_store) {
     const Footprint *footprint = worker->footprints[op->site];
-    const char *row = SOURCE_ROW(0);
-    if (lanes != ALL_LANES || !footprint || !has_offsets(footprint, row, is_wide)) return false;
-    uint64_t first = row_lane(row, is_wide ? WIDTH_64 : WIDTH_32, 0) + op->offset;
+    const char *vreg = SOURCE_VREG(0);
+    if (lanes != ALL_LANES || !footprint || !has_offsets(footprint, vreg, is_wide)) return false;
+    uint64_t first = vreg_lane(vreg, is_wide ? WIDTH_64 : WIDTH_32, 0) + op->offset;
     if (space == SPACE_GENERIC) space = footprint->space;
     unsigned phase = cost_phase(space, first);
     if (first - footprint->least_first >= footprint->first_range || first & footprint->alignment_mask ||
@@ -266,56 +268,58 @@ INLINE bool try_footprint(const Op *op, char *rows, LaneMask lanes, Worker *work
     uintptr_t base = space == SPACE_SHARED ? (uintptr_t)worker->shared : 0;
     char *host = (char *)(footprint->to_host + first + base); // NOLINT(performance-no-int-to-ptr)
     if (is_word)
-        move_by_footprint(op, rows, worker, footprint, host, is_store);
+        move_by_footprint(op, registers, worker, footprint, host, is_store);
     else if (footprint->spread == SPREAD_UNIFORM && !is_store)
-        load_uniform(op, rows, ALL_LANES, host);
+        load_uniform(op, registers, ALL_LANES, host);
     else
-        move_scattered(op, rows, ALL_LANES, worker, host, (const int32_t *)&footprint->distances, is_store);
+        move_scattered(op, registers, ALL_LANES, worker, host, (const int32_t *)&footprint->distances,
+                       is_store);
     return true;
 }
 
 // Each way of moving falls back on a more general one, and learns a footprint for the next time.
-#define HANDLER(name) \
-    __attribute__((noinline)) static const Op *name(const Op *op, char *rows, LaneMask lanes, Worker *worker)
+#define HANDLER(name)                                                                              \
+    __attribute__((noinline)) static const Op *name(const Op *op, char *registers, LaneMask lanes, \
+                                                    Worker *worker)
 #define OR_ELSE(done, fallback) \
-    return (done) ? run_next(op, rows, lanes, worker) : fallback(op, rows, lanes, worker)
-#define LEARNING(name, fallback)                  \
-    HANDLER(name) {                               \
-        SIMD(learn_footprint)(op, rows, worker);  \
-        return fallback(op, rows, lanes, worker); \
+    return (done) ? run_next(op, registers, lanes, worker) : fallback(op, registers, lanes, worker)
+#define LEARNING(name, fallback)                       \
+    HANDLER(name) {                                    \
+        SIMD(learn_footprint)(op, registers, worker);  \
+        return fallback(op, registers, lanes, worker); \
     }
-#define WORD_HANDLER(verb, name, space, is_wide, is_store)                                   \
-    HANDLER(verb##_##name##_afresh) {                                                        \
-        OR_ELSE(try_word(op, rows, lanes, worker, space, is_wide, is_store), verb##_afresh); \
-    }                                                                                        \
-    LEARNING(verb##_##name##_learning, verb##_##name##_afresh)                               \
-    HANDLER(verb##_##name) {                                                                 \
-        OR_ELSE(try_footprint(op, rows, lanes, worker, space, is_wide, true, is_store),      \
-                (lanes == ALL_LANES ? verb##_##name##_learning : verb##_##name##_afresh));   \
+#define WORD_HANDLER(verb, name, space, is_wide, is_store)                                        \
+    HANDLER(verb##_##name##_afresh) {                                                             \
+        OR_ELSE(try_word(op, registers, lanes, worker, space, is_wide, is_store), verb##_afresh); \
+    }                                                                                             \
+    LEARNING(verb##_##name##_learning, verb##_##name##_afresh)                                    \
+    HANDLER(verb##_##name) {                                                                      \
+        OR_ELSE(try_footprint(op, registers, lanes, worker, space, is_wide, true, is_store),      \
+                (lanes == ALL_LANES ? verb##_##name##_learning : verb##_##name##_afresh));        \
     }
-#define ACCESS_HANDLERS(verb, is_store)                                                                    \
-    HANDLER(verb##_afresh) { OR_ELSE(try_any(op, rows, lanes, worker, is_store), verb##_checked); }        \
-    LEARNING(verb##_learning, verb##_afresh)                                                               \
-    HANDLER(verb##_any) {                                                                                  \
-        bool is_wide = op->instruction->sources[0].width == WIDTH_64;                                      \
-        OR_ELSE(try_footprint(op, rows, lanes, worker, SPACE_GENERIC, is_wide, false, is_store),           \
-                (lanes == ALL_LANES ? verb##_learning : verb##_afresh));                                   \
-    }                                                                                                      \
-    WORD_HANDLER(verb, global, SPACE_GLOBAL, true, is_store)                                               \
-    WORD_HANDLER(verb, shared, SPACE_SHARED, false, is_store)                                              \
-    WORD_HANDLER(verb, wide_shared, SPACE_SHARED, true, is_store)                                          \
-    HANDLER(verb##_generic) {                                                                              \
-        Space space = space_of_address(row_lane(SOURCE_ROW(0), WIDTH_64, first_lane(lanes)) + op->offset); \
-        return (space == SPACE_SHARED  ? verb##_wide_shared                                                \
-                : space == SPACE_LOCAL ? verb##_afresh                                                     \
-                                       : verb##_global)(op, rows, lanes, worker);                          \
-    }                                                                                                      \
-    const AccessHandlers SIMD(verb##_handlers) = {verb##_global, verb##_shared, verb##_wide_shared,        \
+#define ACCESS_HANDLERS(verb, is_store)                                                                      \
+    HANDLER(verb##_afresh) { OR_ELSE(try_any(op, registers, lanes, worker, is_store), verb##_checked); }     \
+    LEARNING(verb##_learning, verb##_afresh)                                                                 \
+    HANDLER(verb##_any) {                                                                                    \
+        bool is_wide = op->instruction->sources[0].width == WIDTH_64;                                        \
+        OR_ELSE(try_footprint(op, registers, lanes, worker, SPACE_GENERIC, is_wide, false, is_store),        \
+                (lanes == ALL_LANES ? verb##_learning : verb##_afresh));                                     \
+    }                                                                                                        \
+    WORD_HANDLER(verb, global, SPACE_GLOBAL, true, is_store)                                                 \
+    WORD_HANDLER(verb, shared, SPACE_SHARED, false, is_store)                                                \
+    WORD_HANDLER(verb, wide_shared, SPACE_SHARED, true, is_store)                                            \
+    HANDLER(verb##_generic) {                                                                                \
+        Space space = space_of_address(vreg_lane(SOURCE_VREG(0), WIDTH_64, first_lane(lanes)) + op->offset); \
+        return (space == SPACE_SHARED  ? verb##_wide_shared                                                  \
+                : space == SPACE_LOCAL ? verb##_afresh                                                       \
+                                       : verb##_global)(op, registers, lanes, worker);                       \
+    }                                                                                                        \
+    const AccessHandlers SIMD(verb##_handlers) = {verb##_global, verb##_shared, verb##_wide_shared,          \
                                                   verb##_generic, verb##_any};
 
 ACCESS_HANDLERS(load, false)
 ACCESS_HANDLERS(store, true)
 
-const Op *SIMD(run_atomic_add)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    OR_ELSE(try_atomic_add(op, rows, lanes, worker), run_atomic);
+const Op *SIMD(run_atomic_add)(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    OR_ELSE(try_atomic_add(op, registers, lanes, worker), run_atomic);
 }

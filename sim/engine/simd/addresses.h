@@ -2,33 +2,33 @@
 #pragma once
 
 #include "sim/engine/access.h"
-#include "sim/engine/simd/row.h"
+#include "sim/engine/simd/vreg.h"
 
 // A warp's addresses, as the first active lane's and each lane's distance from it.
 typedef struct {
     uint64_t first;
-    Row distances;
+    VectorRegister distances;
     uint32_t span; // the last active lane's distance
     bool is_near;  // every distance fits in 32 bits, as a signed number
 } Addresses;
 
-INLINE Addresses read_addresses(const Op *op, const char *rows, LaneMask lanes, const Worker *worker,
+INLINE Addresses read_addresses(const Op *op, const char *registers, LaneMask lanes, const Worker *worker,
                                 bool is_wide) {
-    const char *row = SOURCE_ROW(0);
+    const char *vreg = SOURCE_VREG(0);
     Width width = is_wide ? WIDTH_64 : WIDTH_32;
-    uint64_t first = row_lane(row, width, first_lane(lanes));
+    uint64_t first = vreg_lane(vreg, width, first_lane(lanes));
     Addresses addresses;
     addresses.first = first + op->offset;
-    addresses.span = (uint32_t)(row_lane(row, width, last_lane(lanes)) - first);
+    addresses.span = (uint32_t)(vreg_lane(vreg, width, last_lane(lanes)) - first);
     LaneMask far = 0;
-    FOR_VECTORS (v, ROW_VECTORS) {
+    FOR_VECTORS (v, VREG_VECTORS) {
         if (!is_wide) {
-            addresses.distances.part[v] = ((const Vector *)row)[v] - (uint32_t)first;
+            addresses.distances.part[v] = ((const Vector *)vreg)[v] - (uint32_t)first;
             continue;
         }
         const uint32_t middle = 1U << 31;
-        WideVector low = ((const WideVector *)row)[2 * v] - (first - middle),
-                   high = ((const WideVector *)row)[2 * v + 1] - (first - middle);
+        WideVector low = ((const WideVector *)vreg)[2 * v] - (first - middle),
+                   high = ((const WideVector *)vreg)[2 * v + 1] - (first - middle);
         addresses.distances.part[v] = low_halves(low, high) - middle;
         far |= vector_nonzero(low_halves(low >> 32, high >> 32)) << v * VECTOR_LANES;
     }
@@ -60,8 +60,8 @@ INLINE bool holds_every_lane(Place place, const Addresses *addresses, LaneMask l
     if (place.room < bytes || addresses->first & (bytes - 1)) return false;
     uint32_t behind = (uint32_t)MIN(place.behind, INT32_MAX),
              ahead = (uint32_t)MIN(place.room - bytes, INT32_MAX);
-    Row bad;
-    FOR_VECTORS (v, ROW_VECTORS) {
+    VectorRegister bad;
+    FOR_VECTORS (v, VREG_VECTORS) {
         Vector distance = addresses->distances.part[v];
         bad.part[v] = (Vector)(distance + behind > behind + ahead) | (distance & (bytes - 1));
     }
@@ -79,9 +79,9 @@ INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t addres
 
 // For each lane, the least difference in bits from an earlier lane's address, in units. So it is 0 if the two
 // share a unit. Every lane of `keys` has an address.
-INLINE Row nearest_earlier(const uint32_t keys[WARP_SIZE], unsigned unit_bytes) {
-    Row nearest;
-    FOR_VECTORS (v, ROW_VECTORS) {
+INLINE VectorRegister nearest_earlier(const uint32_t keys[WARP_SIZE], unsigned unit_bytes) {
+    VectorRegister nearest;
+    FOR_VECTORS (v, VREG_VECTORS) {
         Vector own = ((const Vector *)keys)[v], least = ~(Vector){0};
         _Pragma("GCC unroll 32") for (unsigned earlier = 0; earlier < v * VECTOR_LANES; earlier++) least =
             vector_least(least, own ^ keys[earlier]);
@@ -94,15 +94,15 @@ INLINE Row nearest_earlier(const uint32_t keys[WARP_SIZE], unsigned unit_bytes) 
 
 // global_access_cost's rule for sectors.
 INLINE GlobalCost sector_cost(const uint32_t keys[WARP_SIZE]) {
-    Row nearest = nearest_earlier(keys, SECTOR_BYTES);
+    VectorRegister nearest = nearest_earlier(keys, SECTOR_BYTES);
     unsigned sectors = lane_count(nonzero_lanes(&nearest, WIDTH_32));
-    FOR_VECTORS (v, ROW_VECTORS) nearest.part[v] /= SECTORS_PER_LINE;
+    FOR_VECTORS (v, VREG_VECTORS) nearest.part[v] /= SECTORS_PER_LINE;
     return (GlobalCost){(uint16_t)lane_count(nonzero_lanes(&nearest, WIDTH_32)), (uint16_t)sectors};
 }
 
 // shared_access_cost's rule for up to a word a lane, where a whole warp is served together from 32 banks.
 INLINE SharedCost bank_cost(const uint32_t keys[WARP_SIZE]) {
-    Row nearest = nearest_earlier(keys, 4);
+    VectorRegister nearest = nearest_earlier(keys, 4);
     uint8_t depths[WARP_SIZE] = {0}, deepest = 0;
     FOR_EACH_LANE (lane, nonzero_lanes(&nearest, WIDTH_32)) depths[keys[lane] / 4 % WARP_SIZE]++;
     for (unsigned bank = 0; bank < WARP_SIZE; bank++) deepest = MAX(deepest, depths[bank]);
@@ -112,7 +112,7 @@ INLINE SharedCost bank_cost(const uint32_t keys[WARP_SIZE]) {
 INLINE AccessCost model_cost(Worker *worker, Space space, const Addresses *addresses, LaneMask lanes,
                              unsigned bytes) {
     const Machine *machine = worker->launch->machine;
-    FOR_VECTORS (v, ROW_VECTORS) // idle lanes repeat the first
+    FOR_VECTORS (v, VREG_VECTORS) // idle lanes repeat the first
         ((Vector *)worker->scratch)[v] =
             vector_choose(part_bits(lanes, v), addresses->distances.part[v], (Vector){0}) +
             (uint32_t)addresses->first;

@@ -26,33 +26,33 @@ static void find_spread(Footprint *footprint, const Access *access, int64_t *low
                         : are_runs  ? SPREAD_RUNS
                         : is_narrow ? SPREAD_NARROW
                                     : SPREAD_WIDE;
-    // A block's shared memory has a spare row at its end, so a window may reach past an array.
+    // A block's shared memory has a spare vector register at its end, so a window may reach past an array.
     for (unsigned v = 0;
-         v < ROW_VECTORS && footprint->spread == SPREAD_NARROW && footprint->space != SPACE_SHARED; v++)
+         v < VREG_VECTORS && footprint->spread == SPREAD_NARROW && footprint->space != SPACE_SHARED; v++)
         *end = MAX(*end, (int64_t)footprint->windows[v] + VECTOR_BYTES);
 }
 
 static void take_shape(Footprint *footprint, const Addresses *addresses, bool is_wide) {
     footprint->distances = addresses->distances;
     footprint->known_costs = 0;
-    if (!is_wide) memcpy(footprint->offsets, &addresses->distances, ROW_BYTES);
+    if (!is_wide) memcpy(footprint->offsets, &addresses->distances, VREG_BYTES);
     for (unsigned lane = 0; lane < WARP_SIZE && is_wide; lane++)
         ((int64_t *)footprint->offsets)[lane] = ((const int32_t *)&addresses->distances)[lane];
 }
 
-void SIMD(learn_footprint)(const Op *op, const char *rows, Worker *worker) {
-    enum { REQUESTS_PER_SURPRISE = 8 };
+void SIMD(learn_footprint)(const Op *op, const char *registers, Worker *worker) {
+    enum { REQUESTS_PER_MISS = 8 };
     const Access *access = &op->instruction->access;
     Site *site = &worker->sites[op->site];
     Footprint *footprint = worker->footprints[op->site];
     bool is_wide = op->instruction->sources[0].width == WIDTH_64;
-    if ((site->surprises + 1) * REQUESTS_PER_SURPRISE > site->global_requests + site->shared_requests + 4)
+    if ((site->footprint_misses + 1) * REQUESTS_PER_MISS > site->global_requests + site->shared_requests + 4)
         return;
-    site->surprises++;
-    bool is_alike = footprint && has_offsets(footprint, SOURCE_ROW(0), is_wide);
+    site->footprint_misses++;
+    bool is_alike = footprint && has_offsets(footprint, SOURCE_VREG(0), is_wide);
 
     unsigned bytes = access_bytes(access);
-    Addresses addresses = read_addresses(op, rows, ALL_LANES, worker, is_wide);
+    Addresses addresses = read_addresses(op, registers, ALL_LANES, worker, is_wide);
     Space space = access->space == SPACE_GENERIC ? space_of_address(addresses.first) : access->space;
     if (space == SPACE_LOCAL) return;
     Place place = place_of(worker, op, space, addresses.first);
@@ -73,5 +73,5 @@ void SIMD(learn_footprint)(const Op *op, const char *rows, Worker *worker) {
     if (addresses.first & footprint->alignment_mask || footprint->known_costs >> phase & 1) return;
     footprint->costs[phase] = model_cost(worker, space, &addresses, ALL_LANES, bytes);
     footprint->known_costs |= UINT64_C(1) << phase;
-    site->surprises -= is_alike;
+    site->footprint_misses -= is_alike;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/engine/access.h"
-#include "sim/engine/simd/row.h"
+#include "sim/engine/simd/vreg.h"
 
 typedef enum {
     SPREAD_UNIFORM,
@@ -21,10 +21,10 @@ typedef struct Footprint {
     Spread spread;
     uint32_t alignment_mask;
     Space space;
-    int32_t windows[ROW_VECTORS];    // each vector's lowest distance
-    Row picks;                       // each lane's word, from the start of its vector's window
-    Vector offsets[2 * ROW_VECTORS]; // the distances, as wide as the addresses
-    Row distances;
+    int32_t windows[VREG_VECTORS];    // each vector's lowest distance
+    VectorRegister picks;             // each lane's word, from the start of its vector's window
+    Vector offsets[2 * VREG_VECTORS]; // the distances, as wide as the addresses
+    VectorRegister distances;
     AccessCost costs[COST_PHASES];
 } Footprint;
 
@@ -32,17 +32,17 @@ INLINE unsigned cost_phase(Space space, uint64_t first) {
     return space == SPACE_SHARED ? 0 : first % COALESCING_PERIOD / 4;
 }
 
-INLINE bool has_offsets(const Footprint *footprint, const char *row, bool is_wide) {
+INLINE bool has_offsets(const Footprint *footprint, const char *vreg, bool is_wide) {
     Vector differences = {0};
     if (is_wide)
-        FOR_VECTORS (v, 2 * ROW_VECTORS)
-            differences |= (Vector)((((const WideVector *)row)[v] - (WideVector)footprint->offsets[v]) ^
-                                    *(const uint64_t *)row);
+        FOR_VECTORS (v, 2 * VREG_VECTORS)
+            differences |= (Vector)((((const WideVector *)vreg)[v] - (WideVector)footprint->offsets[v]) ^
+                                    *(const uint64_t *)vreg);
     else
-        FOR_VECTORS (v, ROW_VECTORS)
-            differences |= (((const Vector *)row)[v] - footprint->offsets[v]) ^ *(const uint32_t *)row;
+        FOR_VECTORS (v, VREG_VECTORS)
+            differences |= (((const Vector *)vreg)[v] - footprint->offsets[v]) ^ *(const uint32_t *)vreg;
     return vector_is_zero(differences);
 }
 
 // Makes a whole warp's access its site's footprint, if it is sound and the site tends to repeat itself.
-void SIMD(learn_footprint)(const Op *op, const char *rows, Worker *worker);
+void SIMD(learn_footprint)(const Op *op, const char *registers, Worker *worker);

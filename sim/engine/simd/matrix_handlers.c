@@ -3,7 +3,7 @@
 #include "isa/lanes/modifiers.h"
 #include "isa/matrix.h"
 #include "sim/engine/explain.h"
-#include "sim/engine/simd/row.h"
+#include "sim/engine/simd/vreg.h"
 
 // How an H100 adds: up to 32 bytes of factors at once, each term cut to 25 bits below the largest exponent.
 enum { FUSED_BITS = 256, KEPT_BITS = 25, NO_EXPONENT = -2000 };
@@ -42,7 +42,7 @@ static unsigned index_in(const Matrix *matrix, const Fragment *fragment, unsigne
     return position.line * matrix->line_step + position.place * matrix->place_step;
 }
 
-static void gather(Matrix *matrix, const Fragment *fragment, bool is_b, const Op *op, const char *rows,
+static void gather(Matrix *matrix, const Fragment *fragment, bool is_b, const Op *op, const char *registers,
                    unsigned first, const Worker *worker) {
     matrix->line_step = is_b ? 1 : fragment->length;
     matrix->place_step = is_b ? fragment->lines : 1;
@@ -56,8 +56,8 @@ static void gather(Matrix *matrix, const Fragment *fragment, bool is_b, const Op
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
             unsigned at = start + lane / 4 * matrix->line_step + lane % 4 * run * matrix->place_step;
             matrix->values[at] =
-                decode(fragment->element,
-                       source_lane(worker, op, rows, first + index / packed, lane) >> index % packed * bits);
+                decode(fragment->element, source_lane(worker, op, registers, first + index / packed, lane) >>
+                                              index % packed * bits);
             matrix->exponents[at] = exponent_of(matrix->values[at], fragment->element);
         }
     }
@@ -112,12 +112,12 @@ static uint64_t encode(const MatrixProduct *product, double value) {
     }
 }
 
-static void multiply(const Op *op, char *rows, const Worker *worker) {
+static void multiply(const Op *op, char *registers, const Worker *worker) {
     const MatrixProduct *product = op->instruction->product;
     Matrix a, b, c;
-    gather(&a, &product->a, false, op, rows, 0, worker);
-    gather(&b, &product->b, true, op, rows, product->a.registers, worker);
-    gather(&c, &product->c, false, op, rows, product->a.registers + product->b.registers, worker);
+    gather(&a, &product->a, false, op, registers, 0, worker);
+    gather(&b, &product->b, true, op, registers, product->a.registers, worker);
+    gather(&c, &product->c, false, op, registers, product->a.registers + product->b.registers, worker);
     unsigned n = product->b.lines, depth = product->a.length,
              fused = MIN(depth, FUSED_BITS / MAX(element_bits(product->a.element), 16));
     bool is_fused = product->d.element == MATRIX_F16 || product->d.element == MATRIX_F32;
@@ -138,7 +138,7 @@ static void multiply(const Op *op, char *rows, const Worker *worker) {
     for (unsigned r = 0; r < product->d.registers; r++) {
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
             const double *sum = &c.values[index_in(&c, &product->d, lane, r * packed)];
-            set_result_lane(op, rows, r, lane,
+            set_result_lane(op, registers, r, lane,
                             encode(product, sum[0]) | (packed > 1 ? encode(product, sum[1]) << 16 : 0));
         }
     }
@@ -151,19 +151,19 @@ static unsigned element_at(MatrixLayout layout, unsigned reg, unsigned lane, uns
     return reg * 64 + (layout == LAYOUT_FRAGMENTS ? line * 8 + place : place * 8 + line);
 }
 
-static void rearrange(const Op *op, char *rows, const Worker *worker) {
+static void rearrange(const Op *op, char *registers, const Worker *worker) {
     const Instruction *instruction = op->instruction;
     MatrixLayout from = instruction->variant & 3, to = instruction->variant >> 2;
     uint16_t elements[4 * 64] = {0};
     for (unsigned s = 0; s < instruction->source_count; s++)
         for (unsigned i = 0; i < 2 * WARP_SIZE; i++)
-            elements[element_at(from, s, i / 2, i % 2)] = ((const uint16_t *)SOURCE_ROW(s))[i];
+            elements[element_at(from, s, i / 2, i % 2)] = ((const uint16_t *)SOURCE_VREG(s))[i];
     for (unsigned r = 0; r < instruction->result_count; r++)
         for (unsigned i = 0; i < 2 * WARP_SIZE; i++)
-            ((uint16_t *)(rows + op->operands[r]))[i] = elements[element_at(to, r, i / 2, i % 2)];
+            ((uint16_t *)(registers + op->operands[r]))[i] = elements[element_at(to, r, i / 2, i % 2)];
 }
 
-const Op *SIMD(run_matrix)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+const Op *SIMD(run_matrix)(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     if (lanes != ALL_LANES) {
         raise_fault(worker, op, FINDING_BAD_BARRIER,
                     "a matrix instruction needs all 32 lanes of a warp, but only %u reached it together",
@@ -171,8 +171,8 @@ const Op *SIMD(run_matrix)(const Op *op, char *rows, LaneMask lanes, Worker *wor
         return op;
     }
     if (op->instruction->opcode == OP_matrix_product)
-        multiply(op, rows, worker);
+        multiply(op, registers, worker);
     else
-        rearrange(op, rows, worker);
-    return run_next(op, rows, lanes, worker);
+        rearrange(op, registers, worker);
+    return run_next(op, registers, lanes, worker);
 }

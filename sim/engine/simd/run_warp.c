@@ -1,65 +1,64 @@
-// The loop that takes a warp from stretch to stretch. It deals with undivided branches itself, and leaves
-// every other ending to finish_stretch.
+// The loop that takes a warp from basic block to basic block. It deals with undivided branches itself, and
+// leaves every other ending to finish_basic_block.
 #include "sim/engine/control.h"
-#include "sim/engine/simd/row.h"
+#include "sim/engine/simd/vreg.h"
 
-// Runs the top path until it needs more than a jump, and returns the stretch that it stopped in, whose
-// ending is still to do. Returns NULL if it has rejoined, used up its stretches, paused or faulted.
-INLINE const Stretch *run_path(Worker *worker, Warp *warp, uint32_t *stretches_left) {
-    Path *path = top_path(warp);
-    const Stretch *stretch = path->stretch;
-    char *rows = path->frame->rows;
-    LaneMask lanes = path->lanes;
+// Runs the top entry until it needs more than a jump, and returns the basic block that it stopped in, whose
+// ending is still to do. Returns NULL if it has reconverged, used up its basic blocks, paused or faulted.
+INLINE const BasicBlock *run_entry(Worker *worker, Warp *warp, uint32_t *budget) {
+    StackEntry *entry = top_entry(warp);
+    const BasicBlock *bb = entry->bb;
+    char *registers = entry->frame->registers;
+    LaneMask lanes = entry->lanes;
     const Op *op = warp->resume;
-    worker->frame = path->frame;
+    worker->frame = entry->frame;
     warp->resume = NULL;
     for (;;) {
         if (!op) {
-            StretchCounts *counts = &warp->counts[stretch->index];
+            BasicBlockCounts *counts = &warp->counts[bb->index];
             counts->runs++;
             counts->lanes += lane_count(lanes);
-            warp->strayed |= lanes & stretch->strays;
-            op = stretch->ops;
+            warp->used_memory |= lanes & bb->uses_memory_past_barriers;
+            op = bb->ops;
         }
-        while (__builtin_expect((op = op->run(op, rows, lanes, worker)) != NULL, 0)) {
+        while (__builtin_expect((op = op->run(op, registers, lanes, worker)) != NULL, 0)) {
             if (!worker->must_return) continue;
-            path->stretch = stretch;
+            entry->bb = bb;
             warp->resume = op;
-            *stretches_left = 0;
+            *budget = 0;
             return NULL;
         }
-        --*stretches_left;
-        if (stretch->ending > END_BRANCH) return path->stretch = stretch;
-        LaneMask taken = stretch->ending == END_BRANCH
-                             ? lanes & (operand_word(worker, rows, stretch->guard) ^ stretch->flip)
-                             : 0;
-        if (taken && taken != lanes) return path->stretch = stretch;
-        stretch = taken ? stretch->target : stretch + 1;
-        if (stretch == path->rejoin || !*stretches_left) {
-            path->stretch = stretch;
+        --*budget;
+        if (bb->ending > END_BRANCH) return entry->bb = bb;
+        LaneMask taken =
+            bb->ending == END_BRANCH ? lanes & (operand_word(worker, registers, bb->guard) ^ bb->flip) : 0;
+        if (taken && taken != lanes) return entry->bb = bb;
+        bb = taken ? bb->target : bb + 1;
+        if (bb == entry->reconvergence || !*budget) {
+            entry->bb = bb;
             return NULL;
         }
     }
 }
 
-static WarpStatus run_warp(Worker *worker, Warp *warp, uint32_t stretches) {
+static WarpStatus run_warp(Worker *worker, Warp *warp, uint32_t basic_blocks) {
     worker->warp = warp;
     worker->shared = warp->block->shared;
     WarpStatus status = WARP_READY;
-    while (status == WARP_READY && stretches) {
-        const Stretch *unfinished = run_path(worker, warp, &stretches);
+    while (status == WARP_READY && basic_blocks) {
+        const BasicBlock *unfinished = run_entry(worker, warp, &basic_blocks);
         if (unfinished)
-            status = finish_stretch(worker, warp, unfinished);
+            status = finish_basic_block(worker, warp, unfinished);
         else if (warp->resume)
             status = worker->has_faulted ? WARP_FAULTED : WARP_READY;
-        else if (top_path(warp)->stretch == top_path(warp)->rejoin)
+        else if (top_entry(warp)->bb == top_entry(warp)->reconvergence)
             status = settle_warp(worker, warp);
     }
     return status;
 }
 
 static void copy_lanes(char *to, const char *from, Width width, LaneMask lanes) {
-    write_row(to, from, width, lanes);
+    write_vreg(to, from, width, lanes);
 }
 
 #define QUOTE(name) #name

@@ -19,7 +19,7 @@ enum { VECTOR_BYTES = 32 };
 #else
 enum { VECTOR_BYTES = 16 };
 #endif
-enum { VECTOR_LANES = VECTOR_BYTES / 4, ROW_VECTORS = WARP_SIZE / VECTOR_LANES };
+enum { VECTOR_LANES = VECTOR_BYTES / 4, VREG_VECTORS = WARP_SIZE / VECTOR_LANES };
 
 typedef uint32_t Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint64_t WideVector __attribute__((vector_size(VECTOR_BYTES), may_alias));

@@ -1,17 +1,17 @@
 // A thread's place in the grid, and shuffles.
-#include "sim/engine/simd/row.h"
+#include "sim/engine/simd/vreg.h"
 
-const Op *SIMD(read_thread_id)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
+const Op *SIMD(read_thread_id)(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     const uint32_t *ids =
         worker->warp->thread_ids + (size_t)(op->instruction->variant - SPECIAL_TID_X) * WARP_SIZE;
-    write_row(rows + op->result, ids, WIDTH_32, lanes | op->spare);
-    return run_next(op, rows, lanes, worker);
+    write_vreg(registers + op->result, ids, WIDTH_32, lanes | op->spare);
+    return run_next(op, registers, lanes, worker);
 }
 
-const Op *SIMD(read_block_id)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    Row id = row_of(worker->warp->block->id[op->instruction->variant - SPECIAL_CTAID_X]);
-    write_row(rows + op->result, &id, WIDTH_32, lanes | op->spare);
-    return run_next(op, rows, lanes, worker);
+const Op *SIMD(read_block_id)(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    VectorRegister id = broadcast(worker->warp->block->id[op->instruction->variant - SPECIAL_CTAID_X]);
+    write_vreg(registers + op->result, &id, WIDTH_32, lanes | op->spare);
+    return run_next(op, registers, lanes, worker);
 }
 
 // `c` holds a mask of the lane bits that name a segment, in bits 8 to 12, and the bound within it.
@@ -30,17 +30,17 @@ INLINE Vector shuffle_sources(ShuffleMode mode, Vector lane, Vector b, Vector c,
 }
 
 // PTX leaves the value of a lane that takes no part undefined. Zero keeps runs repeatable.
-const Op *SIMD(run_shuffle)(const Op *op, char *rows, LaneMask lanes, Worker *worker) {
-    const Vector *b = (const Vector *)SOURCE_ROW(2), *c = (const Vector *)SOURCE_ROW(3);
-    Row offered = row_of(0), taken, out_of_range;
-    choose_lanes(&offered, lanes, SOURCE_ROW(1), &offered, WIDTH_32);
-    FOR_VECTORS (v, ROW_VECTORS) {
+const Op *SIMD(run_shuffle)(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    const Vector *b = (const Vector *)SOURCE_VREG(2), *c = (const Vector *)SOURCE_VREG(3);
+    VectorRegister offered = broadcast(0), taken, out_of_range;
+    choose_lanes(&offered, lanes, SOURCE_VREG(1), &offered, WIDTH_32);
+    FOR_VECTORS (v, VREG_VECTORS) {
         Vector lane = lane_numbers(v), *outside = &out_of_range.part[v];
         Vector source = shuffle_sources(op->instruction->variant, lane, b[v], c[v], outside);
         taken.part[v] = vector_pick((const char *)&offered, (lane & *outside) | (source & ~*outside));
     }
-    write_row(rows + op->result, &taken, WIDTH_32, lanes);
+    write_vreg(registers + op->result, &taken, WIDTH_32, lanes);
     if (op->instruction->result_count > 1)
-        write_word(rows + op->operands[1], ~nonzero_lanes(&out_of_range, WIDTH_32), lanes);
-    return run_next(op, rows, lanes, worker);
+        write_word(registers + op->operands[1], ~nonzero_lanes(&out_of_range, WIDTH_32), lanes);
+    return run_next(op, registers, lanes, worker);
 }

@@ -1,4 +1,4 @@
-// The runtime and driver APIs at their edges. traces/recorded/h100-api.txt is this program's output on an H100.
+// The runtime and driver APIs at their edges. traces/hardware/h100-api.txt is this program's output on an H100.
 #include <cuda.h>
 #include <cuda_runtime.h>
 #include <stdio.h>

@@ -1,0 +1,98 @@
+// Opening a device, and asking it about itself and its latest launch.
+#include "frontends/library/device.h"
+
+#include "support/clock.h"
+
+#include "support/parallel.h"
+
+static bool start(WarpsimDevice *device, Error *error) {
+    Settings *settings = &device->settings;
+    if (!settings->jobs) settings->jobs = usable_cores();
+    if (settings->timeout_seconds > 0) device->deadline = seconds_now() + settings->timeout_seconds;
+    memory_init(&device->memory, settings->machine.memory.bytes);
+    device->memory.tracks_writes = settings->checks;
+    device->parameters = memory_allocate(&device->memory, MEMORY_PARAMETERS, 1 << 16, 1);
+    device->parameters->name = copy_string("the kernel's parameters");
+    capture_event(device, (CaptureHeader){.kind = CAPTURE_OPEN}, NULL);
+    device->handlers = choose_handlers(error);
+    return device->handlers != NULL;
+}
+
+WarpsimDevice *session_open(const Settings *settings, Listener listener, Error *error) {
+    WarpsimDevice *device = allocate(1, sizeof *device);
+    device->settings = *settings;
+    device->listener = listener;
+    if (start(device, error)) return device;
+    warpsim_close(device);
+    return NULL;
+}
+
+WarpsimStatus warpsim_open(const char *options, WarpsimDevice **device) {
+    WarpsimDevice *opened = *device = allocate(1, sizeof *opened);
+    return settings_from_json(&opened->settings, options, &opened->error) && start(opened, &opened->error)
+               ? WARPSIM_OK
+               : WARPSIM_BAD_ARGUMENT;
+}
+
+void warpsim_close(WarpsimDevice *device) {
+    if (!device) return;
+    device->settings.captures = false;
+    while (device->modules.count) warpsim_unload(device->modules.items[device->modules.count - 1]);
+    free(device->modules.items);
+    memory_release(&device->memory);
+    chip_release(&device->chip);
+    text_release(&device->output);
+    free(device);
+}
+
+void device_tell(WarpsimDevice *device, Finding finding) {
+    if (device->listener.finding) device->listener.finding(device->listener.context, &finding);
+    finding_release(&finding);
+}
+
+const char *warpsim_error(const WarpsimDevice *device) { return device->error.message; }
+const char *warpsim_machine_description(const WarpsimDevice *device) {
+    return device->settings.machine.description;
+}
+const Settings *session_settings(const WarpsimDevice *device) { return &device->settings; }
+void session_set_driver(WarpsimDevice *device, LaunchDriver driver) { device->driver = driver; }
+
+void warpsim_interrupt(WarpsimDevice *device) { atomic_store(&device->is_interrupted, true); }
+
+WarpsimStatus warpsim_machine_value(WarpsimDevice *device, const char *key, double *value) {
+    return machine_get(&device->settings.machine, key, value)
+               ? WARPSIM_OK
+               : device_fail(device, WARPSIM_NOT_FOUND, "a machine has no number called %s", key);
+}
+
+const char *warpsim_output(const WarpsimDevice *device, size_t *length) {
+    if (length) *length = device->output.length;
+    return text_string(&device->output);
+}
+
+WarpsimStatus warpsim_count(WarpsimDevice *device, const char *name, double *value) {
+    const LaunchRecord *latest = &device->latest;
+    const struct {
+        const char *name;
+        double value;
+    } counts[] = {
+        {"warp_ops", latest->counts.total.warp_ops},
+        {"registers_per_thread", latest->registers_per_thread},
+        {"host_seconds", latest->host_seconds},
+        {"errors", device->error_count},
+        {"cycles", latest->timing.cycles},
+        {"time_us", latest->timing.time_us},
+#define X(counter) {#counter, (double)latest->counts.total.counter},
+        COUNTERS(X)
+#undef X
+    };
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        suggestion_offer(&suggestion, counts[i].name);
+        if (strcmp(counts[i].name, name) != 0) continue;
+        *value = counts[i].value;
+        return WARPSIM_OK;
+    }
+    error_set_unknown(&device->error, "count", &suggestion);
+    return WARPSIM_NOT_FOUND;
+}

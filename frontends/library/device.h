@@ -1,0 +1,84 @@
+// What lies behind the handles of warpsim.h.
+#pragma once
+
+#include "frontends/library/session.h"
+#include "sim/engine/stop.h"
+#include "sim/observers/count_plan.h"
+#include "sim/observers/statements.h"
+#include "support/names.h"
+#include "traces/capture.h"
+#include "traces/trace_events.h"
+
+struct WarpsimKernel {
+    WarpsimModule *module;
+    Function *function;
+    Program *program;
+    CountPlan counting;
+    CheckPlan checking;
+    uint8_t *blocking_points;
+    uint64_t launches;
+    uint32_t number; // in a capture
+    WarpsimKernelInfo info;
+    uint32_t wanted_registers;     // before any cap
+    LoweredKernel *lowered_kernel; // for the latest limit on registers
+    uint32_t lowered_limit;
+
+    uint32_t noted; // a bit for each kind of note that it has had
+};
+
+struct WarpsimModule {
+    WarpsimDevice *device;
+    Image image;
+    uint32_t number;
+    ARRAY(WarpsimKernel *) kernels; // by function index; NULL until found
+};
+
+struct WarpsimDevice {
+    Settings settings;
+    Listener listener;
+    const HandlerSet *handlers;
+    Error error;
+    Memory memory;
+    Allocation *parameters, *workspace;
+    ARRAY(WarpsimModule *) modules;
+    atomic_bool is_interrupted;
+    double deadline;
+    uint64_t launches, clock;
+    Chip chip;
+    WarpsimObserver observer;
+    LaunchDriver driver;
+    TraceWriter trace;
+    uint32_t detailed_kernels, error_count; // the second is the latest launch's
+    uint32_t module_count, kernel_count;
+    uint32_t noted;
+    LaunchRecord latest; // only its totals outlive the launch
+    Text output;
+};
+
+#define device_fail(device, status, ...) (error_set(&(device)->error, __VA_ARGS__), status)
+
+// Takes over the finding.
+void device_tell(WarpsimDevice *device, Finding finding);
+
+// What a block asks of an SM. An estimated register count is capped so that the block fits.
+BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t dynamic_shared_bytes);
+
+// The kernel's machine operations, if a thread has no more than so many registers.
+const LoweredKernel *kernel_lowered(WarpsimKernel *kernel, uint32_t register_limit);
+
+// Runs a launch that has passed its checks, with all that the settings attach to it.
+Outcome simulate(WarpsimKernel *kernel, Launch *launch, BlockDemand demand, LaunchRecord *record);
+
+// Passes a launch's instructions on to the device's public observer.
+void attach_public_observer(WarpsimDevice *device, Launch *launch, StatementWatch *watch);
+
+// Adds the remarks that a finished launch calls for, each only the first time.
+void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome);
+
+// These do nothing unless the settings ask for a capture.
+void capture_event(WarpsimDevice *device, CaptureHeader header, const void *payload);
+void capture_named(WarpsimDevice *device, CaptureHeader header, const char *name);
+void capture_write(WarpsimDevice *device, uint64_t address, const char *bytes, size_t length);
+// The host changes memory that it shares without telling. This notes its pages, and `sends` those that
+// differ.
+void capture_host_memory(WarpsimDevice *device, bool sends);

@@ -1,0 +1,204 @@
+// Modules, and their kernels and variables. A kernel is made ready to run when it is first asked for.
+#include "frontends/library/device.h"
+#include "frontends/ptx/ptx.h"
+#include "sim/observers/metrics.h"
+
+static void capture_sources(const WarpsimModule *module, const WarpsimSource *sources, size_t count) {
+    Text all = {0};
+    for (const WarpsimSource *source = sources; source < sources + count; source++) {
+        text_printf(&all, "%s%c", source->name ? source->name : "PTX", '\0');
+        text_append(&all, source->text, strnlen(source->text, source->length));
+        text_append(&all, "", 1);
+    }
+    capture_event(module->device, (CaptureHeader){CAPTURE_LOAD, module->number, .length = all.length},
+                  all.bytes);
+    text_release(&all);
+}
+
+WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, size_t count,
+                           WarpsimModule **module) {
+    Module *decoded = ptx_module_create();
+    for (size_t i = 0; i < count; i++) {
+        if (ptx_add_unit(decoded, sources[i].name ? sources[i].name : "PTX", sources[i].text,
+                         sources[i].length, &device->error))
+            continue;
+        module_free(decoded);
+        return WARPSIM_BAD_PTX;
+    }
+    *module = allocate(1, sizeof **module);
+    **module = (WarpsimModule){device, .image = {decoded, &device->memory}, .number = device->module_count++};
+    if (device->settings.captures) capture_sources(*module, sources, count);
+    ARRAY_PUSH(device->modules, *module);
+    return WARPSIM_OK;
+}
+
+static void kernel_free(WarpsimKernel *kernel) {
+    if (!kernel) return;
+    count_plan_release(&kernel->counting);
+    free(kernel->checking.sites);
+    free(kernel->blocking_points);
+    lowered_kernel_free(kernel->lowered_kernel);
+    program_free(kernel->program);
+    free(kernel);
+}
+
+void warpsim_unload(WarpsimModule *module) {
+    if (!module) return;
+    capture_event(module->device, (CaptureHeader){CAPTURE_UNLOAD, .id = module->number}, NULL);
+    __auto_type modules = &module->device->modules;
+    size_t kept = 0;
+    FOR_EACH (each, *modules)
+        if (*each != module) modules->items[kept++] = *each;
+    modules->count = kept;
+    FOR_EACH (kernel, module->kernels) kernel_free(*kernel);
+    free(module->kernels.items);
+    image_release(&module->image);
+    module_free(module->image.module);
+    free(module);
+}
+
+Module *session_module(const WarpsimModule *module) { return module->image.module; }
+const Function *session_function(const WarpsimKernel *kernel) { return kernel->function; }
+const WarpsimKernelInfo *warpsim_kernel_info(const WarpsimKernel *kernel) { return &kernel->info; }
+
+const Program *session_program(const WarpsimKernel *kernel) { return kernel->program; }
+
+WarpsimAddress session_variable_address(const WarpsimModule *module, const Variable *variable) {
+    const Allocation *placed =
+        variable->index < module->image.placed.count ? module->image.placed.items[variable->index] : NULL;
+    return placed ? placed->start : 0;
+}
+
+WarpsimStatus warpsim_find_variable(WarpsimModule *module, const char *name, WarpsimAddress *address,
+                                    size_t *bytes) {
+    const Variable *variable = ptx_find_variable(module->image.module, name);
+    if (!variable)
+        return device_fail(module->device, WARPSIM_NOT_FOUND, "the module has no variable called %s", name);
+    const Allocation *allocation = image_place(&module->image, variable, &module->device->error);
+    if (!allocation)
+        return variable->is_defined && variable->space != SPACE_SHARED ? WARPSIM_OUT_OF_MEMORY
+                                                                       : WARPSIM_NOT_FOUND;
+    capture_named(
+        module->device,
+        (CaptureHeader){CAPTURE_VARIABLE, module->number, allocation->start, .size = allocation->bytes},
+        variable->name);
+    if (address) *address = allocation->start;
+    if (bytes) *bytes = allocation->bytes;
+    return WARPSIM_OK;
+}
+
+static uint32_t bounded_threads(const Function *function) {
+    const uint32_t *block = function->required_block;
+    return block[0] ? (uint32_t)MIN((uint64_t)block[0] * block[1] * block[2], UINT32_MAX)
+                    : function->max_threads;
+}
+
+// As ptxas would hold it to the kernel's launch bounds.
+static uint32_t bounded_registers(const Machine *machine, const Function *function, uint32_t wanted) {
+    uint32_t registers = MIN(wanted, machine->limits.registers_per_thread);
+    if (function->max_registers) registers = MIN(registers, function->max_registers);
+    BlockDemand bound = {.threads = bounded_threads(function)};
+    uint32_t most =
+        bound.threads ? most_registers_for(machine, bound, MAX(function->min_blocks_per_sm, 1)) : 0;
+    return most ? MIN(registers, most) : registers;
+}
+
+static void describe_kernel(WarpsimKernel *kernel) {
+    const Settings *settings = &kernel->module->device->settings;
+    const Function *function = kernel->function;
+    Module *module = kernel->module->image.module;
+    uint32_t count = function->parameter_count,
+             *layout = arena_allocate(&module->arena, 2 * (size_t)count, sizeof *layout);
+    for (uint32_t i = 0; i < count; i++)
+        layout[i] = function->parameters[i].offset, layout[count + i] = function->parameters[i].bytes;
+    uint32_t threads = bounded_threads(function), most = settings->machine.limits.threads_per_block;
+    kernel->info = (WarpsimKernelInfo){
+        .name = function->source_name,
+        .registers_per_thread =
+            settings->registers ? settings->registers
+                                : bounded_registers(&settings->machine, function, kernel->wanted_registers),
+        .max_threads_per_block = threads ? MIN(threads, most) : most,
+        .static_shared_bytes = kernel->program->static_shared_bytes,
+        .local_bytes = function->body->local_bytes,
+        .parameter_count = count,
+        .parameter_bytes = function->parameter_bytes,
+        .parameter_offsets = layout,
+        .parameter_sizes = layout + count};
+    FOR_EACH (variable, module->variables)
+        if ((*variable)->space == SPACE_CONSTANT) kernel->info.constant_bytes += (uint32_t)(*variable)->bytes;
+}
+
+const LoweredKernel *kernel_lowered(WarpsimKernel *kernel, uint32_t register_limit) {
+    if (register_limit >= kernel->wanted_registers) register_limit = UINT32_MAX;
+    if (kernel->lowered_kernel && kernel->lowered_limit == register_limit) return kernel->lowered_kernel;
+    size_t count = kernel->program->routines.count;
+    const Function **functions = allocate(count, sizeof *functions);
+    for (size_t r = 0; r < count; r++) functions[r] = kernel->program->routines.items[r]->function;
+    lowered_kernel_free(kernel->lowered_kernel);
+    kernel->lowered_kernel =
+        lower_kernel(&kernel->module->device->settings.machine, functions, count, register_limit);
+    kernel->lowered_limit = register_limit;
+    free(functions);
+    return kernel->lowered_kernel;
+}
+
+static ProgramOptions program_options(const WarpsimDevice *device) {
+    const Settings *settings = &device->settings;
+    bool tells_statements =
+        settings->gives_details || device->observer.instruction || device->observer.access;
+    return (ProgramOptions){device->handlers, .single_step = device->driver.drive,
+                            .interleaves = settings->seed && !settings->is_timed,
+                            .observes_basic_blocks = tells_statements || settings->branch_window,
+                            .observed = {settings->is_timed ? timing_observes : NULL,
+                                         settings->checks ? check_observes : NULL,
+                                         tells_statements ? statements_observe : NULL}};
+}
+
+static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) {
+    WarpsimDevice *device = module->device;
+    const Settings *settings = &device->settings;
+    Program *program = program_build(&module->image, function, program_options(device), &device->error);
+    if (!program) return NULL;
+    WarpsimKernel *kernel = allocate(1, sizeof *kernel);
+    LineRange lines = {*settings->lines_file ? settings->lines_file : NULL, settings->first_line,
+                       settings->last_line};
+    *kernel = (WarpsimKernel){module, function, program,
+                              .counting = count_plan_create(program, &settings->cost, lines)};
+    if (settings->checks) kernel->checking = check_plan_create(program);
+    kernel->blocking_points = blocking_points(program);
+    kernel->wanted_registers = kernel_lowered(kernel, UINT32_MAX)->wanted_registers;
+    describe_kernel(kernel);
+    kernel->number = device->kernel_count++;
+    capture_named(device, (CaptureHeader){CAPTURE_KERNEL, .id = module->number}, function->name);
+    return kernel;
+}
+
+WarpsimStatus warpsim_find_kernel(WarpsimModule *module, const char *name, WarpsimKernel **kernel) {
+    Function *function = ptx_find_kernel(module->image.module, name, &module->device->error);
+    if (!function) return WARPSIM_NOT_FOUND;
+    while (module->kernels.count <= function->index) ARRAY_PUSH(module->kernels, NULL);
+    if (!module->kernels.items[function->index])
+        module->kernels.items[function->index] = prepare_kernel(module, function);
+    *kernel = module->kernels.items[function->index];
+    return *kernel ? WARPSIM_OK : WARPSIM_BAD_PTX;
+}
+
+BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t dynamic_shared_bytes) {
+    const Settings *settings = &kernel->module->device->settings;
+    const WarpsimKernelInfo *info = &kernel->info;
+    BlockDemand demand = {threads, info->registers_per_thread,
+                          info->static_shared_bytes + (uint32_t)MIN(dynamic_shared_bytes, INT32_MAX),
+                          info->parameter_bytes};
+    if (settings->registers || occupancy_of(&settings->machine, demand).blocks_per_sm) return demand;
+    uint32_t most = most_registers_for(&settings->machine, demand, 1);
+    demand.registers_per_thread = most ? most : 1;
+    return demand;
+}
+
+uint32_t warpsim_blocks_per_sm(const WarpsimKernel *kernel, uint32_t threads_per_block,
+                               size_t dynamic_shared_bytes) {
+    if (!threads_per_block || threads_per_block > kernel->info.max_threads_per_block) return 0;
+    return occupancy_of(&kernel->module->device->settings.machine,
+                        kernel_demand(kernel, threads_per_block, dynamic_shared_bytes))
+        .blocks_per_sm;
+}

@@ -1,0 +1,86 @@
+// Remarks on a launch that are no fault of the kernel's.
+#include "frontends/library/device.h"
+
+typedef enum {
+    NOTED_NEWER = 1,
+    NOTED_CLOCK = 2,
+    NOTED_WHAT_IF = 4,
+    NOTED_SPILL = 8,
+    NOTED_SAMPLE = 16,
+    NOTED_OPTIMIZED = 32
+} Noted;
+
+static Finding *add_note(Outcome *outcome, const WarpsimKernel *kernel, FindingKind kind,
+                         const Location *location, char *message) {
+    location = location_shown(location);
+    ARRAY_PUSH(outcome->findings, (Finding){.kind = kind,
+                                            .severity = SEVERITY_NOTE,
+                                            .file = copy_string(location->file->path),
+                                            .line = location->line,
+                                            .kernel = copy_string(kernel->function->source_name),
+                                            .message = message});
+    return &outcome->findings.items[outcome->findings.count - 1];
+}
+
+static bool is_first(uint32_t *noted, Noted note) {
+    bool was_noted = *noted & note;
+    *noted |= note;
+    return !was_noted;
+}
+
+static void note_newer(WarpsimKernel *kernel, const Statement *statement, Outcome *outcome) {
+    const Machine *machine = &kernel->module->device->settings.machine;
+    const char *name = statement->text;
+    if (*name == '@') name += strcspn(name, " \t\n"), name += strspn(name, " \t\n");
+    add_note(
+        outcome, kernel, FINDING_NEWER_INSTRUCTION, statement->location,
+        format_string("this use of %.*s needs sm_%u, and %s is sm_%u; warpsim runs such instructions anyway",
+                      (int)strcspn(name, " \t\n;"), name, statement->since_sm, machine->name,
+                      machine->architecture));
+}
+
+static void note_basic_block(WarpsimKernel *kernel, const BasicBlock *bb, Outcome *outcome) {
+    WarpsimDevice *device = kernel->module->device;
+    const Body *body = bb->routine->function->body;
+    for (uint32_t i = bb->node->first_instruction; i < bb->node->end_instruction && body->statement_count;
+         i++) {
+        const Instruction *instruction = &body->instructions[i];
+        const Statement *statement = &body->statements[instruction->statement];
+        if (instruction->opcode == OP_barrier && instruction->variant == BARRIER_FOLD &&
+            is_first(&device->noted, NOTED_WHAT_IF))
+            add_note(outcome, kernel, FINDING_WHAT_IF, statement->location,
+                     copy_string("no real GPU has __syncthreads_reduce (bar.reduce); its cost is assumed"));
+        if (reads_clock(instruction) && !device->settings.is_timed && is_first(&device->noted, NOTED_CLOCK))
+            add_note(outcome, kernel, FINDING_UNTIMED_CLOCK, statement->location,
+                     copy_string("the clock advances, but means nothing without --timing"));
+        if (statement->since_sm > device->settings.machine.architecture && !statement->refusal &&
+            is_first(&device->noted, NOTED_NEWER))
+            note_newer(kernel, statement, outcome);
+    }
+}
+
+void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome) {
+    FOR_EACH_BASIC_BLOCK (bb, kernel->program)
+        if (basic_block_total(kernel->program, outcome, launch->warp_count, bb).runs)
+            note_basic_block(kernel, bb, outcome);
+    const Function *function = kernel->function;
+    bool was_compiled = function->location->file != function->ptx_file || starts_with(function->name, "_Z");
+    if (record->counts.branch_window && was_compiled && !kernel->module->image.module->is_debug_build &&
+        is_first(&kernel->module->device->noted, NOTED_OPTIMIZED))
+        add_note(outcome, kernel, FINDING_OPTIMIZED, function->location,
+                 copy_string("the compiler may have removed or merged branches; -G keeps them as written"));
+    if (record->timing.blocks_left_out > 0 && is_first(&kernel->noted, NOTED_SAMPLE))
+        add_note(outcome, kernel, FINDING_SAMPLED, kernel->function->location,
+                 format_string("the cycles of %s are an estimate: %.0f of its %llu blocks did not run, so "
+                               "its output and counts are incomplete",
+                               kernel->function->source_name, record->timing.blocks_left_out,
+                               (unsigned long long)launch->block_count));
+    bool is_capped = record->registers_per_thread < kernel->info.registers_per_thread ||
+                     kernel->wanted_registers > launch->machine->limits.registers_per_thread;
+    if (is_capped && !kernel->module->device->settings.registers && is_first(&kernel->noted, NOTED_SPILL))
+        add_note(outcome, kernel, FINDING_SPILL, kernel->function->location,
+                 format_string("%s needs about %u registers a thread, but a block of %u threads has room for "
+                               "%u; the rest spill to local memory",
+                               kernel->function->source_name, kernel->wanted_registers, launch->thread_count,
+                               record->registers_per_thread));
+}

@@ -1,0 +1,35 @@
+// What warpsim's own tools and CUDA libraries use beyond the public interface.
+#pragma once
+
+#include "frontends/library/settings.h"
+#include "frontends/library/warpsim.h"
+#include "isa/module.h"
+#include "sim/check/check.h"
+#include "sim/engine/program.h"
+#include "traces/listener.h"
+
+// Fails only if WARPSIM_SIMD names something that this processor lacks.
+WarpsimDevice *session_open(const Settings *settings, Listener listener, Error *error);
+const Settings *session_settings(const WarpsimDevice *device);
+
+// Runs launches in the scheduler's place, one instruction at a time. Set it before any kernel is found.
+typedef struct {
+    void *self;
+    Outcome (*drive)(void *self, Launch *launch, const CheckPlan *plan);
+} LaunchDriver;
+
+void session_set_driver(WarpsimDevice *device, LaunchDriver driver);
+
+// The decoded forms behind the handles.
+Module *session_module(const WarpsimModule *module);
+const Function *session_function(const WarpsimKernel *kernel);
+
+// cudaLimitMallocHeapSize.
+uint64_t session_heap_bytes(const WarpsimDevice *device);
+void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes);
+// Names a buffer after the argument that it is. `type` is that of its elements, such as "f32".
+void session_label_buffer(WarpsimDevice *device, WarpsimAddress address, uint32_t position, const char *type);
+Memory *session_memory(WarpsimDevice *device);
+// Where a variable is, or 0 if nothing has used it yet.
+WarpsimAddress session_variable_address(const WarpsimModule *module, const Variable *variable);
+const Program *session_program(const WarpsimKernel *kernel);

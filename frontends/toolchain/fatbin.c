@@ -1,0 +1,133 @@
+// A fat binary is a header and a run of entries, each one target's PTX or machine code, perhaps compressed.
+#include "frontends/toolchain/fatbin.h"
+
+#include <limits.h>
+#include <lz4.h>
+#include <string.h>
+#include <zstd.h>
+
+#define WRAPPER_MAGIC 0x466243b1U
+#define FAT_MAGIC 0xba55ed50U
+#define ELF_MAGIC 0x464c457fU
+// Then each unit with its NUL, then an empty one.
+#define PACKED_HEADER "warpsim linked units 1\n"
+
+enum { WRAPPER_OF_OBJECTS = 2, ENTRY_PTX = 1, NEWEST_TARGET = 90 };
+enum { ENTRY_LZ4 = 0x2000, ENTRY_ZSTD = 0x8000, ENTRY_ONE_CHIP_ONLY = 0x100000 };
+
+typedef struct {
+    uint32_t magic, version;
+    const void *image;
+    const void *const *objects; // with -rdc=true, each file's own fat binary, up to a NULL
+} Wrapper;
+
+typedef struct {
+    uint32_t magic;
+    uint16_t version, header_bytes;
+    uint64_t entry_bytes;
+} FatHeader;
+
+typedef struct {
+    uint16_t kind, version;
+    uint32_t header_bytes;
+    uint64_t padded_bytes;
+    uint32_t compressed_bytes, unused_1[2], target, unused_2[2];
+    uint64_t flags, unused_3, plain_bytes;
+} Entry;
+
+static bool damaged(Error *error) { return fail(error, "the fat binary is damaged or cut off"); }
+
+// Higher is better. Code for sm_90a and the like uses instructions that plain sm_90 code does without.
+static long preference(const Entry *entry) {
+    long rank = entry->target <= NEWEST_TARGET ? (long)entry->target : -(long)entry->target;
+    return 2 * rank - ((entry->flags & ENTRY_ONE_CHIP_ONLY) != 0);
+}
+
+static bool decompress(const Entry *entry, const char *payload, char *text) {
+    if (entry->flags & ENTRY_ZSTD)
+        return ZSTD_decompress(text, entry->plain_bytes, payload, entry->compressed_bytes) ==
+               entry->plain_bytes;
+    return LZ4_decompress_safe(payload, text, (int)entry->compressed_bytes, (int)entry->plain_bytes) ==
+           (int)entry->plain_bytes;
+}
+
+static bool unpack_entry(const Entry *entry, const char *payload, Words *units, Error *error) {
+    bool is_compressed = entry->flags & (ENTRY_LZ4 | ENTRY_ZSTD);
+    uint64_t bytes = is_compressed ? entry->plain_bytes : entry->padded_bytes;
+    if (bytes >= INT_MAX || entry->compressed_bytes > entry->padded_bytes) return damaged(error);
+    char *text = calloc(bytes + 1, 1);
+    if (!text) return fail(error, "no memory for %llu bytes of PTX", (unsigned long long)bytes);
+    if (!is_compressed) {
+        memcpy(text, payload, bytes);
+    } else if (!decompress(entry, payload, text)) {
+        free(text);
+        return damaged(error);
+    }
+    ARRAY_PUSH(*units, text);
+    return true;
+}
+
+static bool unpack_fat_binary(const char *image, size_t bytes, Words *units, Error *error) {
+    FatHeader header;
+    if (bytes < sizeof header) return damaged(error);
+    memcpy(&header, image, sizeof header);
+    if (header.header_bytes > bytes || header.entry_bytes > bytes - header.header_bytes)
+        return damaged(error);
+    const char *at = image + header.header_bytes, *payload = NULL;
+    Entry entry, best = {0};
+    for (uint64_t left = header.entry_bytes; left;) {
+        if (left < sizeof entry) return damaged(error);
+        memcpy(&entry, at, sizeof entry);
+        if (entry.header_bytes < sizeof entry || entry.header_bytes > left ||
+            entry.padded_bytes > left - entry.header_bytes)
+            return damaged(error);
+        if (entry.kind == ENTRY_PTX && (!payload || preference(&entry) > preference(&best))) {
+            best = entry;
+            payload = at + entry.header_bytes;
+        }
+        at += entry.header_bytes + entry.padded_bytes;
+        left -= entry.header_bytes + entry.padded_bytes;
+    }
+    return !payload || unpack_entry(&best, payload, units, error);
+}
+
+static bool unpack_wrapper(const Wrapper *wrapper, Words *units, Error *error) {
+    if (wrapper->version != WRAPPER_OF_OBJECTS) return fatbin_unpack(wrapper->image, SIZE_MAX, units, error);
+    for (const void *const *object = wrapper->objects; *object; object++)
+        if (!fatbin_unpack(*object, SIZE_MAX, units, error)) return false;
+    return true;
+}
+
+// Returns the bytes that it took, NUL included.
+static size_t add_text(const char *text, size_t bytes, Words *units) {
+    size_t length = bytes == SIZE_MAX ? strlen(text) : strnlen(text, bytes);
+    char *copy = allocate(length + 1, 1);
+    ARRAY_PUSH(*units, memcpy(copy, text, length));
+    return length + 1;
+}
+
+static void unpack_linked(const char *image, size_t bytes, Words *units) {
+    for (size_t at = strlen(PACKED_HEADER); at < bytes && image[at];)
+        at += add_text(image + at, bytes == SIZE_MAX ? bytes : bytes - at, units);
+}
+
+bool fatbin_unpack(const void *image, size_t bytes, Words *units, Error *error) {
+    uint32_t magic = 0;
+    memcpy(&magic, image, strnlen(image, MIN(bytes, sizeof magic))); // text may be shorter
+    // A wrapper holds pointers, so it means nothing in a file.
+    if (magic == WRAPPER_MAGIC)
+        return bytes == SIZE_MAX ? unpack_wrapper(image, units, error) : damaged(error);
+    if (magic == FAT_MAGIC) return unpack_fat_binary(image, bytes, units, error);
+    if (bytes >= strlen(PACKED_HEADER) && strncmp(image, PACKED_HEADER, strlen(PACKED_HEADER)) == 0)
+        unpack_linked(image, bytes, units);
+    else if (magic != ELF_MAGIC)
+        add_text(image, bytes, units);
+    return true;
+}
+
+void fatbin_pack(const Words *units, Text *image) {
+    text_printf(image, PACKED_HEADER);
+    FOR_EACH (unit, *units)
+        if (**unit) text_append(image, *unit, strlen(*unit) + 1);
+    text_append(image, "", 1);
+}

@@ -1,0 +1,76 @@
+// What ptxas would make of a kernel on a machine: scheduled lists of machine operations, and the
+// registers that they need. They are only ever timed; the engine runs the PTX.
+#pragma once
+
+#include "isa/flow.h"
+#include "models/machine.h"
+
+enum { USUAL_SOURCES = 3, MOST_SOURCES = 6, MOST_RESULTS = 4, NO_REQUEST = UINT16_MAX };
+
+typedef enum {
+    ROLE_COMPUTE,
+    ROLE_ACCESS, // what it costs comes with its request
+    ROLE_SPILL,  // to local memory if it has no result, else from there
+    ROLE_BRANCH, // the warp goes on only after its latency
+    ROLE_BARRIER,
+    ROLE_DRAIN, // waits for the warp's accesses: a fence, or the end of asynchronous copies
+    ROLE_SLEEP,
+} Role;
+
+// Operands are slots on a scoreboard. Slot 0 is always ready, and slot 1 is never read.
+enum { READY_SLOT, UNREAD_SLOT, FIRST_SLOT };
+
+typedef struct {
+    uint16_t sources[MOST_SOURCES], results[MOST_RESULTS];
+    uint8_t role, operation, unit, other_unit;
+    uint16_t cycles, other_cycles; // for which it holds the unit
+    uint16_t latency, instructions;
+    uint16_t request;        // which of its region's memory instructions, counting on through unrolled copies
+    uint8_t words;           // of a merged shared access
+    bool has_many_operands;  // more than the usual sources, or than one result
+    bool holds_warp;         // a long sequence, in which nothing else of the warp's can issue
+    bool combines_lanes;     // an atomic that costs the same however many lanes share an address
+    uint32_t index, address; // in the kernel, counted in operations and in instructions
+    const Instruction *instruction;
+} MachineOp;
+
+typedef struct {
+    MachineOp *items;
+    uint32_t count;
+} MachineOps;
+
+// Neighbouring basic blocks that are scheduled as one, since the branches between them became predicates.
+typedef struct {
+    uint32_t first_node, last_node;
+    uint32_t first_access, access_count; // among the function's memory instructions
+    MachineOps ops;
+    uint32_t copies; // of a loop's body in `unrolled`; 1 if it is not unrolled
+    MachineOps unrolled;
+} CodeRegion;
+
+typedef struct {
+    const Function *function;
+    CodeRegion *regions;
+    uint32_t region_count;
+    uint32_t *region_of_node;
+} LoweredFunction;
+
+typedef struct {
+    Arena arena;
+    LoweredFunction *functions; // in the order given; one with no body has no regions
+    size_t function_count;
+    uint32_t registers, wanted_registers; // the second is with no limit
+    uint32_t slot_count, op_count, instruction_count, most_requests;
+} LoweredKernel;
+
+// The kernel is the first function. All that have a body have their flow too. Beyond `register_limit`, values
+// spill.
+LoweredKernel *lower_kernel(const Machine *machine, const Function *const *functions, size_t count,
+                            uint32_t register_limit);
+void lowered_kernel_free(LoweredKernel *lowered_kernel);
+// Each operation beside the PTX that it came from.
+void lowered_kernel_describe(const LoweredKernel *lowered_kernel, const Machine *machine, Text *out);
+
+// The unit that does another's work on this machine, and the cycles that it takes for one pass.
+ExecutionUnit actual_unit(const Machine *machine, ExecutionUnit unit);
+double cycles_per_pass(const Machine *machine, ExecutionUnit unit);

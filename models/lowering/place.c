@@ -1,0 +1,115 @@
+// Turns scheduled steps into machine operations: costs from the machine, and scoreboard slots for values.
+#include "models/lowering/work.h"
+
+#include <math.h>
+
+static uint32_t unit_lanes(const Machine *machine, ExecutionUnit unit) {
+    const uint32_t lanes[] = {1,
+                              machine->sm.scalar_processors,
+                              machine->sm.integer_units,
+                              machine->sm.multiplier_units,
+                              machine->sm.double_units,
+                              machine->sm.special_function_units,
+                              machine->sm.tensor_units,
+                              machine->sm.load_store_units};
+    return lanes[unit];
+}
+
+ExecutionUnit actual_unit(const Machine *machine, ExecutionUnit unit) {
+    return unit_lanes(machine, unit) ? unit : UNIT_SP;
+}
+
+double cycles_per_pass(const Machine *machine, ExecutionUnit unit) {
+    unit = actual_unit(machine, unit);
+    return unit == UNIT_NONE ? 0
+                             : (double)WARP_SIZE * (unit == UNIT_LOAD_STORE ? 1 : machine->sm.schedulers) /
+                                   unit_lanes(machine, unit);
+}
+
+static uint16_t whole_cycles(double cycles) { return (uint16_t)MIN(lround(cycles), UINT16_MAX); }
+
+static Role role_of(const Step *step) {
+    Opcode opcode = step->instruction->opcode;
+    MachineOperation operation = step->choice.operation;
+    if (step->is_spill) return ROLE_SPILL;
+    if (step->request != NO_REQUEST && operation != MACHINE_PARAMETER) return ROLE_ACCESS;
+    if (opcode == OP_fence || opcode == OP_async_wait) return ROLE_DRAIN;
+    if (opcode == OP_barrier) return ROLE_BARRIER;
+    if (opcode == OP_sleep) return ROLE_SLEEP;
+    return operation == MACHINE_BRANCH || operation == MACHINE_CALL || operation == MACHINE_RETURN
+               ? ROLE_BRANCH
+               : ROLE_COMPUTE;
+}
+
+static MachineOp costed(Lowerer *lowerer, const Step *step) {
+    const Machine *machine = lowerer->machine;
+    const OperationCost *cost = &machine->costs[step->choice.operation];
+    uint32_t times = step->choice.times;
+    double cycles = cost->passes * cycles_per_pass(machine, cost->unit);
+    MachineOp op = {
+        .results = {UNREAD_SLOT, UNREAD_SLOT, UNREAD_SLOT, UNREAD_SLOT},
+        .role = (uint8_t)role_of(step),
+        .operation = (uint8_t)step->choice.operation,
+        .unit = (uint8_t)actual_unit(machine, cost->unit),
+        .other_unit = (uint8_t)actual_unit(machine, cost->other_unit ? cost->other_unit : cost->unit),
+        .cycles = whole_cycles(times * cycles),
+        .other_cycles = whole_cycles(times * cost->other_passes * cycles_per_pass(machine, cost->other_unit)),
+        .latency = whole_cycles(cost->latency + (times - 1) * MAX(cycles, MIN(cost->latency, 4))),
+        .instructions = (uint16_t)(times * cost->instructions),
+        .request = (uint16_t)step->request,
+        .words = step->choice.merged_words,
+        .combines_lanes = step->choice.combines_lanes,
+        .holds_warp = is_long_sequence(machine, step->choice.operation),
+        .index = lowerer->lowered_kernel->op_count++,
+        .address = lowerer->lowered_kernel->instruction_count,
+        .instruction = step->instruction};
+    lowerer->lowered_kernel->instruction_count += op.instructions;
+    return op;
+}
+
+typedef struct {
+    uint32_t slot, last_reader;
+} Home;
+
+MachineOps place(Lowerer *lowerer, const Sequence *sequence) {
+    MachineOps ops = {
+        arena_allocate(&lowerer->lowered_kernel->arena, sequence->steps.count, sizeof(MachineOp)),
+        (uint32_t)sequence->steps.count};
+    Home *homes = allocate(sequence->values.count, sizeof *homes);
+    ARRAY(uint32_t) unused = {0};
+    uint32_t first_local = lowerer->first_slot + lowerer->liveness.tracked_count, next_slot = first_local;
+    for (uint32_t i = 0; i < ops.count; i++) {
+        const Step *step = &sequence->steps.items[i];
+        for (uint32_t s = 0; s < step->source_count; s++)
+            homes[step->sources[s]] = (Home){lowerer->slots[sequence->values.items[step->sources[s]].reg], i};
+    }
+    for (uint32_t i = 0; i < ops.count; i++) {
+        const Step *step = &sequence->steps.items[i];
+        MachineOp *op = &ops.items[i];
+        *op = costed(lowerer, step);
+        for (uint32_t s = 0; s < step->source_count; s++) {
+            Home *home = &homes[step->sources[s]];
+            op->has_many_operands |= s >= USUAL_SOURCES;
+            op->sources[s * MOST_SOURCES / MAX(step->source_count, MOST_SOURCES)] =
+                (uint16_t)MIN(home->slot, UINT16_MAX);
+            if (home->last_reader != i || home->slot < first_local) continue;
+            ARRAY_PUSH(unused, home->slot);
+            home->last_reader = NO_VALUE;
+        }
+        for (uint32_t r = 0; r < step->result_count; r++) {
+            const LocalValue *value = &sequence->values.items[step->results[r]];
+            Home *home = &homes[step->results[r]];
+            home->slot = value->outlives          ? lowerer->slots[value->reg]
+                         : home->last_reader <= i ? UNREAD_SLOT
+                         : unused.count           ? unused.items[--unused.count]
+                                                  : next_slot++;
+            op->results[r % MOST_RESULTS] = (uint16_t)MIN(home->slot, UINT16_MAX);
+            op->has_many_operands |= r > 0;
+        }
+    }
+    lowerer->lowered_kernel->slot_count =
+        MAX(lowerer->lowered_kernel->slot_count, MIN(next_slot, UINT16_MAX + 1));
+    free(homes);
+    free(unused.items);
+    return ops;
+}

@@ -1,0 +1,165 @@
+// List scheduling: the step at the head of the longest chain goes first, while registers allow.
+#include "models/lowering/work.h"
+
+enum { WINDOW = 192 }; // how far ahead of its turn a step can move
+
+typedef struct {
+    uint32_t to, latency;
+} Edge;
+
+typedef struct {
+    ARRAY(Edge) followers;
+    uint32_t waiting_for, height, earliest;
+    bool is_done;
+} Node;
+
+typedef struct {
+    const Lowerer *lowerer;
+    const Sequence *sequence;
+    Node *nodes;
+    uint32_t *writers; // by value, from 1
+    uint32_t *readers_left, *pressure;
+} Graph;
+
+static uint32_t expected_latency(const Machine *machine, const Step *step) {
+    MachineOperation operation = step->choice.operation;
+    bool leaves_the_sm = operation == MACHINE_GLOBAL || operation == MACHINE_TEXTURE;
+    return machine->costs[operation].latency + (leaves_the_sm ? machine->memory.latency : 0);
+}
+
+static void link_steps(Graph *graph, uint32_t from, uint32_t to, uint32_t latency) {
+    ARRAY_PUSH(graph->nodes[from].followers, (Edge){to, latency});
+    graph->nodes[to].waiting_for++;
+}
+
+static bool may_overlap(const Instruction *a, const Instruction *b) {
+    if (!((OPERATIONS[a->opcode].traits | OPERATIONS[b->opcode].traits) & TRAIT_WRITES)) return false;
+    if (a->access.cache == CACHE_READ_ONLY || b->access.cache == CACHE_READ_ONLY) return false;
+    if (a->opcode == OP_async_copy || b->opcode == OP_async_copy) return true;
+    if (a->access.space != b->access.space)
+        return a->access.space == SPACE_GENERIC || b->access.space == SPACE_GENERIC;
+    bool has_same_base =
+        is_register(a->sources) && is_register(b->sources) && a->sources->index == b->sources->index;
+    return !has_same_base || a->offset == b->offset;
+}
+
+// Nothing moves across a step that ends a basic block, or a sequence with branches of its own.
+static bool is_fixed(const Graph *graph, const Step *step) {
+    Opcode opcode = step->instruction->opcode;
+    return ends_basic_block(step->instruction) || opcode == OP_async_commit || opcode == OP_async_wait ||
+           is_long_sequence(graph->lowerer->machine, step->choice.operation);
+}
+
+// A register that outlives the region may not get its new value while the old one is needed.
+static bool overwrites(const Graph *graph, const Step *later, const Step *earlier) {
+    const LocalValue *values = graph->sequence->values.items;
+    for (uint32_t r = 0; r < later->result_count; r++)
+        for (uint32_t s = 0; s < earlier->source_count && values[later->results[r]].outlives; s++)
+            if (values[earlier->sources[s]].reg == values[later->results[r]].reg) return true;
+    return false;
+}
+
+static void build_graph(Graph *graph) {
+    const Step *steps = graph->sequence->steps.items;
+    for (uint32_t i = 0; i < graph->sequence->steps.count; i++) {
+        const Step *step = &steps[i];
+        for (uint32_t s = 0; s < step->source_count; s++) {
+            uint32_t writer = graph->writers[step->sources[s]];
+            if (writer)
+                link_steps(graph, writer - 1, i,
+                           expected_latency(graph->lowerer->machine, &steps[writer - 1]));
+            graph->readers_left[step->sources[s]]++;
+        }
+        bool outlives = false;
+        for (uint32_t r = 0; r < step->result_count; r++) {
+            graph->writers[step->results[r]] = i + 1;
+            outlives |= graph->sequence->values.items[step->results[r]].outlives;
+        }
+        for (uint32_t earlier = i - MIN(i, WINDOW); earlier < i && (outlives || is_access(step->instruction));
+             earlier++)
+            if ((is_access(step->instruction) && is_access(steps[earlier].instruction) &&
+                 may_overlap(steps[earlier].instruction, step->instruction)) ||
+                (outlives && overwrites(graph, step, &steps[earlier])))
+                link_steps(graph, earlier, i, 0);
+    }
+    for (size_t i = graph->sequence->steps.count; i-- > 0;) {
+        Node *node = &graph->nodes[i];
+        node->height = steps[i].result_count ? expected_latency(graph->lowerer->machine, &steps[i]) : 0;
+        FOR_EACH (edge, node->followers)
+            node->height = MAX(node->height, edge->latency + graph->nodes[edge->to].height);
+    }
+}
+
+// How many more registers are live after the step than before, were it next.
+static int growth(const Graph *graph, const Step *step) {
+    int words = 0;
+    for (uint32_t r = 0; r < step->result_count; r++)
+        words += (int)value_words(graph->lowerer, graph->sequence, step->results[r]);
+    for (uint32_t s = 0; s < step->source_count; s++) {
+        uint32_t value = step->sources[s];
+        if (graph->readers_left[value] == 1 && !graph->sequence->values.items[value].outlives)
+            words -= (int)value_words(graph->lowerer, graph->sequence, value);
+    }
+    return words;
+}
+
+static uint32_t pick(const Graph *graph, uint32_t first, uint32_t now, uint32_t budget) {
+    const Step *steps = graph->sequence->steps.items;
+    uint32_t best = first, crowd = graph->pressure[first];
+    for (uint32_t i = first + 1;
+         i < MIN(first + WINDOW, graph->sequence->steps.count) && !is_fixed(graph, &steps[first]); i++) {
+        const Node *node = &graph->nodes[i], *leader = &graph->nodes[best];
+        if (node->is_done) continue;
+        if (is_fixed(graph, &steps[i])) break;
+        uint32_t start = MAX(node->earliest, now), leaders_start = MAX(leader->earliest, now);
+        bool is_better = !node->waiting_for &&
+                         (start < leaders_start || (start == leaders_start && node->height > leader->height));
+        if (is_better &&
+            (growth(graph, &steps[i]) <= 0 || crowd + (uint32_t)growth(graph, &steps[i]) <= budget))
+            best = i;
+        crowd = MAX(crowd, graph->pressure[i]);
+    }
+    return best;
+}
+
+static void take_step(Graph *graph, uint32_t first, uint32_t chosen, uint32_t now) {
+    const Step *step = &graph->sequence->steps.items[chosen];
+    int more = growth(graph, step);
+    for (uint32_t i = first; i < chosen; i++)
+        graph->pressure[i] = (uint32_t)MAX((int)graph->pressure[i] + more, 0);
+    for (uint32_t s = 0; s < step->source_count; s++) graph->readers_left[step->sources[s]]--;
+    graph->nodes[chosen].is_done = true;
+    FOR_EACH (edge, graph->nodes[chosen].followers) {
+        graph->nodes[edge->to].waiting_for--;
+        graph->nodes[edge->to].earliest = MAX(graph->nodes[edge->to].earliest, now + edge->latency);
+    }
+    free(graph->nodes[chosen].followers.items);
+}
+
+void schedule(const Lowerer *lowerer, Sequence *sequence, uint32_t budget) {
+    size_t count = sequence->steps.count;
+    Graph graph = {lowerer,
+                   sequence,
+                   allocate(count, sizeof(Node)),
+                   allocate(sequence->values.count, sizeof(uint32_t)),
+                   allocate(sequence->values.count, sizeof(uint32_t)),
+                   allocate(count, sizeof(uint32_t))};
+    build_graph(&graph);
+    sequence_pressure(lowerer, sequence, graph.pressure);
+    Step *order = allocate(count, sizeof *order);
+    for (uint32_t placed = 0, first = 0, now = 0; placed < count; placed++) {
+        while (graph.nodes[first].is_done) first++;
+        uint32_t chosen = pick(&graph, first, now, budget);
+        now = MAX(now, graph.nodes[chosen].earliest);
+        take_step(&graph, first, chosen, now);
+        order[placed] = sequence->steps.items[chosen];
+        now += lowerer->machine->sm.issue_cycles;
+    }
+    free(sequence->steps.items);
+    sequence->steps.items = order;
+    sequence->steps.capacity = count;
+    free(graph.nodes);
+    free(graph.writers);
+    free(graph.readers_left);
+    free(graph.pressure);
+}

@@ -1,0 +1,75 @@
+// One finding for each cause, however many accesses show it.
+#include "sim/check/state.h"
+#include "sim/engine/explain.h"
+
+enum { MOST_CAUSES = 1000 };
+
+typedef struct {
+    const void *files[2], *array;
+    uint32_t lines[2], kind, severity;
+} CauseKey;
+
+const void *array_at(const Checker *checker, uint64_t address) {
+    const Worker *worker = checker->worker;
+    if (space_of_address(address) == SPACE_SHARED)
+        return &worker->shared_arrays[(uint32_t)address / SHARED_SLOT];
+    return memory_find(worker->launch->memory, address, 1);
+}
+
+Finding *count_cause(Checker *checker, FindingKind kind, Severity severity, const void *array,
+                     const Location *place, const Location *other, bool is_one_for_array) {
+    const Block *block = checker->worker->warp->block;
+    CauseKey key = {.array = is_one_for_array ? array : NULL, .kind = kind, .severity = severity};
+    const Location *places[2] = {place, other ? other : place};
+    unsigned first = places[0]->line > places[1]->line;
+    for (unsigned i = 0; i < 2 && !is_one_for_array; i++)
+        key.files[i] = places[i ^ first]->file, key.lines[i] = places[i ^ first]->line;
+    Cause *cause = names_find(&checker->known_causes, (const char *)&key, sizeof key);
+    if (cause) {
+        cause->finding.count++;
+        cause->finding.blocks += block->index > cause->last_block;
+        cause->last_block = MAX(cause->last_block, block->index);
+    }
+    if (cause || checker->causes.count == MOST_CAUSES) return NULL;
+    cause = arena_allocate(&checker->arena, 1, sizeof *cause);
+    *cause = (Cause){block_finding(checker->worker, block, kind, severity, place, NULL),
+                     block->index,
+                     array,
+                     {places[0], places[1]}};
+    cause->finding.count = 1;
+    if (other) set_other_place(&cause->finding, other);
+    names_set(&checker->known_causes, arena_copy(&checker->arena, &key, 1, sizeof key), sizeof key, cause);
+    ARRAY_PUSH(checker->causes, cause);
+    return &cause->finding;
+}
+
+static bool is_at(const Cause *cause, const Location *place) {
+    return cause->places[0]->line == place->line || cause->places[1]->line == place->line;
+}
+
+// A read that overtook its write finds nothing there; and writes that race may happen to agree at times.
+static bool follows_from(const Cause *cause, const Cause *race) {
+    if (race == cause || race->finding.kind != FINDING_RACE || race->finding.severity != SEVERITY_ERROR)
+        return false;
+    if (cause->finding.kind == FINDING_UNINITIALIZED) return cause->array == race->array;
+    return cause->finding.kind == FINDING_RACE && cause->finding.severity == SEVERITY_WARNING &&
+           is_at(race, cause->places[0]) && is_at(race, cause->places[1]);
+}
+
+void gather_causes(Checker *checker, Findings *findings) {
+    FOR_EACH (cause, checker->causes) {
+        bool is_implied = false;
+        FOR_EACH (race, checker->causes) is_implied = is_implied || follows_from(*cause, *race);
+        if (is_implied)
+            finding_release(&(*cause)->finding);
+        else
+            ARRAY_PUSH(*findings, (*cause)->finding);
+    }
+    const char *limit =
+        checker->is_out_of_epochs ? "the launch synchronised too often for its later races to be checked"
+        : checker->causes.count == MOST_CAUSES ? "only a launch's first 1,000 findings are kept"
+                                               : NULL;
+    if (limit)
+        ARRAY_PUSH(*findings,
+                   (Finding){FINDING_NOT_CHECKED, SEVERITY_WARNING, .message = copy_string(limit)});
+}

@@ -1,0 +1,245 @@
+// Follows a launch, and hands each event to the check that it concerns.
+#include "sim/check/state.h"
+#include "sim/engine/explain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool check_observes(const Instruction *instruction) {
+    Opcode opcode = instruction->opcode;
+    if (OPERATIONS[opcode].traits & TRAIT_ACCESSES) return instruction->access.space < SPACE_CONSTANT;
+    return OPERATIONS[opcode].traits & TRAIT_COLLECTIVE || opcode == OP_fence || opcode == OP_barrier ||
+           opcode == OP_async_commit || opcode == OP_async_wait;
+}
+
+static void attend_to(Checker *checker, Worker *worker, const Warp *warp) {
+    checker->worker = worker;
+    checker->block = checker->blocks.items[warp->block->place];
+    checker->warp = &checker->block->warps[warp->index];
+}
+
+static ShadowRegion *global_region(Checker *checker, uint64_t address) {
+    const Allocation *allocation = memory_find(checker->worker->launch->memory, address, 1);
+    if (!allocation || allocation_is_read_only(allocation)) return NULL;
+    ShadowRegion *region =
+        names_find(&checker->regions, (const char *)&allocation->start, sizeof allocation->start);
+    if (region) return region;
+    region = arena_allocate(&checker->arena, 1, sizeof *region);
+
+    *region = (ShadowRegion){
+        allocation->start,
+        allocation->bytes,
+        arena_allocate(&checker->arena, allocation->bytes / SHADOW_PAGE + 2, sizeof(ShadowPage)),
+        allocation->is_variable ? NULL : allocation->defined,
+        allocation->host,
+        allocation->kind == MEMORY_HEAP};
+    names_set(&checker->regions, (const char *)&region->start, sizeof region->start, region);
+    return region;
+}
+
+static ShadowRegion *region_at(Checker *checker, uint32_t site, uint64_t address) {
+    if (space_of_address(address) == SPACE_SHARED) {
+        checker->block->shared.start = address - address % SHARED_SLOT;
+        return &checker->block->shared;
+    }
+    ShadowRegion **latest = &checker->site_regions[site];
+    bool may_be_freed = *latest && (*latest)->is_heap;
+    if (!*latest || may_be_freed || address - (*latest)->start >= (*latest)->bytes)
+        *latest = global_region(checker, address);
+    return *latest;
+}
+
+static LaneMask lanes_within(const CheckedAccess *access, uint64_t start, uint64_t bytes) {
+    uint64_t last = bytes - access->bytes, stray = 0;
+    if (bytes < access->bytes) return 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        uint64_t offset = access->addresses[lane] - start;
+        stray |= offset | (last - offset) | -(access->addresses[lane] & (access->bytes - 1));
+    }
+    LaneMask within = access->lanes;
+    FOR_EACH_LANE (lane, stray >> 63 ? access->lanes : 0)
+        if (access->addresses[lane] - start > last || access->addresses[lane] & (access->bytes - 1))
+            within &= ~lane_bit(lane);
+    return within;
+}
+
+// The lanes are taken a region at a time. Those with bad addresses are left for the engine to report.
+static void check_access(Checker *checker, CheckedAccess access) {
+    uint32_t site = access.op->site;
+    bool is_strong = access.op->instruction->access.order != ORDER_WEAK || access.kind == ACCESS_ATOMIC;
+    if (!checker->site_places[site])
+        checker->site_places[site] = user_location(checker->worker->frame, access.op->instruction->statement);
+    for (LaneMask left = access.lanes; left; left &= ~(access.lanes | lane_bit(first_lane(left)))) {
+        uint64_t address = access.addresses[first_lane(left)];
+        bool is_local = space_of_address(address) == SPACE_LOCAL;
+        access.region = is_local ? NULL : region_at(checker, site, address);
+        access.lanes = left;
+        access.lanes = is_local        ? lanes_within(&access, LOCAL_WINDOW, WINDOW_BYTES)
+                       : access.region ? lanes_within(&access, access.region->start, access.region->bytes)
+                                       : 0;
+        if (is_local) check_local_definedness(checker, &access);
+        if (!access.region || !access.lanes) continue;
+        if (access.region->defined) check_definedness(checker, &access);
+        if (is_strong) acquire_flags(checker, &access);
+        if (site < 1 << SITE_BITS) check_races(checker, &access);
+        if (is_strong) release_flags(checker, &access);
+        Locks *locks = &checker->warp->locks;
+        for (unsigned reach = 0; reach < 2 && access.kind != ACCESS_ATOMIC; reach++)
+            locks->used_unfenced[reach] |= locks->unfenced[reach] & access.lanes;
+    }
+}
+
+static void start_copies(Checker *checker, const Op *op, const char *registers, LaneMask lanes) {
+    uint64_t from[WARP_SIZE] = {0}, to[WARP_SIZE] = {0};
+    unsigned bytes = access_bytes(&op->instruction->access);
+    LaneMask reading = 0;
+    generic_addresses(checker->worker, op, registers, lanes, 0, SPACE_GLOBAL, from);
+    generic_addresses(checker->worker, op, registers, lanes, 1, SPACE_SHARED, to);
+    FOR_EACH_LANE (lane, lanes) {
+        reading |= source_lane(checker->worker, op, registers, 2, lane) >= bytes ? lane_bit(lane) : 0;
+        ARRAY_PUSH(checker->warp->copies, (AsyncCopy){to[lane], op, lane, checker->warp->commits[lane]});
+    }
+    check_access(checker, (CheckedAccess){op, registers, ACCESS_READ, reading, bytes, from, NULL});
+    check_access(checker, (CheckedAccess){op, registers, ACCESS_IN_FLIGHT, lanes, bytes, to, NULL});
+}
+
+// A copy that has been waited for counts as its thread's write, made now.
+static void finish_copies(Checker *checker, LaneMask lanes, uint64_t groups_left) {
+    CheckedWarp *warp = checker->warp;
+    uint64_t addresses[WARP_SIZE] = {0};
+    size_t kept = 0;
+    FOR_EACH (copy, warp->copies) {
+        addresses[copy->lane] = copy->address;
+        if (!(lanes & lane_bit(copy->lane)) || warp->commits[copy->lane] - copy->group <= groups_left)
+            warp->copies.items[kept++] = *copy;
+        else
+            check_access(checker,
+                         (CheckedAccess){copy->op, NULL, ACCESS_WRITE, lane_bit(copy->lane),
+                                         access_bytes(&copy->op->instruction->access), addresses, NULL});
+    }
+    warp->copies.count = kept;
+}
+
+static void on_access(Checker *checker, const Op *op, const char *registers, LaneMask lanes) {
+    const Instruction *instruction = op->instruction;
+    if (checker->worker->warp->depth > 1) note_bypassing(checker, lanes);
+    uint64_t addresses[WARP_SIZE];
+    if (lanes != ALL_LANES) memset(addresses, 0, sizeof addresses);
+    generic_addresses(checker->worker, op, registers, lanes, 0, instruction->access.space, addresses);
+    AccessKind kind = instruction->opcode == OP_load    ? ACCESS_READ
+                      : instruction->opcode == OP_store ? ACCESS_WRITE
+                                                        : ACCESS_ATOMIC;
+    check_access(checker, (CheckedAccess){
+                              op, registers, kind, lanes,
+                              instruction->opcode == OP_atomic_128 ? 16 : access_bytes(&instruction->access),
+                              addresses, NULL});
+}
+
+static void on_instruction(void *self, Worker *worker, const Op *op, const char *registers, LaneMask lanes) {
+    Checker *checker = self;
+    if (!check_observes(op->instruction)) return;
+    attend_to(checker, worker, worker->warp);
+    switch (op->instruction->opcode) {
+    case OP_load:
+    case OP_store:
+    case OP_atomic:
+    case OP_atomic_128: on_access(checker, op, registers, lanes); break;
+    case OP_fence: order_fence(checker, lanes, op->instruction->access.scope); break;
+    case OP_barrier: order_arrival(checker, top_entry(worker->warp)->barrier, lanes); break;
+    case OP_async_copy: start_copies(checker, op, registers, lanes); break;
+    case OP_async_commit:
+        FOR_EACH_LANE (lane, lanes) checker->warp->commits[lane]++;
+        break;
+    case OP_async_wait:
+        finish_copies(checker, lanes, source_lane(worker, op, registers, 0, first_lane(lanes)));
+        break;
+    default: check_mask(checker, op, registers, lanes);
+    }
+}
+
+static void on_barrier(void *self, Worker *worker, Block *block, unsigned number,
+                       const LaneMask released[MAX_WARPS]) {
+    attend_to(self, worker, block->warps);
+    order_barrier(self, block, number, released);
+}
+
+static void on_call(void *self, Worker *worker, const Frame *frame) {
+    attend_to(self, worker, worker->warp);
+    undefine_frame(self, frame);
+}
+
+static void on_block_started(void *self, Worker *worker, Block *block) {
+    Checker *checker = self;
+    const Launch *launch = worker->launch;
+    size_t map_bytes = launch->shared_bytes / 8 + 2 * sizeof(uint64_t);
+    if (block->place == checker->blocks.count) {
+        CheckedBlock *made = allocate(1, sizeof *made + launch->warp_count * sizeof(CheckedWarp));
+        made->shared = (ShadowRegion){
+            0,
+            launch->shared_bytes,
+            arena_allocate(&checker->arena, divide_up(launch->shared_bytes, SHADOW_PAGE), sizeof(ShadowPage)),
+            arena_allocate(&checker->arena, map_bytes, 1),
+            block->shared,
+            false};
+        ARRAY_PUSH(checker->blocks, made);
+    }
+    checker->warp_count = launch->warp_count;
+    for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
+        attend_to(checker, worker, warp);
+        checker->warp->synced = checker->warp->bypassing = 0;
+        checker->warp->copies.count = 0;
+        for (unsigned reach = 0; reach < 2; reach++)
+            checker->warp->locks.unfenced[reach] = checker->warp->locks.used_unfenced[reach] = 0;
+        undefine_frame(checker, top_entry(warp)->frame);
+    }
+    checker->block->index = block->index;
+    memset(checker->block->shared.defined, 0, map_bytes);
+    memset(checker->block->shared.defined, 0xff, launch->program->reserved_shared_bytes / 8);
+    start_clock(checker, checker->block);
+}
+
+static void on_block_ended(void *self, Worker *worker, Block *block) {
+    attend_to(self, worker, block->warps);
+    forget_clocks(self, ((Checker *)self)->block);
+}
+
+Checker *checker_attach(Launch *launch, const CheckPlan *plan) {
+    Checker *checker = allocate(1, sizeof *checker);
+    checker->plan = plan;
+    checker->site_regions =
+        arena_allocate(&checker->arena, launch->program->sites.count, sizeof(ShadowRegion *));
+    checker->site_places = arena_allocate(&checker->arena, launch->program->sites.count, sizeof(Location *));
+    launch_observe(launch,
+                   (Observer){checker, on_instruction, .block_started = on_block_started,
+                              .block_ended = on_block_ended, .barrier = on_barrier, .called = on_call});
+    return checker;
+}
+
+const Finding *checker_finding(const Checker *checker, size_t index) {
+    return index < checker->causes.count ? &checker->causes.items[index]->finding : NULL;
+}
+
+void checker_finish(Checker *checker, Outcome *outcome) {
+    Findings all = {0};
+    gather_causes(checker, &all);
+    FOR_EACH (finding, outcome->findings) ARRAY_PUSH(all, *finding);
+    free(outcome->findings.items);
+    outcome->findings = all;
+    forget_flags(checker);
+    FOR_EACH (block, checker->blocks) {
+        for (uint32_t w = 0; w < checker->warp_count; w++) {
+            free((*block)->warps[w].copies.items);
+            free((*block)->warps[w].local_defined);
+        }
+        free(*block);
+    }
+    free(checker->blocks.items);
+    free(checker->epoch_owners.items);
+    free(checker->all_flags.items);
+    free(checker->causes.items);
+    names_release(&checker->regions);
+    names_release(&checker->flags);
+    names_release(&checker->known_causes);
+    arena_release(&checker->arena);
+    free(checker);
+}

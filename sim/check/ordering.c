@@ -1,0 +1,254 @@
+// What orders accesses: barriers, __syncwarp, and fences with the flags that carry them.
+#include "sim/check/state.h"
+
+// An address that has had a strong write after a fence.
+typedef struct Flag {
+    const char *host;
+    VectorClock *for_device, *for_block;
+    uint64_t block;
+} Flag;
+
+static void take_range(Checker *checker, CheckedBlock *block) {
+    checker->is_out_of_epochs |= checker->epoch_owners.count == UINT32_MAX / EPOCHS_PER_RANGE;
+    if (checker->is_out_of_epochs) return;
+    block->now = (Epoch)checker->epoch_owners.count * EPOCHS_PER_RANGE;
+    ARRAY_PUSH(checker->epoch_owners, block->index);
+}
+
+void start_clock(Checker *checker, CheckedBlock *block) {
+    if (!checker->epoch_owners.count) ARRAY_PUSH(checker->epoch_owners, UINT64_MAX);
+    take_range(checker, block);
+    block->first = block->barrier = block->now;
+}
+
+static Epoch next_epoch(Checker *checker) {
+    if (++checker->block->now % EPOCHS_PER_RANGE == 0) take_range(checker, checker->block);
+    return checker->block->now;
+}
+
+static void gather(VectorClock **all, VectorClock *const each[WARP_SIZE], LaneMask lanes) {
+    const VectorClock *latest = NULL;
+    FOR_EACH_LANE (lane, lanes)
+        if (each[lane] != latest) clock_add(all, each[lane]), latest = each[lane];
+}
+
+// Lanes that knew the same go on sharing one copy.
+static void teach(VectorClock *each[WARP_SIZE], LaneMask lanes, VectorClock *more) {
+    while (lanes && more) {
+        VectorClock *before = each[first_lane(lanes)], *after = NULL;
+        clock_add(&after, before);
+        clock_add(&after, more);
+        LaneMask alike = 0;
+        FOR_EACH_LANE (lane, lanes) alike |= each[lane] == before ? lane_bit(lane) : 0;
+        FOR_EACH_LANE (lane, after == before ? 0 : alike) {
+            clock_drop(each[lane]);
+            each[lane] = NULL;
+            clock_add(&each[lane], after);
+        }
+        clock_drop(after);
+        lanes &= ~alike;
+    }
+}
+
+static void add_fact(VectorClock **all, uint64_t key, LaneMask lanes, Epoch before) {
+    VectorClock *fact = clock_of(key, lanes, before);
+    clock_add(all, fact);
+    clock_drop(fact);
+}
+
+static void add_own_accesses(VectorClock **all, const CheckedBlock *block, unsigned warp, LaneMask lanes) {
+    add_fact(all, clock_key(block->index, warp), lanes, block->now);
+    if (block->warps[warp].synced > block->barrier)
+        add_fact(all, clock_key(block->index, warp), ALL_LANES, block->warps[warp].synced);
+}
+
+// Threads that meet also pool their fences: one of them may raise the flag for all.
+static void bring(VectorClock *pooled[3], const CheckedWarp *warp, LaneMask lanes) {
+    gather(&pooled[0], warp->known, lanes);
+    for (unsigned scope = 0; scope < 2; scope++) gather(&pooled[1 + scope], warp->fenced[scope], lanes);
+}
+
+static void share_out(CheckedWarp *warp, LaneMask lanes, VectorClock *pooled[3]) {
+    teach(warp->known, lanes, pooled[0]);
+    for (unsigned scope = 0; scope < 2; scope++) teach(warp->fenced[scope], lanes, pooled[1 + scope]);
+}
+
+static void drop_all(VectorClock **each, size_t count) {
+    for (size_t i = 0; i < count; i++) clock_drop(each[i]), each[i] = NULL;
+}
+
+void order_warp(Checker *checker, LaneMask lanes) {
+    const Warp *warp = checker->worker->warp;
+    VectorClock *pooled[3] = {0};
+    Epoch now = next_epoch(checker);
+    if (lanes == warp->live)
+        checker->warp->synced = now;
+    else
+        add_own_accesses(&pooled[0], checker->block, warp->index, lanes), checker->block->has_clocks = true;
+    if (!checker->block->has_clocks) return;
+    bring(pooled, checker->warp, lanes);
+    share_out(checker->warp, lanes, pooled);
+    drop_all(pooled, 3);
+}
+
+// A shuffle or vote does not order its lanes' own accesses, but one lane may read a flag for all.
+void share_acquired(Checker *checker, LaneMask lanes) {
+    if (!checker->block->has_clocks) return;
+    VectorClock *pooled = NULL;
+    gather(&pooled, checker->warp->known, lanes);
+    teach(checker->warp->known, lanes, pooled);
+    clock_drop(pooled);
+}
+
+void order_arrival(Checker *checker, unsigned number, LaneMask lanes) {
+    next_epoch(checker);
+    checker->block->has_clocks = true;
+    add_own_accesses(&checker->block->arrivals[number][0], checker->block, checker->worker->warp->index,
+                     lanes);
+    bring(checker->block->arrivals[number], checker->warp, lanes);
+}
+
+void order_barrier(Checker *checker, const Block *block, unsigned number,
+                   const LaneMask released[MAX_WARPS]) {
+    CheckedBlock *checked = checker->block;
+    VectorClock **pooled = checked->arrivals[number];
+    bool is_whole = true;
+    // Threads that have exited count as arrived, unless the barrier has a count.
+    for (uint32_t w = 0; w < checker->warp_count; w++)
+        is_whole &= released[w] == (block->barriers[number].expected_warps ? block->warps[w].launched
+                                                                           : block->warps[w].live);
+    Epoch now = next_epoch(checker);
+    if (is_whole)
+        checked->barrier = now;
+    else
+        checked->has_clocks = true;
+    if (!checked->has_clocks) return;
+    FOR_EACH_LANE (w, block->live) {
+        if (!is_whole && released[w]) add_own_accesses(&pooled[0], checked, w, released[w]);
+        bring(pooled, &checked->warps[w], released[w]);
+    }
+    FOR_EACH_LANE (w, block->live) share_out(&checked->warps[w], released[w], pooled);
+    drop_all(pooled, 3);
+}
+
+void order_fence(Checker *checker, LaneMask lanes, Scope scope) {
+    CheckedWarp *warp = checker->warp;
+    next_epoch(checker);
+    checker->block->has_clocks = true;
+    for (unsigned reach = 0; reach <= (scope != SCOPE_BLOCK); reach++) {
+        warp->locks.unfenced[reach] &= ~lanes;
+        FOR_EACH_LANE (lane, lanes) {
+            clock_add(&warp->known[lane], warp->locks.offered[reach][lane]);
+            drop_all(&warp->locks.offered[reach][lane], 1);
+        }
+    }
+    VectorClock *passed = NULL;
+    add_own_accesses(&passed, checker->block, checker->worker->warp->index, lanes);
+    add_fact(&passed, clock_key(checker->block->index, MAX_WARPS), 1, checker->block->barrier);
+    gather(&passed, warp->known, lanes);
+    teach(warp->fenced[0], lanes, passed);
+    if (scope != SCOPE_BLOCK) teach(warp->fenced[1], lanes, passed);
+    clock_drop(passed);
+}
+
+static Flag *flag_at(Checker *checker, const CheckedAccess *access, unsigned lane, bool creates) {
+    const char *host = access->region->host + (access->addresses[lane] - access->region->start);
+    Flag *flag = names_find(&checker->flags, (const char *)&host, sizeof host);
+    if (flag || !creates) return flag;
+    flag = arena_copy(&checker->arena, &(Flag){.host = host}, 1, sizeof *flag);
+    names_set(&checker->flags, (const char *)&flag->host, sizeof host, flag);
+    ARRAY_PUSH(checker->all_flags, flag);
+    return flag;
+}
+
+static bool reaches_device(const CheckedAccess *access) {
+    const Access *form = &access->op->instruction->access;
+    return (form->order == ORDER_VOLATILE || form->scope != SCOPE_BLOCK) &&
+           space_of_address(access->region->start) != SPACE_SHARED;
+}
+
+static void take_locks(Checker *checker, const CheckedAccess *access) {
+    Locks *locks = &checker->warp->locks;
+    FOR_EACH_LANE (lane, access->lanes) {
+        locks->addresses[lane] = access->addresses[lane];
+        locks->free_values[lane] = source_lane(checker->worker, access->op, access->registers, 1, lane);
+    }
+    for (unsigned reach = 0; reach < 2; reach++)
+        locks->unfenced[reach] |= access->lanes, locks->used_unfenced[reach] &= ~access->lanes;
+}
+
+// A lock that was taken with no fence guards nothing, even in a run where its holder came first.
+static bool frees_unfenced_lock(const Checker *checker, const CheckedAccess *access, unsigned lane,
+                                unsigned reach) {
+    const Locks *locks = &checker->warp->locks;
+    return locks->used_unfenced[reach] & lane_bit(lane) &&
+           locks->addresses[lane] == access->addresses[lane] &&
+           locks->free_values[lane] == source_lane(checker->worker, access->op, access->registers,
+                                                   access->op->instruction->source_count - 1, lane);
+}
+
+void acquire_flags(Checker *checker, const CheckedAccess *access) {
+    const Instruction *instruction = access->op->instruction;
+    Order order = instruction->access.order;
+    Locks *locks = &checker->warp->locks;
+    if (!instruction->result_count) return;
+    bool takes_lock = instruction->opcode == OP_atomic && instruction->source_count > 2 &&
+                      order != ORDER_ACQUIRE && order != ORDER_ACQUIRE_RELEASE;
+    if (takes_lock) take_locks(checker, access);
+    for (LaneMask left = checker->all_flags.count ? access->lanes : 0, alike; left; left &= ~alike) {
+        alike = 0;
+        FOR_EACH_LANE (lane, left)
+            alike |= access->addresses[lane] == access->addresses[first_lane(left)] ? lane_bit(lane) : 0;
+        Flag *flag = flag_at(checker, access, first_lane(left), false);
+        if (!flag) continue;
+        checker->block->has_clocks = true;
+        if (reaches_device(access))
+            teach(takes_lock ? locks->offered[1] : checker->warp->known, alike, flag->for_device);
+        if (flag->block == checker->block->index)
+            teach(takes_lock ? locks->offered[0] : checker->warp->known, alike, flag->for_block);
+    }
+}
+
+void release_flags(Checker *checker, const CheckedAccess *access) {
+    const Access *form = &access->op->instruction->access;
+    if (access->kind == ACCESS_READ) return;
+    if (form->order >= ORDER_RELEASE) order_fence(checker, access->lanes, form->scope);
+    FOR_EACH_LANE (lane, checker->block->has_clocks || checker->all_flags.count ? access->lanes : 0) {
+        Flag *flag = flag_at(checker, access, lane, checker->warp->fenced[0][lane] != NULL);
+        if (!flag) continue;
+        // An atomic carries on what earlier writes began; a store starts afresh.
+        if (access->kind == ACCESS_WRITE) drop_all(&flag->for_device, 1);
+        if (access->kind == ACCESS_WRITE || flag->block != checker->block->index)
+            drop_all(&flag->for_block, 1);
+        flag->block = checker->block->index;
+        if (!frees_unfenced_lock(checker, access, lane, 0))
+            clock_add(&flag->for_block, checker->warp->fenced[0][lane]);
+        if (reaches_device(access) && !frees_unfenced_lock(checker, access, lane, 1))
+            clock_add(&flag->for_device, checker->warp->fenced[1][lane]);
+    }
+}
+
+bool has_seen_atomic(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord atomic) {
+    uint64_t key = clock_key(block_of_epoch(checker, atomic.epoch), MAX_WARPS);
+    return clock_epoch(checker->warp->known[lane], key, 0) && flag_at(checker, access, lane, false);
+}
+
+void forget_clocks(Checker *checker, CheckedBlock *block) {
+    if (!block->has_clocks) return;
+    for (CheckedWarp *warp = block->warps; warp < block->warps + checker->worker->launch->warp_count;
+         warp++) {
+        drop_all(warp->known, WARP_SIZE);
+        for (unsigned scope = 0; scope < 2; scope++)
+            drop_all(warp->fenced[scope], WARP_SIZE), drop_all(warp->locks.offered[scope], WARP_SIZE);
+    }
+    for (unsigned number = 0; number < BARRIER_COUNT_PER_BLOCK; number++)
+        drop_all(block->arrivals[number], 3);
+    block->has_clocks = false;
+}
+
+void forget_flags(Checker *checker) {
+    FOR_EACH (flag, checker->all_flags) {
+        clock_drop((*flag)->for_device);
+        clock_drop((*flag)->for_block);
+    }
+}

@@ -1,0 +1,162 @@
+// Decides whether two unordered accesses are a race, and says what would order them.
+#include "sim/check/state.h"
+#include "sim/engine/explain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { RACE_NONE, RACE_DATA, RACE_SAME_VALUE, RACE_SCOPE, RACE_IN_WARP, RACE_IN_FLIGHT } Race;
+typedef enum { SAME_WARP, SAME_BLOCK, OTHER_BLOCK } Distance;
+
+typedef struct {
+    AccessRecord record;
+    uint64_t block;
+    const Access *access;
+    const Location *place;
+    SiteUse use;
+} Side;
+
+static Side side_of(const Checker *checker, AccessRecord record) {
+    return (Side){record, block_of_epoch(checker, record.epoch),
+                  &checker->worker->launch->program->sites.items[record.site]->access,
+                  checker->site_places[record.site], checker->plan->sites[record.site]};
+}
+
+static bool is_strong(const Side *side) {
+    return side->access->order != ORDER_WEAK || side->record.kind == ACCESS_ATOMIC;
+}
+static bool is_volatile(const Side *side) { return side->access->order == ORDER_VOLATILE; }
+static bool is_for_block(const Side *side) {
+    return !is_volatile(side) && side->access->scope == SCOPE_BLOCK;
+}
+
+// `volatile` may mark a flag, which is meant to race, or data, which is not. A flag steers a branch.
+static Race judge_strong(const Side sides[2], Distance distance) {
+    if (distance == OTHER_BLOCK && (is_for_block(&sides[0]) || is_for_block(&sides[1]))) return RACE_SCOPE;
+    if (!is_volatile(&sides[0]) && !is_volatile(&sides[1])) return RACE_NONE;
+    if (distance == SAME_WARP && is_volatile(&sides[0]) && is_volatile(&sides[1]))
+        return sides[0].use.polls || sides[1].use.polls ? RACE_NONE : RACE_IN_WARP;
+    return sides[0].use.steers || sides[1].use.steers ? RACE_NONE : RACE_DATA;
+}
+
+static bool writes_same_value(const Checker *checker, const CheckedAccess *access, unsigned lane,
+                              AccessRecord earlier) {
+    const Instruction *store = access->op->instruction;
+    if (store->opcode != OP_store || earlier.kind != ACCESS_WRITE) return false;
+    unsigned other = earlier.thread % WARP_SIZE, bytes = store->access.element_bytes;
+    // An earlier lane of this very instruction has yet to write.
+    bool is_together = earlier.site == access->op->site && earlier.epoch == checker->block->now &&
+                       earlier.thread / WARP_SIZE == checker->worker->warp->index && other < lane &&
+                       access->lanes & lane_bit(other) && access->addresses[other] == access->addresses[lane];
+    const char *host = access->region->host + (access->addresses[lane] - access->region->start);
+    for (unsigned e = 0; e < store->access.elements; e++, host += bytes) {
+        uint64_t old = is_together ? source_lane(checker->worker, access->op, access->registers, 1 + e, other)
+                                   : read_element(host, bytes, false);
+        if ((old ^ source_lane(checker->worker, access->op, access->registers, 1 + e, lane))
+            << (64 - 8 * bytes))
+            return false;
+    }
+    return true;
+}
+
+static char *fix_for(Race race, Distance distance, const Side sides[2]) {
+    bool are_writes = sides[0].record.kind != ACCESS_READ;
+    if (race == RACE_IN_FLIGHT)
+        return copy_string(
+            "Wait for the copy with cp.async.wait_group, then use a barrier if another thread made it.");
+    if (race == RACE_SCOPE)
+        return copy_string("Use the device-wide atomic, such as atomicAdd for atomicAdd_block.");
+    if (race == RACE_IN_WARP)
+        return copy_string("Put __syncwarp() between each read and the next write, or use shuffles.");
+    if (race == RACE_SAME_VALUE) return copy_string("Let only one thread write it.");
+    if (distance == OTHER_BLOCK)
+        return copy_string(
+            "Use atomics, or split the kernel in two. To hand data over, write it, call __threadfence(), "
+            "then set a flag with an atomic; a lock needs a fence after taking it too.");
+    const char *barrier = distance == SAME_WARP
+                              ? "__syncthreads(), or __syncwarp() if only one warp's lanes share it,"
+                              : "__syncthreads()";
+    if (sides[0].place->line == sides[1].place->line)
+        return format_string(are_writes ? "Give each thread an element of its own, or use an atomic%.0s."
+                                        : "Use an atomic; or read into a variable, call %s and then write.",
+                             barrier);
+    return format_string("Put %s between lines %u and %u; in a loop, on the way round too.", barrier,
+                         MIN(sides[0].place->line, sides[1].place->line),
+                         MAX(sides[0].place->line, sides[1].place->line));
+}
+
+static const char *explanation_for(Race race, bool is_lockstep) {
+    switch (race) {
+    case RACE_SAME_VALUE:
+        return "Both write the same value here, so the result does not depend on their order.";
+    case RACE_SCOPE: return "An atomic of block scope is not atomic against other blocks.";
+    case RACE_IN_FLIGHT: return "An asynchronous copy may land at any time until it has been waited for.";
+    case RACE_IN_WARP:
+        return is_lockstep
+                   ? "This relies on a warp's lanes running in step, which they do on this GPU, but not "
+                     "since Volta."
+                   : "This relies on a warp's lanes running in step, which this GPU does not promise.";
+    default:
+        return "Nothing orders the two, so the result depends on which comes first, even if this run got it "
+               "right.";
+    }
+}
+
+static void describe(const Checker *checker, Finding *finding, const Side sides[2], Distance distance,
+                     char *element) {
+    static const char *const VERBS[] = {"reads it", "writes it", "updates it atomically", "copies to it"};
+    Text message = {0};
+    text_printf(&message, "race on %s", element);
+    for (unsigned i = 0; i < 2; i++) {
+        char *thread = describe_thread_of(checker->worker->launch, sides[i].record.thread,
+                                          distance == OTHER_BLOCK ? &sides[i].block : NULL);
+        text_printf(&message, "%s %s %s on line %u", i ? ", and" : ":", thread, VERBS[sides[i].record.kind],
+                    sides[i].place->line);
+        free(thread);
+    }
+    finding->message = text_take(&message);
+    free(element);
+}
+
+void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier) {
+    const Worker *worker = checker->worker;
+    if (earlier.kind == ACCESS_ATOMIC && access->kind == ACCESS_ATOMIC &&
+        (access->region == &checker->block->shared || !checker->plan->has_block_atomics))
+        return;
+    if (worker->warp->block->has_barrier_error || checker->is_out_of_epochs) return;
+    AccessRecord fresh = {checker->block->now, (worker->warp->index * WARP_SIZE + lane) & 1023,
+                          access->kind & 3, access->op->site & ((1U << SITE_BITS) - 1)};
+    Side sides[2] = {side_of(checker, fresh), side_of(checker, earlier)};
+    Distance distance = sides[0].block != sides[1].block                         ? OTHER_BLOCK
+                        : fresh.thread / WARP_SIZE != earlier.thread / WARP_SIZE ? SAME_BLOCK
+                                                                                 : SAME_WARP;
+    Race race = earlier.kind == ACCESS_IN_FLIGHT               ? RACE_IN_FLIGHT
+                : is_strong(&sides[0]) && is_strong(&sides[1]) ? judge_strong(sides, distance)
+                                                               : RACE_DATA;
+    if (race == RACE_NONE || !lane_memory(worker, lane, access->addresses[lane], access->bytes, USE_READ))
+        return;
+    if (race == RACE_DATA && earlier.kind == ACCESS_ATOMIC && has_seen_atomic(checker, access, lane, earlier))
+        return;
+    if (writes_same_value(checker, access, lane, earlier)) race = RACE_SAME_VALUE;
+    bool is_reserved = access->region == &checker->block->shared &&
+                       (uint32_t)access->addresses[lane] < worker->launch->program->reserved_shared_bytes;
+    if (race == RACE_SAME_VALUE && is_reserved) return; // the library's own doing
+
+    // Whichever ran first, a read is named before a write, and else the later line.
+    if (fresh.kind != ACCESS_READ &&
+        (earlier.kind == ACCESS_READ || sides[1].place->line > sides[0].place->line))
+        sides[0] = sides[1], sides[1] = side_of(checker, fresh);
+    bool is_lockstep = race == RACE_IN_WARP && !has_independent_threads(worker);
+    Severity severity = is_lockstep               ? SEVERITY_NOTE
+                        : race == RACE_SAME_VALUE ? SEVERITY_WARNING
+                                                  : SEVERITY_ERROR;
+    Finding *finding =
+        count_cause(checker, FINDING_RACE, severity, array_at(checker, access->addresses[lane]),
+                    sides[0].place, sides[1].place, race == RACE_IN_WARP);
+    if (!finding) return;
+    describe(
+        checker, finding, sides, distance,
+        describe_element(worker, access->addresses[lane], access->op->instruction->access.element_bytes));
+    finding->explanation = copy_string(explanation_for(race, is_lockstep));
+    finding->fix = fix_for(race, distance, sides);
+}

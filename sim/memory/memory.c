@@ -1,0 +1,250 @@
+#include "sim/memory/memory.h"
+
+#include "isa/address.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MAPPED_FROM = 1 << 18,   // larger storage comes straight from the system, and is zeroed only when touched
+    FREED_REMEMBERED = 4096, // a use after free is named as such for at least this many later frees
+    NEARBY = 1 << 24,
+};
+
+typedef struct {
+    uint64_t start, bytes;
+    uint64_t step; // the least alignment, and the least gap
+} Range;
+
+static Range range_of(MemoryKind kind) {
+    const uint64_t half = DEVICE_ADDRESS_BYTES / 2, above = DEVICE_ADDRESS_BASE + DEVICE_ADDRESS_BYTES;
+    switch (kind) {
+    case MEMORY_HEAP: return (Range){DEVICE_ADDRESS_BASE + half, half, 256};
+    case MEMORY_MANAGED: return (Range){above, half, 65536};
+    case MEMORY_HOST: return (Range){above + half, half, 65536};
+    case MEMORY_CONSTANT: return (Range){CONSTANT_WINDOW, WINDOW_BYTES, 4096};
+    case MEMORY_PARAMETERS: return (Range){PARAMETER_WINDOW, WINDOW_BYTES, 1};
+    default: return (Range){DEVICE_ADDRESS_BASE, half, 65536};
+    }
+}
+
+void memory_init(Memory *memory, uint64_t capacity) {
+    *memory = (Memory){.capacity = capacity, .heap_capacity = 8 << 20};
+    for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+        memory->next_address[kind] = range_of(kind).start;
+}
+
+// How many allocations start at or below an address.
+static size_t count_up_to(const Memory *memory, uint64_t address) {
+    size_t low = 0, high = memory->allocations.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (memory->allocations.items[middle]->start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const Allocation *last_overlapping(const Memory *memory, uint64_t start, uint64_t bytes) {
+    size_t count = count_up_to(memory, start + bytes - 1);
+    const Allocation *last = count ? memory->allocations.items[count - 1] : NULL;
+    return last && last->start + last->bytes > start ? last : NULL;
+}
+
+static Allocation *insert(Memory *memory, Allocation fields) {
+    Allocation *allocation = allocate(1, sizeof *allocation);
+    *allocation = fields;
+    if (memory->tracks_writes && (fields.kind == MEMORY_DEVICE || fields.kind == MEMORY_HEAP))
+        allocation->defined = calloc(fields.bytes / 8 + sizeof(uint64_t), 1);
+    size_t place = count_up_to(memory, fields.start), later = memory->allocations.count - place;
+    ARRAY_PUSH(memory->allocations, allocation);
+    memmove(memory->allocations.items + place + 1, memory->allocations.items + place,
+            later * sizeof allocation);
+    memory->allocations.items[place] = allocation;
+    memory->used[fields.kind] += fields.bytes;
+    return allocation;
+}
+
+// Forgets freed allocations: those in a range, or else the lowest, until `keep` are left.
+static void forget_freed(Memory *memory, size_t keep, uint64_t start, uint64_t end) {
+    size_t kept = 0;
+    FOR_EACH (entry, memory->allocations) {
+        Allocation *allocation = *entry;
+        bool in_range = allocation->start < end && allocation->start + allocation->bytes > start;
+        if (allocation->host || !in_range || memory->freed_count <= keep) {
+            memory->allocations.items[kept++] = allocation;
+            continue;
+        }
+        memory->freed_count--;
+        free(allocation->name);
+        free(allocation);
+    }
+    memory->allocations.count = kept;
+}
+
+// The gap is as long as the allocation, so that an index up to twice too large is caught.
+static uint64_t choose_address(Memory *memory, MemoryKind kind, uint64_t bytes, uint64_t alignment) {
+    Range range = range_of(kind);
+    if (kind == MEMORY_PARAMETERS) return range.start;
+    uint64_t step = MAX(range.step, alignment), span = round_up(2 * bytes + range.step, step);
+    uint64_t address = memory->next_address[kind], end = range.start + range.bytes;
+    for (bool wrapped = false;;) {
+        address = round_up(address, step);
+        if (address + span > end) {
+            if (wrapped) return 0;
+            wrapped = true;
+            forget_freed(memory, 0, range.start, end);
+            address = range.start;
+            continue;
+        }
+        const Allocation *in_the_way = last_overlapping(memory, address, span);
+        if (!in_the_way) break;
+        address = in_the_way->start + in_the_way->bytes + step;
+    }
+    memory->next_address[kind] = address + span;
+    return address;
+}
+
+static bool is_host_visible(MemoryKind kind) { return kind == MEMORY_MANAGED || kind == MEMORY_HOST; }
+static bool is_mapped(MemoryKind kind, uint64_t bytes) {
+    return is_host_visible(kind) || bytes >= MAPPED_FROM;
+}
+
+static char *obtain_storage(MemoryKind kind, uint64_t address, uint64_t bytes) {
+    if (!is_mapped(kind, bytes)) return kind == MEMORY_HEAP ? allocate(bytes, 1) : allocate_aligned(bytes);
+    void *wanted =
+        is_host_visible(kind) ? (void *)(uintptr_t)address : NULL; // NOLINT(performance-no-int-to-ptr)
+    char *host =
+        mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (host == MAP_FAILED) return NULL;
+    madvise(host, bytes, MADV_HUGEPAGE);
+    return host;
+}
+
+static bool has_room(const Memory *memory, MemoryKind kind, uint64_t bytes) {
+    uint64_t capacity = kind == MEMORY_HEAP     ? memory->heap_capacity
+                        : kind == MEMORY_DEVICE ? memory->capacity
+                                                : range_of(kind).bytes / 4;
+    return bytes <= capacity && memory->used[kind] <= capacity - bytes;
+}
+
+Allocation *memory_allocate(Memory *memory, MemoryKind kind, uint64_t bytes, uint64_t alignment) {
+    if (!has_room(memory, kind, bytes)) return NULL;
+    uint64_t address = choose_address(memory, kind, bytes, alignment);
+    char *host = address ? obtain_storage(kind, address, bytes + !bytes) : NULL;
+    if (!host) return NULL;
+    if (is_host_visible(kind) && (uintptr_t)host != address) { // the host's addresses are too narrow for ours
+        address = (uintptr_t)host;
+        forget_freed(memory, 0, address, address + bytes);
+    }
+    return insert(memory, (Allocation){.start = address, .bytes = bytes, .host = host, .kind = kind});
+}
+
+Allocation *memory_register(Memory *memory, void *host, uint64_t bytes) {
+    uint64_t address = (uintptr_t)host;
+    forget_freed(memory, 0, address, address + bytes);
+    if (last_overlapping(memory, address, bytes)) return NULL;
+    return insert(memory,
+                  (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_REGISTERED});
+}
+
+Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes) {
+    if (!bytes || address + bytes < address || !has_room(memory, MEMORY_DEVICE, bytes)) return NULL;
+    forget_freed(memory, 0, address, address + bytes);
+    char *host =
+        last_overlapping(memory, address, bytes) ? NULL : obtain_storage(MEMORY_DEVICE, address, bytes);
+    return host ? insert(memory,
+                         (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_DEVICE})
+                : NULL;
+}
+
+static void release_storage(Allocation *allocation) {
+    free(allocation->page_hashes);
+    allocation->page_hashes = NULL;
+    free(allocation->defined);
+    allocation->defined = NULL;
+    if (allocation->host && allocation->kind != MEMORY_REGISTERED) {
+        if (is_mapped(allocation->kind, allocation->bytes))
+            munmap(allocation->host, allocation->bytes + !allocation->bytes);
+        else
+            free(allocation->host);
+    }
+    allocation->host = NULL;
+}
+
+void memory_free(Memory *memory, Allocation *allocation) {
+    release_storage(allocation);
+    memory->used[allocation->kind] -= allocation->bytes;
+    size_t live = memory->allocations.count - ++memory->freed_count;
+    if (memory->freed_count > 2 * (size_t)FREED_REMEMBERED + live)
+        forget_freed(memory, FREED_REMEMBERED, 0, UINT64_MAX);
+}
+
+void memory_rewind_heap(Memory *memory, uint64_t address) {
+    Range heap = range_of(MEMORY_HEAP);
+    FOR_EACH (entry, memory->allocations) {
+        if ((*entry)->kind != MEMORY_HEAP || (*entry)->start < address || !(*entry)->host) continue;
+        release_storage(*entry);
+        memory->used[MEMORY_HEAP] -= (*entry)->bytes;
+        memory->freed_count++;
+    }
+    forget_freed(memory, 0, address, heap.start + heap.bytes);
+    memory->next_address[MEMORY_HEAP] = address;
+}
+
+void memory_release(Memory *memory) {
+    FOR_EACH (entry, memory->allocations) {
+        release_storage(*entry);
+        free((*entry)->name);
+        free(*entry);
+    }
+    free(memory->allocations.items);
+}
+
+Allocation *memory_find(const Memory *memory, uint64_t address, uint64_t bytes) {
+    size_t count = count_up_to(memory, address);
+    Allocation *allocation = count ? memory->allocations.items[count - 1] : NULL;
+    if (!allocation || !allocation->host) return NULL;
+    return allocation_holds(allocation, address, bytes) || (!bytes && address == allocation->start)
+               ? allocation
+               : NULL;
+}
+
+const Allocation *memory_nearest(const Memory *memory, uint64_t address) {
+    size_t count = count_up_to(memory, address);
+    const Allocation *below = count ? memory->allocations.items[count - 1] : NULL;
+    const Allocation *above = count < memory->allocations.count ? memory->allocations.items[count] : NULL;
+    uint64_t past = below ? address - MIN(address, below->start + below->bytes) : UINT64_MAX;
+    uint64_t before = above ? above->start - address : UINT64_MAX;
+    // Overruns are commoner than negative indices, and reach further.
+    if (above && before < past / 8 && before <= NEARBY) return above;
+    return below && past <= below->bytes + NEARBY ? below : NULL;
+}
+
+static void mark_byte(uint8_t *map, uint64_t byte, bool is_set) {
+    map[byte / 8] = (uint8_t)((map[byte / 8] & ~(1U << byte % 8)) | (unsigned)is_set << byte % 8);
+}
+
+void mark_bytes(uint8_t *map, uint64_t first, uint64_t count, bool is_set) {
+    uint64_t end = first + count;
+    while (first < end && first % 8) mark_byte(map, first++, is_set);
+    while (first < end && end % 8) mark_byte(map, --end, is_set);
+    memset(map + first / 8, is_set ? 0xff : 0, (end - first) / 8);
+}
+
+void memory_note_write(Allocation *target, uint64_t to, const Allocation *source, uint64_t from,
+                       uint64_t bytes) {
+    if (!target->defined) return;
+    to -= target->start;
+    if (!source || !source->defined) {
+        mark_bytes(target->defined, to, bytes, true);
+        return;
+    }
+    from -= source->start;
+    uint64_t whole = (to | from) % 8 ? 0 : bytes / 8;
+    memmove(target->defined + to / 8, source->defined + from / 8, whole);
+    for (uint64_t i = 8 * whole; i < bytes; i++)
+        mark_byte(target->defined, to + i, source->defined[(from + i) / 8] >> (from + i) % 8 & 1);
+}

@@ -1,0 +1,86 @@
+// `warpsim calibrate`: writes a machine that extends another with what the driver says and what is measured.
+#include "tools/warpsim/calibrate/calibrate.h"
+#include "tools/warpsim/cli/command.h"
+#include "tools/warpsim/cli/output.h"
+
+#include "frontends/library/settings.h"
+
+static void ask_driver(Calibration *calibration) {
+#define ATTRIBUTE(key, name, unit) \
+    { key, CU_DEVICE_ATTRIBUTE_##name, unit }
+    static const struct {
+        const char *key;
+        CUdevice_attribute attribute;
+        double unit;
+    } ATTRIBUTES[] = {
+        ATTRIBUTE("clock_mhz", CLOCK_RATE, 1000),
+        ATTRIBUTE("sm.count", MULTIPROCESSOR_COUNT, 1),
+        ATTRIBUTE("sm.registers", MAX_REGISTERS_PER_MULTIPROCESSOR, 1),
+        ATTRIBUTE("sm.threads", MAX_THREADS_PER_MULTIPROCESSOR, 1),
+        ATTRIBUTE("sm.blocks", MAX_BLOCKS_PER_MULTIPROCESSOR, 1),
+        ATTRIBUTE("sm.shared_bytes", MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 1),
+        ATTRIBUTE("limits.shared_bytes_per_block_opt_in", MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 1),
+        ATTRIBUTE("memory.clock_mhz", MEMORY_CLOCK_RATE, 1000),
+        ATTRIBUTE("memory.bus_bits", GLOBAL_MEMORY_BUS_WIDTH, 1),
+        ATTRIBUTE("l2.bytes", L2_CACHE_SIZE, 1),
+    };
+#undef ATTRIBUTE
+    const Gpu *gpu = calibration->gpu;
+    size_t bytes = 0;
+    gpu->cuDeviceTotalMem(&bytes, gpu->device);
+    set_field(calibration, "architecture", gpu->architecture, "the driver");
+    set_field(calibration, "memory.bytes", (double)bytes, "the driver");
+    for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
+        set_field(calibration, ATTRIBUTES[i].key,
+                  gpu_attribute(gpu, ATTRIBUTES[i].attribute) / ATTRIBUTES[i].unit, "the driver");
+}
+
+static bool measure(Calibration *calibration, const Options *options) {
+    const Gpu *gpu = calibration->gpu;
+    Error *error = calibration->error;
+    enum { RESULT_BYTES = 256 };
+    calibration->ok =
+        (gpu->is_hardware || fail(error, "calibration needs real hardware, not warpsim's own driver")) &&
+        GPU_CALL(gpu, error, cuMemAlloc, &calibration->buffer, BUFFER_BYTES + RESULT_BYTES) &&
+        GPU_CALL(gpu, error, cuMemsetD8, calibration->buffer, 0, BUFFER_BYTES);
+    ask_driver(calibration);
+    measure_operations(calibration);
+    measure_memory(calibration);
+    measure_launches(calibration, !options_switch(options, OPTION_NO_PROFILER));
+    if (calibration->buffer) gpu->cuMemFree(calibration->buffer);
+    return calibration->ok && machine_validate(&calibration->machine, error);
+}
+
+bool command_calibrate(const Invocation *invocation, int *status, Error *error) {
+    const Options *options = &invocation->options;
+    const Option *base = options_find(options, OPTION_GPU),
+                 *output = options_find(options, OPTION_MACHINE_FILE);
+    const char *base_name = base ? base->value : "hopper";
+    Calibration calibration = {.error = error};
+    if (options_find(options, OPTION_SET))
+        return fail(
+            error,
+            "calibrate starts from a machine file: put --set's changes in one, and name it with --gpu");
+    if (!check_outputs(options, (const char *[]){base_name, NULL}, error) ||
+        !machine_load(&calibration.machine, base_name, error) || !(calibration.gpu = gpu_open(error)))
+        return false;
+    const char *name = calibration.gpu->name;
+    cJSON *root = calibration.fields = cJSON_CreateObject();
+    char *path = realpath(base_name, NULL);
+    cJSON_AddNumberToObject(root, "schema", 1);
+    cJSON_AddStringToObject(root, "extends", path ? path : base_name);
+    cJSON_AddStringToObject(root, "description",
+                            name + (starts_with(name, "NVIDIA ") ? strlen("NVIDIA ") : 0));
+    calibration.notes = cJSON_CreateObject();
+    bool ok = measure(&calibration, options);
+    cJSON_AddItemToObject(root, "notes", calibration.notes);
+    Text text = {0};
+    json_append_tree(&text, root);
+    ok = ok && (output ? save_and_release(output, &text, error) : print_and_release(stdout, &text, error));
+    text_release(&text);
+    free(path);
+    cJSON_Delete(root);
+    gpu_close((Gpu *)calibration.gpu);
+    *status = 0;
+    return ok;
+}

@@ -1,0 +1,13 @@
+// The compiler, as the command line drives it.
+#pragma once
+
+#include "frontends/library/options.h"
+#include "frontends/toolchain/compiler.h"
+
+// Adds a command's operands after the first to `options`, as further source files.
+bool add_further_sources(Options *options, const Words *operands, Error *error);
+// Compiles `source` and any further ones as the options say, and leaves the messages to show.
+// The caller releases the result, whether or not this succeeds.
+bool compile_with_options(const char *source, const Options *options, bool kernels_only, Compiled *compiled,
+                          Error *error);
+void show_compiler_messages(Compiled *compiled);

@@ -1,0 +1,58 @@
+// `warpsim debug`. A whole program is run once to capture its launches, and those are debugged.
+#include "support/file.h"
+#include "tools/warpsim/cli/compile.h"
+#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/debug/debugger.h"
+#include "tools/warpsim/text/text_report.h"
+
+#include <stdlib.h>
+
+static bool debug_run(Run *run, Debugger *debugger, int *status, Error *error) {
+    debugger->sources.beside = run->source;
+    debugger->has_one_launch = !is_capture_target(run);
+    run->driver = (LaunchDriver){debugger, debug_launch};
+    run->settings.checks = true;
+    run->settings.is_timed = run->settings.samples = false;
+    run->settings.seed = run->settings.branch_window = 0;
+    if (!run_perform(run, error)) return false;
+    *status = debugger->has_failed                         ? EXIT_BAD_INPUT
+              : !debugger->has_quit && run_has_failed(run) ? EXIT_KERNEL_FAILED
+                                                           : 0;
+    Text text = {0};
+    if (!debugger->has_quit) report_to_text(&run->report, false, &text);
+    return print_and_release(stdout, &text, error);
+}
+
+static bool debug_program(Run *program, const Invocation *invocation, Debugger *debugger, int *status,
+                          Error *error) {
+    char *folder = make_temporary_folder(error);
+    if (!folder) return false;
+    char *capture = format_string("%s/capture", folder);
+    options_add(&program->options, OPTION_CAPTURE, capture);
+    Invocation replaying = {0};
+    FOR_EACH (option, invocation->options)
+        if (!(OPTION_SPECS[option->id].groups & FOR_COMPILER)) ARRAY_PUSH(replaying.options, *option);
+    Run run = {0};
+    bool ok = run_perform(program, error) && run_finish_attachments(program, error) &&
+              run_prepare(&run, capture, &replaying, error) && debug_run(&run, debugger, status, error);
+    run_release(&run);
+    free(replaying.options.items);
+    remove_folder(folder);
+    free(folder);
+    free(capture);
+    return ok;
+}
+
+bool command_debug(const Invocation *invocation, int *status, Error *error) {
+    const Option *commands = options_find(&invocation->options, OPTION_COMMANDS);
+    Debugger debugger = {.is_batch = options_switch(&invocation->options, OPTION_BATCH)};
+    Run run;
+    bool ok = run_prepare(&run, invocation->operands.items[0], invocation, error) &&
+              add_further_sources(&run.options, &invocation->operands, error) &&
+              (!commands || read_text_file(commands->value, &debugger.script, error)) &&
+              (run.runner->owns_standard_output ? debug_program(&run, invocation, &debugger, status, error)
+                                                : debug_run(&run, &debugger, status, error));
+    run_release(&run);
+    debugger_release(&debugger);
+    return ok;
+}

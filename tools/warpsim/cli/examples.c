@@ -1,0 +1,84 @@
+// `warpsim examples`: lists the examples, which are built into the program, or copies one out.
+#include "support/embedded.h"
+#include "support/file.h"
+#include "tools/warpsim/cli/command.h"
+#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/text/layout.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+extern const EmbeddedFile EXAMPLE_FILES[];
+
+// examples/index.txt has a line for each: its name, what it shows and what to try, between bars.
+typedef struct {
+    char *name, *subject, *command;
+} Example;
+
+static bool next_example(char **rest, Example *example) {
+    char *line = strsep(rest, "\n");
+    if (!line || !*line) return false;
+    example->name = strsep(&line, "|");
+    example->subject = strsep(&line, "|");
+    example->command = line;
+    return true;
+}
+
+// An example is a folder, or the files that are named after it.
+static bool belongs_to(const EmbeddedFile *file, const char *name) {
+    return starts_with(file->name, name) && strchr("./", file->name[strlen(name)]);
+}
+
+static bool is_in_the_way(const EmbeddedFile *file) {
+    Text there = {0};
+    Error absent;
+    bool differs = read_file(file->name, &there, &absent) &&
+                   (there.length != file->length || memcmp(there.bytes, file->bytes, file->length) != 0);
+    text_release(&there);
+    return differs;
+}
+
+static bool copy_out(const Example *example, Text *out, Error *error) {
+    for (const EmbeddedFile *file = EXAMPLE_FILES; file->name; file++)
+        if (belongs_to(file, example->name) && is_in_the_way(file))
+            return fail(error, "%s is here already, and differs; nothing was copied", file->name);
+    for (const EmbeddedFile *file = EXAMPLE_FILES; file->name; file++) {
+        if (!belongs_to(file, example->name)) continue;
+        if (strchr(file->name, '/') && mkdir(example->name, 0777) != 0 && errno != EEXIST)
+            return fail(error, "cannot make %s: %s", example->name, strerror(errno));
+        if (!write_file(file->name, file->bytes, file->length, error)) return false;
+        text_printf(out, "Wrote %s\n", file->name);
+    }
+    if (*example->command) text_printf(out, "Try: warpsim %s\n", example->command);
+    return true;
+}
+
+bool command_examples(const Invocation *invocation, int *status, Error *error) {
+    const EmbeddedFile *index = EXAMPLE_FILES;
+    while (strcmp(index->name, "index.txt") != 0) index++;
+    char *lines = copy_string(index->bytes), *rest = lines;
+    Suggestion suggestion = {.typed = invocation->operands.count ? invocation->operands.items[0] : NULL};
+    Table table = {0};
+    Text out = {0};
+    bool ok = true, is_found = !suggestion.typed;
+    table_end_row(&table);
+    for (Example example; next_example(&rest, &example);) {
+        if (!suggestion.typed)
+            table_text(&table, example.name), table_text(&table, example.subject), table_end_row(&table);
+        else if (strcmp(example.name, suggestion.typed) == 0)
+            is_found = true, ok = copy_out(&example, &out, error);
+        else
+            suggestion_offer(&suggestion, example.name);
+    }
+    table_finish(&table, "lw", &out);
+    if (!suggestion.typed) text_printf(&out, "warpsim examples NAME copies one into this folder.\n");
+    ok = ok && (is_found || fail_unknown(error, "example", &suggestion)) &&
+         print_bytes(stdout, out.bytes, out.length, error);
+    text_release(&out);
+    free(lines);
+    *status = 0;
+    return ok;
+}

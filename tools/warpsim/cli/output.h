@@ -1,0 +1,29 @@
+// Everything that the command line writes goes through here, so that no failed write passes unnoticed.
+#pragma once
+
+#include "frontends/library/options.h"
+
+#include <stdio.h>
+
+// Makes a closed pipe or a file size limit fail the write, instead of killing the process.
+void survive_failed_writes(void);
+
+bool print_bytes(FILE *stream, const char *bytes, size_t length, Error *error);
+bool print_and_release(FILE *stream, Text *text, Error *error);
+void print_error(const Error *error);
+
+// For an option, such as --json, whose value is a path or "-". The option may be NULL.
+bool is_standard_output(const Option *option);
+bool takes_standard_output(const Options *options); // any of them
+// Finds out before a long run that its result could not be saved, or would replace one of its inputs.
+bool check_output(const Option *option, const char *const *inputs, Error *error);
+bool check_outputs(const Options *options, const char *const *inputs, Error *error); // all that name one
+bool save_and_release(const Option *option, Text *text, Error *error);
+
+// A line that is rewritten in place. It shows only if standard error is a terminal.
+typedef struct {
+    bool is_showing;
+} ProgressLine;
+
+void progress_show(ProgressLine *progress, const char *kernel, uint64_t blocks_done, uint64_t blocks);
+void progress_clear(ProgressLine *progress);

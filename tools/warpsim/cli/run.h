@@ -1,0 +1,74 @@
+// One run of a target: resolve its options, pick a runner by its kind, and gather what that tells a Listener.
+#pragma once
+
+#include "frontends/launch/launch.h"
+#include "frontends/library/session.h"
+#include "tools/warpsim/cli/command.h"
+#include "tools/warpsim/cli/compile.h"
+#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/cli/suppress.h"
+#include "traces/report.h"
+
+#include "traces/output_file.h"
+
+typedef struct Run Run;
+
+// A kind of target. A new one is a row in run.c.
+typedef struct {
+    bool (*accepts)(const Run *run);
+    // Fails for bad input. A kernel that fails is a fatal finding, not a failure here.
+    bool (*perform)(Run *run, Error *error);
+    const char *default_gpu;   // NULL: the one that it was captured on
+    bool owns_standard_output; // so the report goes to standard error
+} Runner;
+
+struct Run {
+    char *source; // the target, or what a launch file names
+    Words code;   // what the runner runs: the source, or the program or PTX files compiled from it
+    Compiled compiled;
+    JsonFile launch_file; // empty for any other target
+    Options options;      // the launch file's, then the command line's
+    const Words *program_arguments;
+    const Runner *runner;
+    Settings settings;
+    Listener listener; // feeds the report, and shows progress
+    ProgressLine progress;
+    Report report;
+    Suppressions suppressions;
+    Findings suppressed;
+    LaunchDriver driver; // the debugger, if it has one
+    struct {
+        void *self;
+        bool (*launch)(void *self, Run *run, PreparedLaunch *launch, const WarpsimSource *sources,
+                       Error *error);
+    } launcher; // may take launch_perform's place, for a kernel
+    OutputFile attachments[ATTACHMENT_COUNT];
+    bool is_quiet;      // one of many, on any thread: it shows nothing and leaves signals alone
+    int program_status; // a whole program's own exit status
+};
+
+// A Run may not move once prepared. Release it whether or not these succeed.
+bool run_prepare(Run *run, const char *target, const Invocation *invocation, Error *error);
+bool run_perform(Run *run, Error *error);
+// Completes the files that were written along the way.
+bool run_finish_attachments(Run *run, Error *error);
+void run_release(Run *run);
+
+// Whether the exit status is EXIT_KERNEL_FAILED.
+bool run_has_failed(const Run *run);
+// Whether any option describes a launch, as --kernel does.
+bool run_describes_launch(const Run *run);
+// Where text for the user goes.
+FILE *run_text_stream(const Run *run);
+
+bool is_kernel_target(const Run *run);
+bool run_kernel(Run *run, Error *error);
+bool is_program_target(const Run *run);
+bool run_program(Run *run, Error *error);
+bool is_capture_target(const Run *run);
+const char *captured_gpu(const Run *run);
+bool run_capture(Run *run, Error *error);
+
+// The first Ctrl-C then stops the device's kernel, and a second ends the program. NULL undoes it.
+void watch_interrupts(WarpsimDevice *device);
+void print_kernel_output(const Run *run, const WarpsimDevice *device);

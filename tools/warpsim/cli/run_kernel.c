@@ -1,0 +1,81 @@
+// Runs one kernel in this process, as the options describe it.
+#include "frontends/launch/launch.h"
+#include "support/clock.h"
+#include "support/file.h"
+#include "tools/warpsim/cli/run.h"
+
+#include <signal.h>
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
+static WarpsimDevice *_Atomic running_device; // a signal handler has no other way to find it
+
+static _Atomic double interrupted_at;
+
+// A second signal ends the process, unless it comes at once: timeout(1) sends each twice.
+static void interrupt_device(int number) {
+    if (interrupted_at == 0) interrupted_at = seconds_now();
+    if (seconds_now() > interrupted_at + 1) signal(number, SIG_DFL), raise(number);
+    if (running_device) warpsim_interrupt(running_device);
+}
+
+void watch_interrupts(WarpsimDevice *device) {
+    struct sigaction stop = {.sa_handler = interrupt_device, .sa_flags = SA_RESTART};
+    static struct sigaction before[COUNT_OF(STOP_SIGNALS)];
+    running_device = device;
+    for (size_t i = 0; interrupted_at == 0 && i < COUNT_OF(STOP_SIGNALS); i++)
+        sigaction(STOP_SIGNALS[i], device ? &stop : &before[i], device ? &before[i] : NULL);
+}
+
+void print_kernel_output(const Run *run, const WarpsimDevice *device) {
+    size_t length = 0;
+    const char *output = warpsim_output(device, &length);
+    Error repeated; // the report goes to the same stream, after its files are saved
+    if (!run->is_quiet) print_bytes(run_text_stream(run), output, length, &repeated);
+}
+
+static bool run_module(Run *run, WarpsimDevice *device, WarpsimModule *module, const WarpsimSource *sources,
+                       Error *error) {
+    PreparedLaunch *launch = launch_prepare(device, module, &run->options, error);
+    if (!run->is_quiet) watch_interrupts(device);
+    bool ok = launch &&
+              (run->launcher.launch ? run->launcher.launch(run->launcher.self, run, launch, sources, error)
+                                    : launch_perform(launch, &run->report, error));
+    if (!run->is_quiet) watch_interrupts(NULL);
+    launch_free(launch);
+    if (ok) print_kernel_output(run, device);
+    return ok;
+}
+
+// Every body is read now, so that a mistake anywhere in the file is bad input and not a kernel's fault.
+static bool run_ptx(Run *run, const WarpsimSource *sources, Error *error) {
+    WarpsimDevice *device = session_open(&run->settings, run->listener, error);
+    if (!device) return false;
+    session_set_driver(device, run->driver);
+    WarpsimModule *module = NULL;
+    bool ok = (warpsim_load(device, sources, run->code.count, &module) == WARPSIM_OK ||
+               fail(error, "%s", warpsim_error(device))) &&
+              module_lower_all(session_module(module), error) &&
+              run_module(run, device, module, sources, error);
+    warpsim_close(device);
+    return ok;
+}
+
+bool is_kernel_target(const Run *run) { return ends_with(run->source, ".ptx") || run_describes_launch(run); }
+
+bool run_kernel(Run *run, Error *error) {
+    if (run->program_arguments->count)
+        return fail(error, "a kernel takes its arguments from --arg, not after --");
+    size_t count = run->code.count;
+    Text *texts = allocate(count, sizeof *texts);
+    WarpsimSource *sources = allocate(count, sizeof *sources);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = read_text_file(run->code.items[i], &texts[i], error);
+        sources[i] = (WarpsimSource){run->code.items[i], text_string(&texts[i]), texts[i].length};
+    }
+    ok = ok && run_ptx(run, sources, error);
+    for (size_t i = 0; i < count; i++) text_release(&texts[i]);
+    free(texts);
+    free(sources);
+    return ok;
+}

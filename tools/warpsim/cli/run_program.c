@@ -1,0 +1,169 @@
+// Runs a whole program as a child process, with warpsim's CUDA libraries in the place of NVIDIA's.
+#include "frontends/cuda/handover.h"
+#include "frontends/toolchain/executable.h"
+#include "support/clock.h"
+#include "tools/warpsim/cli/run.h"
+#include "traces/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// After the time limit, a kernel has this long to say where it is before the program is ended.
+static const double GRACE_SECONDS = 1;
+static const int WATCHED_SIGNALS[] = {SIGINT, SIGTERM, SIGCHLD};
+static volatile sig_atomic_t stop_signal, is_sent_to_us_alone;
+
+typedef struct {
+    int records[2], handover, libraries;
+    pid_t id;
+    int status;
+    double deadline;
+    bool was_timed_out, is_garbled;
+} Child;
+
+static void note_signal(int number, siginfo_t *cause, void *unused) {
+    (void)unused;
+    if (number == SIGCHLD) return;
+    stop_signal = number;
+    is_sent_to_us_alone = cause->si_code <= 0; // a terminal signals the child too
+}
+
+static char *descriptor_path(int descriptor) {
+    return format_string("/proc/%d/fd/%d", (int)getpid(), descriptor);
+}
+
+static bool open_channels(Child *child, const Run *run, Error *error) {
+    char *folder = library_folder(error);
+    if (!folder) return false;
+    child->libraries = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    free(folder);
+    child->handover = memfd_create("warpsim settings", MFD_CLOEXEC);
+    if (child->libraries < 0 || child->handover < 0 || pipe2(child->records, O_CLOEXEC | O_NONBLOCK) != 0)
+        return fail(error, "cannot prepare to run %s: %s", run->source, strerror(errno));
+    Handover handover = {STREAM_VERSION, .started_at = seconds_now(), .settings = run->settings};
+    char *records = descriptor_path(child->records[1]);
+    snprintf(handover.records, sizeof handover.records, "%s", records);
+    free(records);
+    if (run->settings.timeout_seconds > 0)
+        child->deadline = handover.started_at + run->settings.timeout_seconds + GRACE_SECONDS;
+    return write(child->handover, &handover, sizeof handover) == sizeof handover ||
+           fail(error, "cannot prepare to run %s: %s", run->source, strerror(errno));
+}
+
+static const char *setting_or_empty(const char *name) { return getenv(name) ? getenv(name) : ""; }
+
+// Preloading beats a path built into the program. The folder is named by its descriptor, since
+// LD_PRELOAD cannot hold a path with a space.
+static Words child_environment(const Child *child) {
+    Words settings = {0};
+    char *folder = descriptor_path(child->libraries), *handover = descriptor_path(child->handover);
+    words_printf(&settings, "LD_PRELOAD=%s %s/libcuda.so.1 %s/libcudart.so.13 %s/libcudart.so.12 %s",
+                 SANITIZER_RUNTIME, folder, folder, folder, setting_or_empty("LD_PRELOAD"));
+    words_printf(&settings, "ASAN_OPTIONS=verify_asan_link_order=0:%s%s",
+                 *SANITIZER_RUNTIME ? "detect_leaks=0:handle_segv=0:" : "", setting_or_empty("ASAN_OPTIONS"));
+    if (*SANITIZER_RUNTIME) words_add(&settings, "TSAN_OPTIONS=handle_segv=0");
+    words_printf(&settings, HANDOVER_VARIABLE "=%s", handover);
+    free(folder);
+    free(handover);
+    return settings;
+}
+
+static bool start_child(Child *child, const Run *run, Error *error) {
+    const char *path = run->code.items[0];
+    Words command = {0}, environment = child_environment(child);
+    words_printf(&command, "%s%s", strchr(path, '/') ? "" : "./", path);
+    words_extend(&command, run->program_arguments);
+    bool ok = process_start_attached(&child->id, &command, &environment, error);
+    words_release(&command);
+    words_release(&environment);
+    return ok;
+}
+
+static void read_records(Child *child, StreamReader *reader) {
+    char chunk[1 << 16];
+    for (ssize_t got; (got = read(child->records[0], chunk, sizeof chunk)) > 0;)
+        child->is_garbled = child->is_garbled || !stream_read(reader, chunk, (size_t)got);
+}
+
+static void follow_child(Child *child, Run *run, const sigset_t *while_waiting) {
+    StreamReader reader = {.listener = run->listener};
+    while (waitpid(child->id, &child->status, WNOHANG) == 0) {
+        ppoll(&(struct pollfd){child->records[0], .events = POLLIN}, 1,
+              &(struct timespec){.tv_nsec = 100000000}, while_waiting);
+        read_records(child, &reader);
+        if (is_sent_to_us_alone) kill(child->id, stop_signal);
+        is_sent_to_us_alone = false;
+        if (!child->deadline || seconds_now() < child->deadline) continue;
+        kill(child->id, child->was_timed_out ? SIGKILL : SIGTERM);
+        child->was_timed_out = true;
+        child->deadline += GRACE_SECONDS;
+    }
+    read_records(child, &reader);
+    stream_reader_release(&reader);
+}
+
+static bool has_finding(const Report *report, FindingKind kind) {
+    FOR_EACH (finding, report->findings)
+        if (finding->kind == kind) return true;
+    return false;
+}
+
+static void explain_end(const Child *child, Run *run) {
+    Report *report = &run->report;
+    int number = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
+    run->program_status = number ? 128 + number : WEXITSTATUS(child->status);
+    if (has_finding(report, FINDING_TIMEOUT) || has_finding(report, FINDING_INTERRUPTED) ||
+        has_finding(report, FINDING_HOST_CRASH))
+        return;
+    Finding finding = {.kind = FINDING_HOST_CRASH, .severity = SEVERITY_ERROR};
+    if (child->was_timed_out)
+        finding = (Finding){FINDING_TIMEOUT, SEVERITY_ERROR, true,
+                            .message = format_string("the host code was still running after %g s",
+                                                     run->settings.timeout_seconds)};
+    else if (number && number == stop_signal)
+        finding = (Finding){FINDING_INTERRUPTED, SEVERITY_ERROR,
+                            .message = copy_string("the program was interrupted in its host code")};
+    else if (number)
+        finding.message = format_string("the host code was ended by signal %d (%s), outside any kernel",
+                                        number, strsignal(number));
+    if (finding.message) findings_add(&report->findings, finding);
+}
+
+static bool supervise(Child *child, Run *run, Error *error) {
+    struct sigaction before[COUNT_OF(WATCHED_SIGNALS)];
+    sigset_t watched, while_waiting;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < COUNT_OF(WATCHED_SIGNALS); i++) {
+        sigaddset(&watched, WATCHED_SIGNALS[i]);
+        sigaction(WATCHED_SIGNALS[i],
+                  &(struct sigaction){.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART},
+                  &before[i]);
+    }
+    bool ok = start_child(child, run, error);
+    sigprocmask(SIG_BLOCK, &watched, &while_waiting);
+    if (ok) follow_child(child, run, &while_waiting);
+    sigprocmask(SIG_SETMASK, &while_waiting, NULL);
+    for (size_t i = 0; i < COUNT_OF(WATCHED_SIGNALS); i++) sigaction(WATCHED_SIGNALS[i], &before[i], NULL);
+    if (ok) explain_end(child, run);
+    return ok && (!child->is_garbled ||
+                  fail(error, "%s wrote over warpsim's records, so there is no report", run->source));
+}
+
+bool is_program_target(const Run *run) {
+    return is_source_file(run->source) || access(run->source, X_OK) == 0;
+}
+
+bool run_program(Run *run, Error *error) {
+    Child child = {{-1, -1}, -1, .libraries = -1};
+    bool ok = executable_is_runnable(run->code.items[0], error) && open_channels(&child, run, error) &&
+              supervise(&child, run, error);
+    const int descriptors[] = {child.records[0], child.records[1], child.handover, child.libraries};
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        if (descriptors[i] >= 0) close(descriptors[i]);
+    return ok;
+}

@@ -1,0 +1,104 @@
+// The table of commands, and finding one from what was typed.
+#include "tools/warpsim/debug/debugger.h"
+#include "tools/warpsim/text/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Action do_help, do_quit;
+
+static const struct {
+    const char *name, *aliases, *argument, *help;
+    Action *act;
+} ACTIONS[] = {
+    {"break", "b", "[FILE:]LINE|LABEL|FUNCTION|finding",
+     "Stop when any warp comes there, or at each new finding", do_break},
+    {"watch", "", "MEMORY", "Stop when it changes", do_watch},
+    {"delete", "d", "[N]", "Remove a breakpoint, or all", do_delete},
+    {"continue", "c run r", "", "Run all warps", do_continue},
+    {"step", "s", "[N]", "Run this warp to its next line", do_step},
+    {"next", "n", "[N]", "The same, over calls", do_next},
+    {"stepi", "si", "[N]", "Run one instruction of this warp", do_step_instruction},
+    {"reverse-step", "rs back", "[N]", "Go back one of this warp's lines", do_back},
+    {"reverse-stepi", "rsi", "[N]", "Go back one of its instructions", do_back_instruction},
+    {"block", "", "[N]", "Choose a block, counted along x, then y, then z", do_block},
+    {"warp", "w", "[N]", "Choose a warp of the block", do_warp},
+    {"print", "p x", "%REGISTER|MEMORY[@N]",
+     "Show every lane, or memory; /d, /u, /x and /f choose how, and x/8f the count too", do_print},
+    {"list", "l", "", "Show the source around this warp", do_list},
+    {"info stack", "bt stack where backtrace", "", "Show the divergence stack, and the calls", show_stack},
+    {"info warps", "", "", "Show where the block's warps are", show_warps_of_block},
+    {"info barriers", "", "", "Show who waits at which barrier, and for whom", show_barriers},
+    {"info registers", "", "", "Show every register", show_registers},
+    {"info breakpoints", "", "", "List them", show_breakpoints},
+    {"info findings", "", "", "Show this launch's findings so far", show_all_findings},
+    {"help", "h", "", "Show this", do_help},
+    {"quit", "q", "", "Leave", do_quit},
+};
+
+static bool do_help(Debugger *debugger, Request request, Error *error) {
+    (void)request, (void)error;
+    Table table = {0};
+    table_end_row(&table);
+    for (size_t i = 0; i < COUNT_OF(ACTIONS); i++) {
+        table_cell(&table, "%s %s", ACTIONS[i].name, ACTIONS[i].argument);
+        table_cell(&table, *ACTIONS[i].aliases ? "%s (%s)" : "%s%s", ACTIONS[i].help, ACTIONS[i].aliases);
+        table_end_row(&table);
+    }
+    table_finish(&table, "lw", &debugger->out);
+    text_printf(&debugger->out, "MEMORY is a shared or global variable, such as tile[3]; a kernel's buffer, "
+                                "such as arg0[17]; or an address.\n");
+    return true;
+}
+
+static bool do_quit(Debugger *debugger, Request request, Error *error) {
+    (void)request, (void)error;
+    return debugger->has_quit = true;
+}
+
+static bool is_alias(const char *aliases, const char *word) {
+    for (size_t length; *aliases; aliases += length + (aliases[length] == ' ')) {
+        length = strcspn(aliases, " ");
+        if (length == strlen(word) && strncmp(aliases, word, length) == 0) return true;
+    }
+    return false;
+}
+
+// As in gdb, a name's beginning will do.
+static Action *find_action(const char *name, Error *error) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(ACTIONS); i++)
+        if (is_alias(ACTIONS[i].aliases, name)) return ACTIONS[i].act;
+    for (size_t i = 0; i < COUNT_OF(ACTIONS); i++) {
+        if (starts_with(ACTIONS[i].name, name)) return ACTIONS[i].act;
+        suggestion_offer(&suggestion, ACTIONS[i].name);
+    }
+    error_set_unknown(error, "command", &suggestion);
+    if (!suggestion.best) error_append(error, "; help lists them");
+    return NULL;
+}
+
+static char *next_word(char **rest) {
+    *rest += strspn(*rest, " \t");
+    char *word = *rest;
+    *rest += strcspn(word, " \t");
+    if (**rest) *(*rest)++ = '\0';
+    return word;
+}
+
+bool perform_line(Debugger *debugger, const char *line, Error *error) {
+    char *copy = copy_string(line), *rest = copy, *format = next_word(&rest), *first = strsep(&format, "/");
+    char *name = strcmp(first, "info") == 0 || strcmp(first, "i") == 0
+                     ? format_string("info %s", next_word(&rest))
+                     : copy_string(first);
+    Request request = {next_word(&rest), format ? format : ""};
+    bool ok = !*name || *name == '#';
+    if (!ok) {
+        Action *act = find_action(name, error);
+        ok = act && (!*next_word(&rest) || fail(error, "%s takes at most one word", name)) &&
+             act(debugger, request, error);
+    }
+    free(name);
+    free(copy);
+    return ok;
+}

@@ -1,0 +1,235 @@
+#include "tools/warpsim/debug/target.h"
+
+#include "sim/engine/explain.h"
+#include "sim/engine/progress.h"
+#include "sim/engine/stop.h"
+
+#include "support/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_TURN = 4096 };
+
+uint32_t statement_of(const Warp *warp, const StackEntry *entry) {
+    const FlowNode *node = entry->bb->node;
+    if (entry == top_entry(warp) && warp->resume)
+        return warp->resume[-1].instruction->statement; // a pause, or part of the statement that faulted
+    return entry->state >= ENTRY_AT_BARRIER ? node->end_statement - 1 : node->first_statement;
+}
+
+const Location *warp_location(const Warp *warp) {
+    return warp->depth ? user_location(top_entry(warp)->frame, statement_of(warp, top_entry(warp))) : NULL;
+}
+
+static size_t defined_bytes(const Allocation *allocation) { return allocation->bytes / 8 + 1; }
+
+static void save_memory(Target *target) {
+    const Memory *memory = target->launch->memory;
+    target->next_heap_address = memory->next_address[MEMORY_HEAP];
+    FOR_EACH (entry, memory->allocations) {
+        Allocation *each = *entry;
+        if (!each->host || allocation_is_read_only(each)) continue;
+        ARRAY_PUSH(target->saved, (SavedAllocation){each->start, each,
+                                                    memcpy(allocate(each->bytes, 1), each->host, each->bytes),
+                                                    each->defined ? memcpy(allocate(defined_bytes(each), 1),
+                                                                           each->defined, defined_bytes(each))
+                                                                  : NULL});
+    }
+}
+
+bool target_can_go_back(const Target *target) {
+    FOR_EACH (saved, target->saved)
+        if (!memory_find(target->launch->memory, saved->start, 0)) return false;
+    return true;
+}
+
+static void restore_memory(const Target *target) {
+    memory_rewind_heap(target->launch->memory, target->next_heap_address);
+    FOR_EACH (saved, target->saved) {
+        memcpy(saved->allocation->host, saved->bytes, saved->allocation->bytes);
+        if (saved->defined)
+            memcpy(saved->allocation->defined, saved->defined, defined_bytes(saved->allocation));
+    }
+}
+
+static WarpStatus run_to_pause(Target *target, Warp *warp) {
+    target->worker->must_return = true;
+    return target->launch->program->options.handlers->run_warp(target->worker, warp, 1);
+}
+
+// Every ready warp stands paused before its next instruction.
+static void settle_block(Target *target, Block *block) {
+    for (bool has_moved = true; has_moved;) {
+        has_moved = false;
+        FOR_EACH_LANE (w, block->ready)
+            if (!block->warps[w].resume && !target->worker->has_faulted)
+                run_to_pause(target, &block->warps[w]), has_moved = true;
+    }
+    if (block->live && !block->ready && !target->worker->has_faulted)
+        report_deadlock(target->worker, &block, 1, 0);
+}
+
+static bool started_early(const Target *target, uint64_t index) {
+    FOR_EACH (early, target->early_blocks)
+        if (*early == index) return true;
+    return false;
+}
+
+Block *target_block(Target *target, uint64_t index) {
+    const Launch *launch = target->launch;
+    FOR_EACH (block, target->resident)
+        if ((*block)->index == index) return *block;
+    if (index < target->next_block || started_early(target, index)) return NULL;
+    if (index > target->next_block)
+        ARRAY_PUSH(target->early_blocks, index);
+    else
+        target->next_block++;
+    while (started_early(target, target->next_block)) target->next_block++;
+    uint32_t sms = launch->machine->sm.count;
+    Block *block = block_start(target->worker, index, (uint32_t)(index % sms),
+                               (uint32_t)(index / sms % launch->blocks_per_sm));
+    ARRAY_PUSH(target->resident, block);
+    while (target->trails.count < (size_t)(block->place + 1) * MAX_WARPS)
+        ARRAY_PUSH(target->trails, (Trail){0});
+    memset(trail_of(target, block->warps), 0, MAX_WARPS * sizeof(Trail));
+    ARRAY_PUSH(target->history, (Move){.block = index});
+    settle_block(target, block);
+    return block;
+}
+
+static void end_block(Target *target, Block *block) {
+    size_t kept = 0;
+    FOR_EACH (each, target->resident)
+        if (*each != block) target->resident.items[kept++] = *each;
+    target->resident.count = kept;
+    block_end(target->worker, block);
+    target->warp = NULL;
+}
+
+static void take_step(Target *target) {
+    Warp *warp = target->warp;
+    Move *latest = &target->history.items[target->history.count - 1];
+    if (latest->steps && latest->block == warp->block->index && latest->warp == warp->index)
+        latest->steps++;
+    else
+        ARRAY_PUSH(target->history, (Move){warp->block->index, 1, warp->index});
+    *trail_of(target, warp) = (Trail){warp_location(warp), false};
+    target->steps++;
+    target->turn++;
+    WarpStatus status = warp->resume ? run_to_pause(target, warp) : WARP_READY;
+    if (status == WARP_READY && !warp->resume &&
+        hash_bytes(0, &target->steps, sizeof target->steps) % 256 == 0)
+        status = give_way(target->worker, warp);
+    if (status == WARP_SPINNING) target->turn = LONGEST_TURN;
+    settle_block(target, warp->block);
+    if (!warp->block->live && !target->worker->has_faulted) end_block(target, warp->block);
+}
+
+void target_step(Target *target) {
+    take_step(target);
+    if (!target->warp) target_schedule(target);
+}
+
+// After the chosen block comes the next that is resident, or a new one while there is room.
+static Block *next_block(Target *target) {
+    const Launch *launch = target->launch;
+    size_t place = 0;
+    while (target->warp && target->resident.items[place++] != target->warp->block) continue;
+    if (place < target->resident.count) return target->resident.items[place];
+    bool may_start = !target->resident.count ||
+                     (launch->program->blocks_communicate &&
+                      target->resident.count < (size_t)launch->machine->sm.count * launch->blocks_per_sm);
+    if (may_start && target->next_block < launch->block_count)
+        return target_block(target, target->next_block);
+    bool are_stuck = target->resident.count;
+    FOR_EACH (block, target->resident) are_stuck = are_stuck && block_is_stuck(target->worker, *block);
+    if (are_stuck)
+        report_deadlock(target->worker, target->resident.items, target->resident.count,
+                        launch->block_count - target->next_block);
+    return target->resident.count ? target->resident.items[0] : NULL;
+}
+
+void target_schedule(Target *target) {
+    Warp *warp = target->warp;
+    if (warp && is_ready(warp) && target->turn < LONGEST_TURN) return;
+    WarpMask others =
+        warp ? warp->block->ready & (is_ready(warp) ? (WarpMask)(~UINT64_C(1) << warp->index) : UINT32_MAX)
+             : 0;
+    Block *block = others ? warp->block : next_block(target);
+    for (; block && !block->live; block = next_block(target)) end_block(target, block); // an empty kernel's
+    target->warp = block ? &block->warps[first_lane(others         ? others
+                                                    : block->ready ? block->ready
+                                                                   : block->live)]
+                         : NULL;
+    target->turn = 0;
+}
+
+static void begin(Target *target) {
+    *target->launch = target->fresh;
+    target->checker = checker_attach(target->launch, target->plan);
+    target->worker = launch_begin(target->launch);
+    target->next_block = target->steps = target->turn = target->early_blocks.count = 0;
+    target->warp = NULL;
+}
+
+static Outcome end(Target *target) {
+    while (target->resident.count) end_block(target, target->resident.items[0]);
+    Outcome outcome = launch_end(target->launch, &target->worker, 1);
+    checker_finish(target->checker, &outcome);
+    return outcome;
+}
+
+void target_start(Target *target, Launch *launch, const CheckPlan *plan) {
+    *target = (Target){*launch, launch, .plan = plan};
+    save_memory(target);
+    begin(target);
+    target_schedule(target);
+}
+
+Outcome target_finish(Target *target) {
+    Outcome outcome = end(target);
+    FOR_EACH (saved, target->saved) free(saved->bytes), free(saved->defined);
+    free(target->saved.items);
+    free(target->resident.items);
+    free(target->early_blocks.items);
+    free(target->history.items);
+    free(target->trails.items);
+    return outcome;
+}
+
+// Repeats the first `steps`. Returns how many came before `followed` last began a line.
+static uint64_t replay(Target *target, uint64_t steps, Move followed) {
+    Outcome abandoned = end(target);
+    outcome_release(&abandoned);
+    restore_memory(target);
+    __auto_type moves = target->history;
+    memset(&target->history, 0, sizeof target->history);
+    begin(target);
+    uint64_t line_start = 0;
+    const Location *line = NULL;
+    for (const Move *move = moves.items; move < moves.items + moves.count && target->steps < steps; move++) {
+        target->warp = &target_block(target, move->block)->warps[move->warp];
+        for (uint64_t s = 0; s < move->steps && target->steps < steps; s++) {
+            if (move->block == followed.block && move->warp == followed.warp &&
+                !is_same_line(line, warp_location(target->warp)))
+                line = warp_location(target->warp), line_start = target->steps;
+            take_step(target);
+        }
+    }
+    free(moves.items);
+    return line_start;
+}
+
+bool target_step_back(Target *target, bool by_line) {
+    Move followed = target->warp ? (Move){target->warp->block->index, 0, target->warp->index}
+                                 : target->history.items[target->history.count - 1];
+    uint64_t steps = target->steps;
+    const Move *move = target->history.items + target->history.count;
+    while (steps && (!(--move)->steps || move->block != followed.block || move->warp != followed.warp))
+        steps -= move->steps;
+    if (!steps) return false;
+    replay(target, by_line ? replay(target, steps, followed) : steps - 1, followed);
+    target->warp = &target_block(target, followed.block)->warps[followed.warp];
+    return true;
+}

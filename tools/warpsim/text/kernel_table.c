@@ -1,0 +1,48 @@
+// One row for each kernel of a program, summed over its launches.
+#include "tools/warpsim/text/sections.h"
+
+enum { KERNELS_SHOWN = 12 };
+
+static void kernel_row(Table *table, const Summary *kernel) {
+    const Counts *counts = &kernel->counts.total;
+    table_text(table, kernel->first->kernel);
+    table_text(table, counted(kernel->launches).text);
+    table_text(table, kernel->timing.cycles > 0 ? grouped(kernel->timing.cycles).text : "");
+    table_text(table, compact(counts->warp_ops).text);
+    table_text(table, compact((double)counts->barrier_arrivals).text);
+    table_text(table, percent(simd_efficiency(counts)).text);
+    table_text(table, counts->calls ? compact((double)counts->calls).text : "");
+    table_text(table, compact((double)(counts->global_load_sectors + counts->global_store_sectors +
+                                       counts->global_atomic_sectors))
+                          .text);
+    table_text(table, compact((double)counts->shared_bank_conflicts).text);
+    table_text(table, percent(occupancy_share(kernel->first->occupancy)).text);
+    table_end_row(table);
+}
+
+static double cost_of(const Summary *kernel) {
+    return kernel->timing.cycles > 0 ? kernel->timing.cycles : kernel->counts.total.warp_ops;
+}
+
+static size_t rank_by_cost(const Summaries *kernels, const Summary *kernel) {
+    size_t rank = 0;
+    double own = cost_of(kernel);
+    FOR_EACH (other, *kernels) rank += cost_of(other) > own || (cost_of(other) == own && other < kernel);
+    return rank;
+}
+
+void show_kernel_table(View *view, const Summaries *kernels) {
+    static const char *const HEADINGS[] = {"Kernel", "Launches", "Cycles",  "Warp-ops",  "Barriers",
+                                           "SIMD",   "Calls",    "Sectors", "Conflicts", "Occupancy"};
+    size_t shown = view->is_full ? kernels->count : MIN(kernels->count, (size_t)KERNELS_SHOWN);
+    Table table = {0};
+    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) table_text(&table, HEADINGS[i]);
+    table_end_row(&table);
+    FOR_EACH (kernel, *kernels)
+        if (rank_by_cost(kernels, kernel) < shown) kernel_row(&table, kernel);
+    table_finish(&table, "cr", view->out);
+    if (shown < kernels->count)
+        text_printf(view->out, "  These are the costliest %zu of %zu kernels.\n", shown, kernels->count);
+    text_printf(view->out, "  Totals, counted once per warp. Warp-ops use the cost table \"%s\".\n",
+                view->report->cost);
+}

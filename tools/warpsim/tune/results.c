@@ -1,0 +1,125 @@
+// The results file: a line of JSON for each phase of each configuration, added as soon as it is known.
+// Lines of other searches, and a line that was cut off, are passed over and left as they are.
+#include "support/file.h"
+#include "tools/warpsim/tune/tune.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const PHASES[] = {"measure", "time", "verify"};
+
+#define FIGURES(X)                          \
+    X(registers, registers)                 \
+    X(shared_bytes, shared_bytes)           \
+    X(blocks_per_sm, blocks_per_sm)         \
+    X(cycles, cycles)                       \
+    X(time_us, time_us)                     \
+    X(least_time_us, metrics.least_time_us) \
+    X(instructions, metrics.instructions)   \
+    X(regions, metrics.regions)             \
+    X(efficiency, metrics.efficiency)       \
+    X(utilization, metrics.utilization)
+
+const char *verdict_name(Verdict verdict) {
+#define X(name, text) text,
+    static const char *const NAMES[] = { VERDICTS(X) };
+#undef X
+    return NAMES[verdict];
+}
+
+const TrialResult *final_verdict(const Configuration *configuration) {
+    const TrialResult *phase = configuration->phases;
+    while (!phase->verdict && phase < configuration->phases + PHASE_COUNT - 1) phase++;
+    return phase;
+}
+
+static bool append(const Search *search, const char *bytes, size_t length, Error *error) {
+    errno = ENOSPC; // what a short write means
+    return write(search->results, bytes, length) == (ssize_t)length ||
+           fail(error, "cannot write %s: %s", search->results_path, strerror(errno));
+}
+
+bool results_open(Search *search, const char *path, Error *error) {
+    search->results = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (search->results < 0)
+        return fail(error, "cannot keep results in %s: %s; choose a place with --results", path,
+                    strerror(errno));
+    char first = '{', last = '\n';
+    off_t size = lseek(search->results, 0, SEEK_END);
+    if (size > 0 && (pread(search->results, &first, 1, 0) != 1 ||
+                     pread(search->results, &last, 1, size - 1) != 1 || first != '{'))
+        return fail(error, "%s is not a file of results; choose another with --results", path);
+    return last == '\n' || append(search, "\n", 1, error);
+}
+
+bool results_keep(const Search *search, const Configuration *configuration, Phase phase, Error *error) {
+    const TrialResult *result = &configuration->phases[phase];
+    Text line = {0};
+    text_printf(&line,
+                "{\"schema\": %d, \"search\": \"%016" PRIx64
+                "\", \"configuration\": %u, \"phase\": \"%s\", \"status\": \"%s\", \"bandwidth_bound\": %s, "
+                "\"reason\": ",
+                TUNING_SCHEMA, search->fingerprint, configuration->index, PHASES[phase],
+                verdict_name(result->verdict), result->metrics.is_bandwidth_bound ? "true" : "false");
+    json_append_string(&line, result->reason ? result->reason : "");
+#define X(key, member) text_printf(&line, ", \"" #key "\": "), text_append_real(&line, result->member);
+    FIGURES(X)
+#undef X
+    text_printf(&line, "}\n");
+    bool ok = append(search, line.bytes, line.length, error);
+    text_release(&line);
+    return ok;
+}
+
+static const char *string_in(const cJSON *line, const char *key) {
+    const char *value = cJSON_GetStringValue(json_member(line, key));
+    return value ? value : "";
+}
+
+static double number_in(const cJSON *line, const char *key) {
+    return cJSON_IsNumber(json_member(line, key)) ? json_member(line, key)->valuedouble : 0;
+}
+
+static int compare_index(const void *index, const void *configuration) {
+    double difference = *(const double *)index - ((const Configuration *)configuration)->index;
+    return (difference > 0) - (difference < 0);
+}
+
+static bool take_line(Search *search, const cJSON *line, bool keeps, Error *error) {
+    double index = number_in(line, "configuration");
+    Configuration *configuration = bsearch(&index, search->configurations.items, search->configurations.count,
+                                           sizeof *configuration, compare_index);
+    Phase phase = 0;
+    TrialResult result = {.is_done = true,
+                          .metrics.is_bandwidth_bound = cJSON_IsTrue(json_member(line, "bandwidth_bound"))};
+    while (phase < PHASE_COUNT && strcmp(string_in(line, "phase"), PHASES[phase]) != 0) phase++;
+    while (result.verdict < VERDICT_COUNT &&
+           strcmp(string_in(line, "status"), verdict_name(result.verdict)) != 0)
+        result.verdict++;
+    if (number_in(line, "schema") != TUNING_SCHEMA ||
+        strtoull(string_in(line, "search"), NULL, 16) != search->fingerprint || !configuration ||
+        phase == PHASE_COUNT || result.verdict == VERDICT_COUNT || configuration->phases[phase].is_done)
+        return true;
+#define X(key, member) result.member = number_in(line, #key);
+    FIGURES(X)
+#undef X
+    result.reason = result.verdict ? copy_string(string_in(line, "reason")) : NULL;
+    configuration->phases[phase] = result;
+    return !keeps || results_keep(search, configuration, phase, error);
+}
+
+bool results_read(Search *search, const char *path, bool keeps, Error *error) {
+    Text all = {0};
+    bool ok = read_file(path, &all, error);
+    for (char *rest = all.bytes; ok && rest;) {
+        cJSON *line = cJSON_Parse(strsep(&rest, "\n"));
+        ok = take_line(search, line, keeps, error);
+        cJSON_Delete(line);
+    }
+    text_release(&all);
+    return ok;
+}

@@ -1,0 +1,186 @@
+// A search as a ranked table, as JSON and as CSV.
+#include "support/parse.h"
+#include "tools/warpsim/text/layout.h"
+#include "tools/warpsim/tune/tune.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RANKS_SHOWN = 10, DROPPED_SHOWN = 3 };
+
+static const TrialResult *verdict_shown(const Configuration *each) {
+    return each->is_chosen ? final_verdict(each) : each->phases;
+}
+
+static const char *status_of(const Configuration *each) {
+    return verdict_shown(each)->verdict || each->is_chosen ? verdict_name(verdict_shown(each)->verdict)
+                                                           : "pruned";
+}
+
+static const Configuration *ranked(const Search *search, uint32_t rank) {
+    FOR_EACH (each, search->configurations)
+        if (each->rank == rank) return each;
+    return NULL;
+}
+
+static void append_settings(const Search *search, const Configuration *configuration, Text *out) {
+    for (size_t p = 0; p < search->space.parameters.count; p++)
+        text_printf(out, " %s=%s", search->space.parameters.items[p].name,
+                    parameter_value(&search->space, configuration->index, p));
+}
+
+static void show_ranks(const Search *search, bool is_full, Text *out) {
+    static const char *const HEADINGS[] = {"Cycles",     "Time",        "Regs", "Blocks",
+                                           "Efficiency", "Utilization", "Front"};
+    const SearchSpace *space = &search->space;
+    Table table = {0};
+    table_text(&table, "Rank");
+    FOR_EACH (parameter, space->parameters) table_text(&table, parameter->name);
+    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++) table_text(&table, HEADINGS[i]);
+    table_end_row(&table);
+    const Configuration *each;
+    for (uint32_t rank = 1; (is_full || rank <= RANKS_SHOWN) && (each = ranked(search, rank)); rank++) {
+        const TrialResult *measured = &each->phases[PHASE_MEASURE], *timed = &each->phases[PHASE_TIME];
+        table_cell(&table, "%u", rank);
+        for (size_t p = 0; p < space->parameters.count; p++)
+            table_text(&table, space->parameters.items[p].values.count > 1
+                                   ? parameter_value(space, each->index, p)
+                                   : "");
+        table_text(&table, grouped(timed->cycles).text);
+        table_text(&table, duration(timed->time_us).text);
+        table_cell(&table, "%.0f", measured->registers);
+        table_cell(&table, "%.0f", measured->blocks_per_sm);
+        table_cell(&table, "%.3g", measured->metrics.efficiency);
+        table_cell(&table, "%.0f", measured->metrics.utilization);
+        table_text(&table, each->is_on_front ? "yes" : "");
+        table_end_row(&table);
+    }
+    table_finish(&table, "r", out);
+}
+
+static void show_dropped(const Search *search, bool is_full, Text *out) {
+    for (Verdict verdict = VERDICT_FINE + 1; verdict < VERDICT_COUNT; verdict++) {
+        size_t count = 0;
+        FOR_EACH (each, search->configurations) {
+            if (verdict_shown(each)->verdict != verdict || (count++ >= DROPPED_SHOWN && !is_full)) continue;
+            text_printf(out, "Dropped");
+            append_settings(search, each, out);
+            text_printf(out, "\n  %s: %s\n", verdict_name(verdict), verdict_shown(each)->reason);
+        }
+        if (count > DROPPED_SHOWN && !is_full)
+            text_printf(out, "%zu more are dropped as \"%s\"; --full shows all.\n", count - DROPPED_SHOWN,
+                        verdict_name(verdict));
+    }
+}
+
+void search_to_text(const Search *search, bool is_full, Text *out) {
+    Text text = {0};
+    size_t valid = 0, bound = 0, timed = timed_count(search);
+    FOR_EACH (each, search->configurations) {
+        valid += !each->phases->verdict;
+        bound += !each->phases->verdict && each->phases->metrics.is_bandwidth_bound;
+    }
+    text_printf(&text, "%s on %s: %zu configuration%s", search->space.file.name, search->machine,
+                search->configurations.count, plural(search->configurations.count));
+    if (search->restricted) text_printf(&text, " (and %zu against the restrictions)", search->restricted);
+    text_printf(&text, ", of which %zu can run.\nThe %s strategy timed %zu, and pruned %s.\n\n", valid,
+                search->strategy, timed, percent(ratio((double)(valid - timed), (double)valid)).text);
+    if (ranked(search, 1)) show_ranks(search, is_full, &text), text_printf(&text, "\n");
+    show_dropped(search, is_full, &text);
+    if (bound)
+        text_printf(&text,
+                    "warning: %zu %s bandwidth-bound, and the metrics do not apply to those; --strategy "
+                    "exhaustive times all.\n",
+                    bound, bound == 1 ? "is" : "are");
+    if (search->samples)
+        text_printf(
+            &text,
+            "note: times are estimates from the first waves, and only the winner's output was checked.\n");
+    if (search->reference_is_a_configuration)
+        text_printf(&text, "note: the space has no \"reference\" or \"expect\", so outputs were checked "
+                           "against its first configuration's.\n");
+    text_printf(&text, "Results are kept in %s.\n%s", search->results_path,
+                ranked(search, 1) ? "Best:" : "No configuration gave the right output.");
+    if (ranked(search, 1)) append_settings(search, ranked(search, 1), &text);
+    text_printf(&text, "\n");
+    append_printable(out, text.bytes);
+    text_release(&text);
+}
+
+static cJSON *configuration_to_json(const Search *search, const Configuration *each) {
+    const TrialResult *measured = &each->phases[PHASE_MEASURE], *timed = &each->phases[PHASE_TIME];
+    cJSON *object = cJSON_CreateObject(), *parameters = cJSON_AddObjectToObject(object, "parameters");
+    for (size_t p = 0; p < search->space.parameters.count; p++)
+        cJSON_AddStringToObject(parameters, search->space.parameters.items[p].name,
+                                parameter_value(&search->space, each->index, p));
+    cJSON_AddStringToObject(object, "status", status_of(each));
+    if (verdict_shown(each)->reason) cJSON_AddStringToObject(object, "reason", verdict_shown(each)->reason);
+    if (each->rank) {
+        cJSON_AddNumberToObject(object, "rank", each->rank);
+        cJSON_AddNumberToObject(object, "cycles", timed->cycles);
+        cJSON_AddNumberToObject(object, "time_us", timed->time_us);
+    }
+    if (measured->verdict) return object;
+    cJSON_AddNumberToObject(object, "registers", measured->registers);
+    cJSON_AddNumberToObject(object, "shared_bytes", measured->shared_bytes);
+    cJSON_AddNumberToObject(object, "blocks_per_sm", measured->blocks_per_sm);
+    cJSON_AddNumberToObject(object, "efficiency", measured->metrics.efficiency);
+    cJSON_AddNumberToObject(object, "utilization", measured->metrics.utilization);
+    cJSON_AddBoolToObject(object, "bandwidth_bound", measured->metrics.is_bandwidth_bound);
+    cJSON_AddBoolToObject(object, "on_front", each->is_on_front);
+    return object;
+}
+
+void search_to_json(const Search *search, Text *out) {
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddNumberToObject(root, "schema", TUNING_SCHEMA);
+    cJSON_AddStringToObject(root, "space", search->space.file.name);
+    cJSON_AddStringToObject(root, "gpu", search->machine);
+    cJSON_AddStringToObject(root, "strategy", search->strategy);
+    cJSON_AddBoolToObject(root, "sampled", search->samples);
+    cJSON_AddNumberToObject(root, "evaluated", (double)timed_count(search));
+    cJSON_AddItemToObject(root, "best",
+                          ranked(search, 1) ? configuration_to_json(search, ranked(search, 1))
+                                            : cJSON_CreateNull());
+    cJSON *parameters = cJSON_AddObjectToObject(root, "parameters"),
+          *all = cJSON_AddArrayToObject(root, "configurations");
+    FOR_EACH (each, search->space.parameters)
+        cJSON_AddItemToObject(
+            parameters, each->name,
+            cJSON_CreateStringArray((const char *const *)each->values.items, (int)each->values.count));
+    FOR_EACH (each, search->configurations) cJSON_AddItemToArray(all, configuration_to_json(search, each));
+    json_append_tree(out, root);
+    cJSON_Delete(root);
+}
+
+// A spreadsheet would take text that starts with = + - or @ for a formula; an apostrophe keeps it text.
+static void append_cell(Text *out, const char *text) {
+    Error unused;
+    double number;
+    bool is_number = parse_real(text, -1e300, 1e300, &number, &unused);
+    text_printf(out, is_number || !*text ? "" : strchr("=+-@\t\r\n ", *text) ? "\"'" : "\"");
+    for (const char *c = text; *c; c++) text_printf(out, *c == '"' ? "\"\"" : "%c", *c);
+    text_printf(out, is_number || !*text ? "," : "\",");
+}
+
+void search_to_csv(const Search *search, Text *out) {
+    static const char *const KEYS[] = {
+        "status",        "rank",       "cycles",      "time_us",         "registers", "shared_bytes",
+        "blocks_per_sm", "efficiency", "utilization", "bandwidth_bound", "on_front",  "reason"};
+    FOR_EACH (parameter, search->space.parameters) text_printf(out, "%s,", parameter->name);
+    for (size_t k = 0; k < COUNT_OF(KEYS); k++) text_printf(out, "%s,", KEYS[k]);
+    out->bytes[out->length - 1] = '\n';
+    FOR_EACH (each, search->configurations) {
+        cJSON *object = configuration_to_json(search, each);
+        FOR_EACH_JSON (value, json_member(object, "parameters")) append_cell(out, value->valuestring);
+        for (size_t k = 0; k < COUNT_OF(KEYS); k++) {
+            const cJSON *value = json_member(object, KEYS[k]);
+            if (cJSON_IsNumber(value)) text_append_real(out, value->valuedouble);
+            append_cell(out, cJSON_IsString(value) ? value->valuestring
+                             : cJSON_IsBool(value) ? (cJSON_IsTrue(value) ? "1" : "0")
+                                                   : "");
+        }
+        out->bytes[out->length - 1] = '\n';
+        cJSON_Delete(object);
+    }
+}
