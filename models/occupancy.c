@@ -107,7 +107,7 @@ static bool registers_fit(const Machine *machine, BlockDemand demand, Error *err
                   demand.threads, demand.registers_per_thread, block_registers(machine, demand),
                   machine->name, MIN(machine->limits.registers_per_block, machine->sm.registers));
     uint32_t most = most_registers_for(machine, demand, 1);
-    error_append(error, most ? "; use at most %u registers a thread" : "; use smaller blocks", most);
+    error_append(error, most ? "; use at most %u registers per thread" : "; use smaller blocks", most);
     return false;
 }
 

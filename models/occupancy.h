@@ -28,7 +28,7 @@ static inline double occupancy_share(Occupancy occupancy) {
 // "blocks", "threads", "registers" or "shared".
 const char *occupancy_limit_name(OccupancyLimit limit);
 
-// 0 registers a thread never limit.
+// 0 registers per thread never limit.
 Occupancy occupancy_of(const Machine *machine, BlockDemand demand);
 // The most registers a thread may have for `blocks` such blocks to share an SM; 0 if no number will do.
 uint32_t most_registers_for(const Machine *machine, BlockDemand demand, uint32_t blocks);

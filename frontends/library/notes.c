@@ -78,9 +78,10 @@ void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *
     bool is_capped = record->registers_per_thread < kernel->info.registers_per_thread ||
                      kernel->wanted_registers > launch->machine->limits.registers_per_thread;
     if (is_capped && !kernel->module->device->settings.registers && is_first(&kernel->noted, NOTED_SPILL))
-        add_note(outcome, kernel, FINDING_SPILL, kernel->function->location,
-                 format_string("%s needs about %u registers a thread, but a block of %u threads has room for "
-                               "%u; the rest spill to local memory",
-                               kernel->function->source_name, kernel->wanted_registers, launch->thread_count,
-                               record->registers_per_thread));
+        add_note(
+            outcome, kernel, FINDING_SPILL, kernel->function->location,
+            format_string("%s needs about %u registers per thread, but a block of %u threads has room for "
+                          "%u; the rest spill to local memory",
+                          kernel->function->source_name, kernel->wanted_registers, launch->thread_count,
+                          record->registers_per_thread));
 }

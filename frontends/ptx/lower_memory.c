@@ -38,7 +38,7 @@ static Access take_access(Lowering *l, PtxType *type) {
     if (*type == PTX_B128) *type = PTX_B64, access.elements *= 2;
     access.element_bytes = (uint8_t)type_bytes(*type);
     access.is_signed = type_is_signed(*type);
-    if (access_bytes(&access) > 16) refuse(l, "accesses of more than 16 bytes a thread");
+    if (access_bytes(&access) > 16) refuse(l, "accesses of more than 16 bytes per thread");
     note_space(l, access.space);
     return access;
 }

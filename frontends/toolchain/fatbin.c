@@ -1,4 +1,4 @@
-// A fat binary is a header and a run of entries, each one target's PTX or machine code, perhaps compressed.
+// A fat binary is a header and a run of entries, each one target's PTX or SASS, perhaps compressed.
 #include "frontends/toolchain/fatbin.h"
 
 #include <limits.h>

@@ -104,7 +104,7 @@ static bool needs_swap_loop(const Instruction *atomic) {
            (atomic->access.element_bytes > 4 && work != WORK_MOVE && work != WORK_SELECT);
 }
 
-// An assembler combines a warp's integers first if it can see that they go to one address, or only count
+// ptxas combines a warp's integers first if it can see that they go to one address, or only count
 // lanes.
 static bool combines_lanes(const Lowerer *lowerer, const Instruction *atomic) {
     if (atomic->opcode != OP_atomic || !lowerer->machine->assembler.three_inputs) return false;

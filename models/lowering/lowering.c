@@ -58,7 +58,7 @@ static MachineOps lower_region(Lowerer *lowerer, const CodeRegion *region, uint3
     return ops;
 }
 
-// An assembler spends registers on early loads as long as they cost no occupancy.
+// ptxas spends registers on early loads as long as they cost no occupancy.
 static uint32_t budget_for(const Machine *machine, uint32_t least) {
     uint32_t reserved = machine->assembler.reserved_registers,
              free_of_charge = machine->sm.registers / machine->sm.threads;

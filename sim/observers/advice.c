@@ -165,7 +165,7 @@ static void advise_occupancy(const Adviser *adviser, BlockDemand demand) {
            location_shown(launch->program->routines.items[0]->function->location),
            format_string("an occupancy cliff is near: with %u %s, not %u, an SM would hold %u blocks, not %u "
                          "(%.0f%% of its warps, not %.0f%%)",
-                         *amount, is_registers ? "registers a thread" : "bytes of shared memory", before,
+                         *amount, is_registers ? "registers per thread" : "bytes of shared memory", before,
                          then.blocks_per_sm, now.blocks_per_sm, 100 * occupancy_share(then),
                          100 * occupancy_share(now)),
            copy_string(is_registers ? "Keep fewer values at once, unroll less, or use __launch_bounds__."

@@ -68,7 +68,7 @@ START_TEST(a_refusal_names_the_limit_the_request_and_the_fix) {
          {512, 1, 1},
          {512, 17, 0, 0},
          "a block of 512 threads with 17 registers each needs 8704 registers, but g80 allows 8192; use at "
-         "most 16 registers a thread, or run with --gpu h100"},
+         "most 16 registers per thread, or run with --gpu h100"},
     };
     Machine g80 = machine_named("g80");
     Error error;

@@ -66,7 +66,7 @@ START_TEST(advice_names_the_stride_the_padding_and_the_cliff) {
                      "");
     assert_contains(string_at(run_for_report(0, "$SOURCE/examples/transpose/padded.json --registers 11"),
                               "advice.0.message"),
-                    "with 10 registers a thread, not 11, an SM would hold 3 blocks, not 2");
+                    "with 10 registers per thread, not 11, an SM would hold 3 blocks, not 2");
     assert_contains(
         findings_in(run_for_report(0, "$SOURCE/tools/dev/bench/programs/collatz.cu -- 4096"), "advice"),
         "divergence");

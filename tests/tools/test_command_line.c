@@ -115,10 +115,10 @@ END_TEST
 START_TEST(occupancy_names_the_limit_and_the_cliff) {
     const char *out =
         expect_status(0, shell("warpsim occupancy --threads-per-block 256 --registers 10 --json o.json")).out;
-    assert_contains(out, "Next cliff: 11 registers a thread give 2 blocks an SM");
+    assert_contains(out, "Next cliff: 11 registers per thread give 2 blocks per SM");
     ck_assert_double_eq(number_at(scratch_json("o.json"), "blocks_per_sm"), 3);
     out = expect_status(0, shell("warpsim occupancy --threads-per-block 256 --registers 11")).out;
-    assert_contains(out, "2 blocks an SM: 16 of 24 warps (67%), limited by registers");
+    assert_contains(out, "2 blocks per SM: 16 of 24 warps (67%), limited by registers");
 }
 END_TEST
 

@@ -40,7 +40,7 @@ static CUresult add_image(Sources *sources, const void *image, size_t bytes, con
     if (sources->names.count == sources->units.count)
         return call_fail(FINDING_UNSUPPORTED, CUDA_ERROR_NO_BINARY_FOR_GPU,
                          "Rebuild with -arch=sm_90, or add -gencode arch=compute_90,code=compute_90.",
-                         "%s holds machine code but no PTX, which is what warpsim runs",
+                         "%s holds SASS but no PTX, which is what warpsim runs",
                          name ? name : program_invocation_short_name);
     while (sources->names.count < sources->units.count)
         if (name)

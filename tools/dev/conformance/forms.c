@@ -1,4 +1,4 @@
-// Some of these combinations are not PTX. The assembler refuses them, and they are left out of the recording.
+// Some of these combinations are not PTX. ptxas refuses them, and they are left out of the recording.
 #include "isa/operation.h"
 #include "tools/dev/conformance/conformance.h"
 

@@ -43,7 +43,7 @@ static void measure_latencies(Calibration *calibration) {
               method);
 }
 
-// Bytes a cycle, as blocks of 1,024 threads go round and round a span, 16 bytes a thread at a time.
+// Bytes per cycle, as blocks of 1,024 threads go round and round a span, 16 bytes per thread at a time.
 static double stream(Calibration *calibration, bool stores, uint32_t blocks, uint64_t span, unsigned turns) {
     enum { THREADS = 1024, BYTES = 16, COPIES = 4 };
     char *body = format_string("and.b32 %%a32, %%a32, %u; cvt.u64.u32 %%a64, %%a32; add.u64 %%a64, %%a64, "

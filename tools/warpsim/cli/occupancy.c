@@ -16,7 +16,7 @@ typedef struct {
 } Resource;
 
 static const Resource RESOURCES[] = {
-    {"registers", "registers a thread", offsetof(BlockDemand, registers_per_thread), 1},
+    {"registers", "registers per thread", offsetof(BlockDemand, registers_per_thread), 1},
     {"shared_bytes", "bytes of shared memory", offsetof(BlockDemand, shared_bytes), 0},
 };
 
@@ -42,7 +42,7 @@ static bool find_step(const Machine *machine, BlockDemand demand, const Resource
 }
 
 static void append_blocks(Text *out, Occupancy occupancy) {
-    text_printf(out, "%u block%s an SM: %u of %u warps (%s)", occupancy.blocks_per_sm,
+    text_printf(out, "%u block%s per SM: %u of %u warps (%s)", occupancy.blocks_per_sm,
                 plural(occupancy.blocks_per_sm), occupancy.warps_per_sm, occupancy.max_warps_per_sm,
                 percent(occupancy_share(occupancy)).text);
 }
@@ -62,7 +62,7 @@ static void occupancy_to_text(const Machine *machine, BlockDemand demand, Text *
     Occupancy occupancy = occupancy_of(machine, demand);
     Text text = {0};
     text_printf(&text,
-                "%u threads a block, %u registers a thread and %s bytes of shared memory on %s (%s)\n\n",
+                "%u threads per block, %u registers per thread and %s bytes of shared memory on %s (%s)\n\n",
                 demand.threads, demand.registers_per_thread, counted(demand.shared_bytes).text, machine->name,
                 machine->description);
     append_blocks(&text, occupancy);

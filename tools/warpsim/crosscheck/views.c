@@ -41,7 +41,7 @@ static void show_kernels(const Crosscheck *crosscheck, const Rows *rows, Text *o
     table_finish(&table, "cr", out);
     char *legend = format_string(
         "Time is the median of %d runs between events, after a warm-up, with %s caches. %s Registers, and "
-        "blocks an SM, are the device's and then the simulator's.",
+        "blocks per SM, are the device's and then the simulator's.",
         TIMED_RUNS, recorded_string(crosscheck->recording, "caches"),
         rows->items->is_profiled
             ? "Cycles, and the error in global sectors, are by Nsight Compute."

@@ -48,7 +48,7 @@ void show_branches(View *view, const Summary *summary) {
     const LaunchCounts *counts = &summary->counts;
     if (!counts->branch_window) return;
     BranchCounts all = all_branches(counts);
-    text_printf(view->out, "  Lbdiv%u is %.2f: %s. Runs are per warp, and the share taken is per thread.\n",
+    text_printf(view->out, "  Lbdiv%u is %.2f: %s. Runs count warps, and the share taken counts threads.\n",
                 counts->branch_window, lbdiv(&all), lbdiv_bucket(lbdiv(&all)));
     size_t count = counts->branches.count, shown = view->is_full ? count : MIN(count, (size_t)BRANCHES_SHOWN);
     if (!count) return;

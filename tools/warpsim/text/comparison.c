@@ -61,12 +61,12 @@ static void total_rows(Table *table, const Summary *a, const Summary *b) {
 #define ROW(label, name) count_row(table, label, (double)a->counts.total.name, (double)b->counts.total.name)
     if (a->timing.cycles > 0 && b->timing.cycles > 0)
         count_row(table, "Cycles", a->timing.cycles, b->timing.cycles);
-    ROW("Warp-ops, counted per warp", warp_ops);
-    ROW("Barrier arrivals, per warp", barrier_arrivals);
-    ROW("Instructions, per warp", warp_instructions);
-    ROW("Instructions, per thread", thread_instructions);
-    ROW("Divergent branches, per warp", divergent_branches);
-    ROW("Calls, per warp", calls);
+    ROW("Warp-ops", warp_ops);
+    ROW("Barrier arrivals", barrier_arrivals);
+    ROW("Warp instructions", warp_instructions);
+    ROW("Thread instructions", thread_instructions);
+    ROW("Divergent branches", divergent_branches);
+    ROW("Calls", calls);
     ROW("Global load sectors", global_load_sectors);
     ROW("Global store sectors", global_store_sectors);
     ROW("Global atomic sectors", global_atomic_sectors);

@@ -43,6 +43,6 @@ void show_kernel_table(View *view, const Summaries *kernels) {
     table_finish(&table, "cr", view->out);
     if (shown < kernels->count)
         text_printf(view->out, "  These are the costliest %zu of %zu kernels.\n", shown, kernels->count);
-    text_printf(view->out, "  Totals, counted once per warp. Warp-ops use the cost table \"%s\".\n",
+    text_printf(view->out, "  Totals over all warps. Warp-ops use the cost table \"%s\".\n",
                 view->report->cost);
 }

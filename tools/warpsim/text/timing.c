@@ -26,7 +26,7 @@ static void shares_row(Table *table, const char *label, const double *shares, co
 
 static void rate_rows(Table *table, const Timing *timing) {
     table_text(table, "Rates");
-    table_cell(table, "%.1f of %.1f GB/s, %.1f of %.1f GFLOPS, IPC %.2f an SM, achieved occupancy %s",
+    table_cell(table, "%.1f of %.1f GB/s, %.1f of %.1f GFLOPS, IPC %.2f per SM, achieved occupancy %s",
                timing_rate(timing, timing->dram_bytes), timing_rate(timing, timing->peak_dram_bytes),
                timing_rate(timing, timing->float_operations),
                timing_rate(timing, timing->peak_float_operations), timing_ipc(timing),

@@ -5,10 +5,11 @@
 
 enum { CLASSES_SHOWN = 6, WARP_LABEL_COLUMNS = 18 };
 
+// `remark` starts with what is counted, and is freed.
 static void count_row(Table *table, const char *label, double count, char *remark) {
     table_text(table, label);
     table_text(table, grouped(count).text);
-    table_cell(table, "per warp%s", remark ? remark : "");
+    table_text(table, remark);
     table_end_row(table);
     free(remark);
 }
@@ -17,22 +18,23 @@ static void global_row(Table *table, const char *label, uint64_t requests, uint6
                        uint64_t sectors) {
     if (!requests) return;
     count_row(table, label, (double)requests,
-              format_string(": %s transaction%s, %s sector%s of 32 bytes", counted(transactions).text,
-                            plural(transactions), counted(sectors).text, plural(sectors)));
+              format_string("request%s: %s transaction%s, %s sector%s of 32 bytes", plural(requests),
+                            counted(transactions).text, plural(transactions), counted(sectors).text,
+                            plural(sectors)));
 }
 
 static void control_rows(Table *table, const Report *report, const Counts *counts) {
-    count_row(table, "Warp-ops", counts->warp_ops,
-              format_string(", with the cost table \"%s\"", report->cost));
+    count_row(table, "Warp-ops", counts->warp_ops, format_string("with the cost table \"%s\"", report->cost));
     count_row(table, "Instructions", (double)counts->warp_instructions,
-              format_string(", %s per thread: SIMD efficiency %s", counted(counts->thread_instructions).text,
+              format_string("warp instructions, %s by threads: SIMD efficiency %s",
+                            counted(counts->thread_instructions).text,
                             percent(simd_efficiency(counts)).text));
-    count_row(table, "Barrier arrivals", (double)counts->barrier_arrivals, NULL);
+    count_row(table, "Barrier arrivals", (double)counts->barrier_arrivals, copy_string("by warps"));
     count_row(table, "Branches", (double)counts->branches,
-              format_string(": %s divergent", counted(counts->divergent_branches).text));
+              format_string("by warps: %s divergent", counted(counts->divergent_branches).text));
     if (counts->calls)
         count_row(table, "Calls", (double)counts->calls,
-                  format_string(": %s indirect", counted(counts->indirect_calls).text));
+                  format_string("by warps: %s indirect", counted(counts->indirect_calls).text));
 }
 
 static void memory_rows(Table *table, const Counts *counts) {
@@ -42,10 +44,12 @@ static void memory_rows(Table *table, const Counts *counts) {
                counts->global_store_sectors);
     if (counts->global_atomic_requests)
         count_row(table, "Global atomics", (double)counts->global_atomic_requests,
-                  format_string(": %s sector%s of 32 bytes", counted(counts->global_atomic_sectors).text,
+                  format_string("request%s: %s sector%s of 32 bytes", plural(counts->global_atomic_requests),
+                                counted(counts->global_atomic_sectors).text,
                                 plural(counts->global_atomic_sectors)));
     count_row(table, "Shared accesses", (double)counts->shared_requests,
-              format_string(": %s bank conflict%s", counted(counts->shared_bank_conflicts).text,
+              format_string("request%s: %s bank conflict%s", plural(counts->shared_requests),
+                            counted(counts->shared_bank_conflicts).text,
                             plural(counts->shared_bank_conflicts)));
 }
 
@@ -75,13 +79,13 @@ static void resource_rows(Table *table, const Summary *summary) {
     const LaunchRecord *launch = summary->first;
     const Occupancy *occupancy = &launch->occupancy;
     table_text(table, "Occupancy");
-    table_cell(table, "%s: %u block%s an SM, %u of %u warps, limited by %s%s",
+    table_cell(table, "%s: %u block%s per SM, %u of %u warps, limited by %s%s",
                percent(occupancy_share(*occupancy)).text, occupancy->blocks_per_sm,
                plural(occupancy->blocks_per_sm), occupancy->warps_per_sm, occupancy->max_warps_per_sm,
                occupancy_limit_name(occupancy->limit), summary->shapes_vary ? " (first launch)" : "");
     table_end_row(table);
     table_text(table, "Resources");
-    table_cell(table, "%u register%s a thread%s, %s bytes of shared memory a block",
+    table_cell(table, "%u register%s per thread%s, %s bytes of shared memory per block",
                launch->registers_per_thread, plural(launch->registers_per_thread),
                launch->register_source == REGISTERS_ESTIMATED ? " (estimated)" : "",
                counted(launch->shared_bytes).text);
@@ -98,7 +102,6 @@ void show_totals(View *view, const Summary *summary) {
     Table table = {0};
     table_text(&table, "");
     table_text(&table, "Total");
-    table_text(&table, "counted once");
     table_end_row(&table);
     control_rows(&table, view->report, &summary->counts.total);
     memory_rows(&table, &summary->counts.total);

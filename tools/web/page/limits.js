@@ -9,7 +9,7 @@ function occupancyPanel(label, points, own, launch, unit) {
   const most = launch.occupancy.max_warps_per_sm;
   const { chart, x, y } = plot(
     { label, max: Math.max(own, points[points.length - 1][0]), unit },
-    { label: "Warps on an SM", max: most, unit: 1 },
+    { label: "Warps per SM", max: most, unit: 1 },
     620,
     270,
   );
@@ -83,8 +83,8 @@ export function limitsView({ launch, details }) {
       "div",
       { class: "columns" },
       details &&
-        occupancyPanel("Registers a thread", details.byRegisters, launch.registers_per_thread, launch, 1),
-      details && occupancyPanel("Threads a block", details.byThreads, details.threads, launch, 32),
+        occupancyPanel("Registers per thread", details.byRegisters, launch.registers_per_thread, launch, 1),
+      details && occupancyPanel("Threads per block", details.byThreads, details.threads, launch, 32),
       rooflinePanel(launch),
     ),
   };

@@ -106,7 +106,7 @@ export function sourceView(scene) {
       (heat) => show({ heat }),
     ),
     files.length > 1 && chooser("File", files.map(fileName), 0, (file) => show({ file })),
-    remark("Counts are per warp. Click a line to see its PTX."),
+    remark("Counts are totals over all warps. Click a line to see its PTX."),
   );
   return { element: html("div", {}, controls, body), start: show };
 }

@@ -7,10 +7,10 @@ import { figure, html, panel, percentage, remark, table } from "./dom.js";
 /** @type {[string, (launch: Launch) => number | undefined, (value: number) => string][]} */
 const FIGURES = [
   ["Warp-ops", (launch) => launch.warp_ops, figure],
-  ["Barrier arrivals, per warp", (launch) => launch.barrier_arrivals, figure],
-  ["Instructions, per warp", (launch) => launch.warp_instructions, figure],
-  ["Lanes active", (launch) => launch.thread_instructions / (32 * launch.warp_instructions), percentage],
-  ["Divergent branches, per warp", (launch) => launch.divergent_branches, figure],
+  ["Barrier arrivals", (launch) => launch.barrier_arrivals, figure],
+  ["Warp instructions", (launch) => launch.warp_instructions, figure],
+  ["SIMD efficiency", (launch) => launch.thread_instructions / (32 * launch.warp_instructions), percentage],
+  ["Divergent branches", (launch) => launch.divergent_branches, figure],
   [
     "Global sectors of 32 bytes",
     (launch) => launch.global_load_sectors + launch.global_store_sectors,
