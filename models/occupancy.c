@@ -1,13 +1,16 @@
+// Occupancy. An SM has fixed numbers of block slots, warp slots, registers, bytes of shared memory and
+// barriers. A block takes some of each, rounded up to the units in which they are allocated, and the scarcest
+// decides how many blocks are resident.
 #include "models/occupancy.h"
 
 #include "isa/operation.h"
 #include "support/alloc.h"
 
-enum { NEWEST_ARCHITECTURE = 90 };
+enum { VOLTA = 70, HOPPER = 90, NEWEST_ARCHITECTURE = HOPPER, BARRIERS_PER_BLOCK = 16 };
 static const size_t NO_LIMIT = SIZE_MAX;
 
 const char *occupancy_limit_name(OccupancyLimit limit) {
-    static const char *const NAMES[] = {"blocks", "threads", "registers", "shared"};
+    static const char *const NAMES[] = {"blocks", "threads", "registers", "shared", "barriers"};
     return NAMES[limit];
 }
 
@@ -20,6 +23,16 @@ static size_t block_registers(const Machine *machine, BlockDemand demand) {
            unit = machine->allocation.register_unit;
     return machine->allocation.registers == REGISTERS_PER_BLOCK ? round_up(warps * per_warp, unit)
                                                                 : warps * round_up(per_warp, unit);
+}
+
+// What a block keeps from others. A file that is allocated by warps has `warp_unit` parts, and a warp's
+// registers lie in one of them, so each warp also bears its share of the remainder that no warp can use.
+static size_t registers_taken(const Machine *machine, BlockDemand demand) {
+    size_t needed = block_registers(machine, demand);
+    if (!needed || machine->allocation.registers == REGISTERS_PER_BLOCK) return needed;
+    size_t parts = machine->allocation.warp_unit, part = machine->sm.registers / parts;
+    size_t per_warp = needed / round_up(warps_of(demand), parts);
+    return warps_of(demand) * (part / MAX(part / per_warp, 1));
 }
 
 static size_t blocks_by_registers(const Machine *machine, BlockDemand demand) {
@@ -46,19 +59,43 @@ static size_t blocks_by_shared(const Machine *machine, BlockDemand demand) {
     return needed ? machine->sm.shared_bytes / needed : NO_LIMIT;
 }
 
+uint32_t blocks_in_carveout(const Machine *machine, BlockDemand demand, uint32_t percent) {
+    static const uint32_t KILOBYTES[] = {0, 8, 16, 32, 64, 100, 132, 164, 196}; // or else all that there is
+    size_t needed = block_shared_bytes(machine, demand), most = machine->sm.shared_bytes, given = most;
+    if (!needed) return machine->sm.blocks;
+    size_t wanted = machine->architecture < VOLTA ? most : MAX(most * percent / 100, needed);
+    for (size_t i = 0; i < COUNT_OF(KILOBYTES); i++)
+        if ((size_t)KILOBYTES[i] * 1024 >= wanted) given = MIN(given, (size_t)KILOBYTES[i] * 1024);
+    return (uint32_t)(given / needed);
+}
+
+// From Hopper on, an SM's blocks draw their barriers from a pool. Before it, each has a full set.
+SmResources sm_resources(const Machine *machine) {
+    return (SmResources){machine->sm.blocks, machine->sm.threads / WARP_SIZE, machine->sm.registers,
+                         machine->sm.shared_bytes,
+                         MAX(machine->sm.blocks * (machine->architecture >= HOPPER ? 2 : BARRIERS_PER_BLOCK),
+                             (uint32_t)BARRIERS_PER_BLOCK)};
+}
+
+SmResources block_resources(const Machine *machine, BlockDemand demand) {
+    return (SmResources){1, (uint32_t)warps_of(demand), (uint32_t)registers_taken(machine, demand),
+                         (uint32_t)block_shared_bytes(machine, demand), demand.barriers};
+}
+
 Occupancy occupancy_of(const Machine *machine, BlockDemand demand) {
-    uint32_t warp_slots = machine->sm.threads / WARP_SIZE;
+    SmResources sm = sm_resources(machine);
     size_t blocks[] = {
-        [LIMITED_BY_BLOCKS] = machine->sm.blocks,
+        [LIMITED_BY_BLOCKS] = sm.blocks,
         [LIMITED_BY_THREADS] =
-            demand.threads > machine->limits.threads_per_block ? 0 : warp_slots / warps_of(demand),
+            demand.threads > machine->limits.threads_per_block ? 0 : sm.warps / warps_of(demand),
         [LIMITED_BY_REGISTERS] = blocks_by_registers(machine, demand),
         [LIMITED_BY_SHARED] = blocks_by_shared(machine, demand),
+        [LIMITED_BY_BARRIERS] = demand.barriers ? sm.barriers / demand.barriers : NO_LIMIT,
     };
     OccupancyLimit limit = LIMITED_BY_THREADS; // wins ties: nothing else matters once the SM is full
     for (OccupancyLimit other = 0; other < COUNT_OF(blocks); other++)
         if (blocks[other] < blocks[limit]) limit = other;
-    return (Occupancy){(uint32_t)blocks[limit], (uint32_t)(blocks[limit] * warps_of(demand)), warp_slots,
+    return (Occupancy){(uint32_t)blocks[limit], (uint32_t)(blocks[limit] * warps_of(demand)), sm.warps,
                        limit};
 }
 

@@ -7,13 +7,15 @@ typedef struct {
     uint32_t threads, registers_per_thread;
     uint32_t shared_bytes; // static and dynamic
     uint32_t parameter_bytes;
+    uint32_t barriers; // the highest barrier number that the kernel uses, plus one
 } BlockDemand;
 
 typedef enum {
     LIMITED_BY_BLOCKS,
     LIMITED_BY_THREADS,
     LIMITED_BY_REGISTERS,
-    LIMITED_BY_SHARED
+    LIMITED_BY_SHARED,
+    LIMITED_BY_BARRIERS
 } OccupancyLimit;
 
 typedef struct {
@@ -25,11 +27,23 @@ typedef struct {
 static inline double occupancy_share(Occupancy occupancy) {
     return occupancy.max_warps_per_sm ? (double)occupancy.warps_per_sm / occupancy.max_warps_per_sm : 0;
 }
-// "blocks", "threads", "registers" or "shared".
+// "blocks", "threads", "registers", "shared" or "barriers".
 const char *occupancy_limit_name(OccupancyLimit limit);
+
+// Blocks of any kernels can share an SM while, for each of these, their sum is within the SM's.
+typedef struct {
+    uint32_t blocks, warps, registers, shared_bytes, barriers;
+} SmResources;
+
+SmResources sm_resources(const Machine *machine);
+// What a block that fits takes, after the rounding of allocations.
+SmResources block_resources(const Machine *machine, BlockDemand demand);
 
 // 0 registers per thread never limit.
 Occupancy occupancy_of(const Machine *machine, BlockDemand demand);
+// How many blocks fit the shared memory of an SM that is asked to give `percent` of the most that it can,
+// and keep the rest as L1 cache. It gives more if one block needs more.
+uint32_t blocks_in_carveout(const Machine *machine, BlockDemand demand, uint32_t percent);
 // The most registers a thread may have for `blocks` such blocks to share an SM; 0 if no number will do.
 uint32_t most_registers_for(const Machine *machine, BlockDemand demand, uint32_t blocks);
 // A refusal names the limit, the request and the fix.

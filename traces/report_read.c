@@ -88,7 +88,7 @@ static void get_extent(Reader *reader, const cJSON *object, const char *key, uin
 static Occupancy get_occupancy(Reader *reader, const cJSON *object) {
     Occupancy occupancy = {get_u32(reader, object, "blocks_per_sm"), get_u32(reader, object, "warps_per_sm"),
                            get_u32(reader, object, "max_warps_per_sm"), LIMITED_BY_BLOCKS};
-    for (OccupancyLimit limit = 0; limit <= LIMITED_BY_SHARED; limit++)
+    for (OccupancyLimit limit = 0; limit <= LIMITED_BY_BARRIERS; limit++)
         if (has_string(object, "limited_by", occupancy_limit_name(limit))) occupancy.limit = limit;
     return occupancy;
 }

@@ -19,6 +19,7 @@ struct WarpsimKernel {
     uint64_t launches;
     uint32_t number; // in a capture
     WarpsimKernelInfo info;
+    uint32_t barriers;
     uint32_t wanted_registers;     // before any cap
     LoweredKernel *lowered_kernel; // for the latest limit on registers
     uint32_t lowered_limit;
@@ -59,9 +60,6 @@ struct WarpsimDevice {
 
 // Takes over the finding.
 void device_tell(WarpsimDevice *device, Finding finding);
-
-// What a block asks of an SM. An estimated register count is capped so that the block fits.
-BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t dynamic_shared_bytes);
 
 // The kernel's machine operations, if a thread has no more than so many registers.
 const LoweredKernel *kernel_lowered(WarpsimKernel *kernel, uint32_t register_limit);

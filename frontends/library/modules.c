@@ -103,6 +103,22 @@ static uint32_t bounded_registers(const Machine *machine, const Function *functi
     return most ? MIN(registers, most) : registers;
 }
 
+// As ptxas counts them: up to the highest number used, and all if a number is in a register.
+static uint32_t count_barriers(const Program *program) {
+    enum { ALL = 16 };
+    uint32_t count = 0;
+    FOR_EACH (routine, program->routines) {
+        const Body *body = (*routine)->function->body;
+        for (uint32_t i = 0; body && i < body->instruction_count; i++) {
+            if (body->instructions[i].opcode != OP_barrier) continue;
+            Operand number = body->instructions[i].sources[0];
+            bool is_known = number.kind == OPERAND_IMMEDIATE && number.bits < ALL;
+            count = MAX(count, is_known ? (uint32_t)number.bits + 1 : ALL);
+        }
+    }
+    return count;
+}
+
 static void describe_kernel(WarpsimKernel *kernel) {
     const Settings *settings = &kernel->module->device->settings;
     const Function *function = kernel->function;
@@ -167,6 +183,7 @@ static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) 
     if (settings->checks) kernel->checking = check_plan_create(program);
     kernel->blocking_points = blocking_points(program);
     kernel->wanted_registers = kernel_lowered(kernel, UINT32_MAX)->wanted_registers;
+    kernel->barriers = count_barriers(program);
     describe_kernel(kernel);
     kernel->number = device->kernel_count++;
     capture_named(device, (CaptureHeader){CAPTURE_KERNEL, .id = module->number}, function->name);
@@ -188,7 +205,7 @@ BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t 
     const WarpsimKernelInfo *info = &kernel->info;
     BlockDemand demand = {threads, info->registers_per_thread,
                           info->static_shared_bytes + (uint32_t)MIN(dynamic_shared_bytes, INT32_MAX),
-                          info->parameter_bytes};
+                          info->parameter_bytes, kernel->barriers};
     if (settings->registers || occupancy_of(&settings->machine, demand).blocks_per_sm) return demand;
     uint32_t most = most_registers_for(&settings->machine, demand, 1);
     demand.registers_per_thread = most ? most : 1;

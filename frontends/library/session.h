@@ -4,6 +4,7 @@
 #include "frontends/library/settings.h"
 #include "frontends/library/warpsim.h"
 #include "isa/module.h"
+#include "models/occupancy.h"
 #include "sim/check/check.h"
 #include "sim/engine/program.h"
 #include "traces/listener.h"
@@ -23,6 +24,9 @@ void session_set_driver(WarpsimDevice *device, LaunchDriver driver);
 // The decoded forms behind the handles.
 Module *session_module(const WarpsimModule *module);
 const Function *session_function(const WarpsimKernel *kernel);
+
+// What a block asks of an SM. An estimated register count is capped so that the block fits.
+BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t dynamic_shared_bytes);
 
 // cudaLimitMallocHeapSize.
 uint64_t session_heap_bytes(const WarpsimDevice *device);
