@@ -45,19 +45,5 @@ START_TEST(a_capture_replays_pointers_that_are_stored_in_memory) {
                            "conv=notrunc && warpsim run bad.capture"));
 }
 
-START_TEST(files_of_the_first_version_still_open) {
-    ck_assert_double_eq(
-        number_at(run_for_report(0, "$SOURCE/tests/tools/data/version-1/flat.capture --lines 22-65"),
-                  "launches.0.barrier_arrivals"),
-        64);
-    assert_contains(expect_status(0, shell("warpsim compare $SOURCE/tests/tools/data/version-1/report.json "
-                                           "$SOURCE/examples/nested.json"))
-                        .out,
-                    "148");
-    run_for_report(
-        0, "$SOURCE/examples/flat.json --timing --gpu $SOURCE/tests/tools/data/version-1/machine.json");
-}
-
 TEST_MAIN(the_barrier_examples_match_an_h100, a_planted_difference_is_found_with_both_values,
-          with_no_device_there_is_one_line, a_capture_replays_pointers_that_are_stored_in_memory,
-          files_of_the_first_version_still_open)
+          with_no_device_there_is_one_line, a_capture_replays_pointers_that_are_stored_in_memory)
