@@ -30,8 +30,9 @@ START_TEST(limits_are_refused_at_once_in_little_memory) {
         {"printf '.entry k() {'; yes '{' | head -100000; yes '}' | head -100001", "deep"},
         {"printf '.entry k() { .reg .u32 %%r; mov.u32 %%r, '; yes '(' | head -100000; echo '1; }'", "deep"},
         {"echo '.entry k() { .reg .u32 %r<99999999999>; }'", "k.ptx:1:"},
-        {"echo '.entry k() { .local .u32 a[4000000000]; st.local.u32 [a], 1; }'", "local"},
-        {"echo '.global .u32 a[1000000000000000]; .entry k() { st.global.u32 [a], 1; }'", "a"},
+        {"echo '.entry k() { .local .u32 a[4000000000]; st.local.u32 [a], 1; }'", "bytes of local memory"},
+        {"echo '.global .u32 a[1000000000000000]; .entry k() { st.global.u32 [a], 1; }'",
+         "a length must be from 0 to"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Finished run = shell("(%s) > k.ptx; " CAP_RESOURCES "warpsim run k.ptx --block 1 2>&1", CASES[i][0]);

@@ -61,10 +61,12 @@ START_TEST(a_seed_does_not_change_them) { expect_counts("--seed 5"); }
 
 START_TEST(timing_does_not_change_them) { expect_counts("--timing"); }
 
-START_TEST(timing_gives_the_known_cycles) {
-    for (const Known *known = KNOWN; known < KNOWN + COUNT_OF(KNOWN); known++)
-        expect_figure(known, launch_of(known, "--timing"), "cycles", known->cycles);
+START_TEST(timing_gives_the_known_cycles_with_one_job_or_several) {
+    for (const Known *known = KNOWN; known < KNOWN + COUNT_OF(KNOWN); known++) {
+        expect_figure(known, launch_of(known, "--timing --jobs 1"), "cycles", known->cycles);
+        expect_figure(known, launch_of(known, "--timing --jobs 4"), "cycles", known->cycles);
+    }
 }
 
 TEST_MAIN(a_plain_run_gives_the_known_counts, a_seed_does_not_change_them, timing_does_not_change_them,
-          timing_gives_the_known_cycles)
+          timing_gives_the_known_cycles_with_one_job_or_several)

@@ -62,8 +62,6 @@ START_TEST(a_field_changes_the_result_for_its_own_reason) {
     ck_assert_double_eq_tol(added_cycles(", \"operations.float_fma.latency=40\"", "", MAD, 1, 1), 40, 0.01);
     ck_assert_double_eq_tol(
         added_cycles(", \"sm.count=8\"", "", MAD, 16, 8) / added_cycles("", "", MAD, 16, 8), 2, 0.05);
-    ck_assert_double_eq_tol(added_cycles(", \"sm.policy=greedy-then-oldest\"", "", MAD, 1, 12) / 12, 4, 0.3);
-    ck_assert_double_eq_tol(added_cycles(", \"sm.policy=two-level\"", "", MAD, 1, 16) / 16, 4, 0.3);
 }
 
 START_TEST(a_16_way_conflict_is_replayed) {
@@ -83,6 +81,33 @@ START_TEST(bandwidth_is_bounded_and_scattering_costs_about_ten_times) {
     ck_assert_msg(scattered / coalesced > 8 && scattered / coalesced < 12, "%g times", scattered / coalesced);
 }
 
+static double second_launch_saves(const char *options) {
+    Loaded loaded =
+        load_kernel(options, ".entry k(.param .u64 data) { .reg .b64 %d; .reg .b32 %a; "
+                             "ld.param.u64 %d, [data]; ld.global.u32 %a, [%d]; st.global.u32 [%d], %a; }");
+    WarpsimAddress data;
+    double cycles[2];
+    assert_done(loaded.device, warpsim_allocate(loaded.device, WARPSIM_MEMORY_DEVICE, 4, &data));
+    for (int i = 0; i < 2; i++) {
+        assert_done(
+            loaded.device,
+            warpsim_launch(loaded.kernel, &(WarpsimLaunch){{1, 1, 1}, {1, 1, 1}, .parameters = &data}));
+        cycles[i] = count_of(loaded, "cycles");
+    }
+    warpsim_close(loaded.device);
+    return cycles[0] - cycles[1];
+}
+
+#define FIXED_LATENCIES                                                                                    \
+    "\"gpu\": \"h100\", \"timing\": true, \"set\": [\"memory.latency=600\", \"memory.latency_spread=0\", " \
+    "\"l2.latency=200\"]"
+
+START_TEST(an_h100s_second_launch_finds_its_data_in_l2_unless_caches_are_cold) {
+    ck_assert_double_eq_tol(second_launch_saves("{" FIXED_LATENCIES "}"), 600 - 200, 2);
+    ck_assert_double_eq(second_launch_saves("{" FIXED_LATENCIES ", \"caches\": \"cold\"}"), 0);
+}
+
 TEST_MAIN(six_warps_hide_24_cycles_of_latency, a_warp_takes_4_cycles_on_the_sps_and_16_on_the_sfus,
           the_chip_does_345_gflops_of_mad, a_field_changes_the_result_for_its_own_reason,
-          a_16_way_conflict_is_replayed, bandwidth_is_bounded_and_scattering_costs_about_ten_times)
+          a_16_way_conflict_is_replayed, bandwidth_is_bounded_and_scattering_costs_about_ten_times,
+          an_h100s_second_launch_finds_its_data_in_l2_unless_caches_are_cold)

@@ -7,7 +7,7 @@
     ".entry k(.param .u64 data) { .reg .b32 %a, %b; .reg .b64 %d; .reg .pred %p; ld.param.u64 %d, " \
     "[data];\n" body "}"
 
-static const char *const MODES[] = {"\"jobs\": 2", "\"timing\": true", "\"seed\": 3"};
+static const char *const MODES[] = {"\"timing\": false", "\"timing\": true", "\"seed\": 3"};
 
 static void expect_ending(const char *gpu, const char *ptx, uint32_t blocks, WarpsimStatus status,
                           uint32_t second_word) {
