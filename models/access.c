@@ -1,4 +1,6 @@
-// The engine calls these for every scattered access, so they neither sort nor compare all pairs of lanes.
+// The rules of access.h. Most come down to counting the different lines, sectors or words among 32 lanes. The
+// engine does that for every scattered access, so it is done by hashing, with no sort or comparison of all
+// pairs.
 #include "models/access.h"
 
 #include "support/alloc.h"
@@ -9,10 +11,12 @@ static unsigned log2_of(unsigned power_of_two) { return (unsigned)__builtin_ctz(
 static LaneMask lane_group(unsigned first, unsigned count) {
     return ALL_LANES >> (WARP_SIZE - count) << first;
 }
+// Fibonacci hashing: the top bits of a product with 2^32 over the golden ratio.
 static unsigned slot_of(uint32_t key) { return key * 0x9e3779b1U >> (32 - HASH_BITS); }
 
 // One lane for each different value of address >> shift. Every lane claims its key's slot and the last
-// claim stands; the few lanes that lose to another key go round again. Nothing needs clearing.
+// claim stands; the few lanes that lose to another key go round again. A slot is only read
+// after it has been claimed, so the table needs no clearing.
 static inline LaneMask distinct_lanes(const uint32_t *addresses, LaneMask lanes, unsigned shift) {
     uint8_t owners[1 << HASH_BITS];
     LaneMask distinct = 0;
@@ -75,7 +79,9 @@ static unsigned one_word_passes(const uint32_t *addresses, LaneMask waiting, uns
     return passes;
 }
 
-// The most different elements in one bank. An element of 1 << shift bytes fills whole banks.
+// The most different elements in one bank. An element of 1 << shift bytes fills whole banks, which count as
+// one place. Most accesses have no conflict, and are let off early: each lane leaves its element at its
+// place, and finds it still there.
 static unsigned any_word_passes(const uint32_t *addresses, LaneMask lanes, unsigned banks, unsigned shift) {
     unsigned places = banks * WORD_BYTES >> shift;
     uint32_t elements[MOST_BANKS], differences = 0;
@@ -92,6 +98,7 @@ static unsigned any_word_passes(const uint32_t *addresses, LaneMask lanes, unsig
     return deepest;
 }
 
+// Whether each lane has the address of its partner, lane ^ distance, where that is active.
 static bool lanes_pair_up(WarpAccess access, unsigned distance) {
     FOR_EACH_LANE (lane, access.lanes) {
         unsigned partner = lane ^ distance;
@@ -128,12 +135,12 @@ SharedCost shared_access_cost(const Machine *machine, WarpAccess access) {
 }
 
 unsigned line_transactions(const uint64_t addresses[WARP_SIZE], LaneMask lanes, Transaction out[WARP_SIZE]) {
-    uint8_t places[256] = {0}; // of the latest line with each hash, from 1
+    uint8_t places[256] = {0}; // by hash: 1 + the index in `out` of the latest such line, or 0
     unsigned count = 0;
     FOR_EACH_LANE (lane, lanes) {
         Transaction wanted = transaction_of(addresses[lane]);
         uint8_t *place = &places[slot_of((uint32_t)(addresses[lane] / LINE_BYTES)) % sizeof places];
-        if (*place && (out[*place - 1] ^ wanted) >> SECTORS_PER_LINE) {
+        if (*place && (out[*place - 1] ^ wanted) >> SECTORS_PER_LINE) { // another line has this hash: search
             *place = 0;
             for (unsigned i = 0; i < count; i++)
                 if (!((out[i] ^ wanted) >> SECTORS_PER_LINE)) *place = (uint8_t)(i + 1);
@@ -158,6 +165,7 @@ unsigned half_warp_transactions(const uint64_t addresses[WARP_SIZE], LaneMask la
         LaneMask half = lanes & lane_group(first, HALF_WARP);
         if (half && is_in_order((WarpAccess){low, lanes, bytes}, half)) {
             uint64_t start = addresses[first_lane(half)] - (uint64_t)(first_lane(half) - first) * bytes;
+            // The whole segment moves: two sectors of 4-byte words, or whole lines of wider ones.
             for (unsigned done = 0; done < HALF_WARP * bytes; done += LINE_BYTES)
                 out[count++] =
                     transaction_of(start + done) | (bytes == WORD_BYTES ? transaction_of(start + SECTOR_BYTES)
@@ -180,6 +188,8 @@ unsigned most_alike(const uint64_t addresses[WARP_SIZE], LaneMask lanes, uint64_
     unsigned most = 1;
     low_halves(addresses, lanes, mask, low);
     LaneMask distinct = distinct_lanes(low, lanes, 0);
+    // Only a repeated value can beat 1. With few values, try one lane of each; with many, only the lanes that
+    // repeat one.
     FOR_EACH_LANE (repeated, lane_count(distinct) < WARP_SIZE / 4 ? distinct : lanes & ~distinct) {
         LaneMask alike = 0;
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)

@@ -1,4 +1,15 @@
-// What one warp's memory access costs on a machine.
+// What one warp's memory access costs on a machine: coalescing in global memory, and bank conflicts in
+// shared.
+//
+// Global memory is divided into lines of 128 bytes, each of four sectors. It follows one of two rules:
+// - sectors: a transaction for each line that the warp touches, which moves only the sectors touched;
+// - half-warp-in-order (compute capability 1.0): a half-warp coalesces only if its lane k takes word k of an
+//   aligned segment, and otherwise makes 16 transactions.
+//
+// Shared memory's banks hold successive 4-byte words, and each serves one word in a pass. Lanes that want the
+// same word share it: for any number of words (any-word), or for only one in each pass (one-word).
+//
+// Costs depend on the addresses alone, never on earlier accesses, so a caller may remember them.
 #pragma once
 
 #include "isa/operation.h"
@@ -33,7 +44,7 @@ SharedCost shared_access_cost(const Machine *machine, WarpAccess access);
 
 enum { LINE_BYTES = 128, SECTORS_PER_LINE = LINE_BYTES / SECTOR_BYTES };
 
-// A line's number, above a bit for each of its sectors that is wanted.
+// A line's number, shifted left above a mask of the sectors that are wanted from it.
 typedef uint64_t Transaction;
 static inline Transaction transaction_of(uint64_t address) {
     return address / LINE_BYTES << SECTORS_PER_LINE | 1U << address / SECTOR_BYTES % SECTORS_PER_LINE;

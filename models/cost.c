@@ -1,3 +1,4 @@
+// Reads a cost table's JSON. A class that `weights` does not list gets `default`, or 0 without that.
 #include "models/cost.h"
 
 #include "models/model_file.h"

@@ -1,4 +1,5 @@
-// Weights for each class of instruction, which turn counts into warp-ops.
+// A cost table: the simplest model of time. Each class of instruction has a weight, and a launch's warp-ops
+// are the sum of the weights of its warp instructions, however many lanes were active. No weight is negative.
 #pragma once
 
 #include "isa/operation.h"

@@ -1,4 +1,8 @@
 // Loads, overrides and checks machines, all from the table in machine_fields.def.
+//
+// A file's nested objects and arrays are flattened into keys such as limits.block[2], and each value is
+// parsed from its text, exactly as one from --set is. A file either extends another machine, whose fields it
+// then overrides, or gives every field that has no default.
 #include "models/machine.h"
 
 #include "isa/operation.h"
@@ -180,6 +184,7 @@ static bool load_base(Machine *machine, const JsonFile *file, const cJSON *base,
     return ok || (!error_is_located(error) && json_blame(file, base, error));
 }
 
+// machine_load sets these before it reads a file.
 static bool has_default(const char *key) {
     return starts_with(key, "operations.") && !ends_with(key, ".unit") && !ends_with(key, ".latency");
 }

@@ -1,4 +1,9 @@
-// A GPU as named data. The members' paths are the keys of its JSON, such as sm.count.
+// A GPU as named data: every figure that differs from one chip to another. A member's path is its key in JSON
+// and for --set, such as sm.count; machine_fields.def gives its range, and docs/machines.md its meaning.
+//
+// Times are in cycles of the SMs' clock unless their name gives a unit. A loaded and validated machine has
+// every field in range. It holds no pointers and its padding is zero, so it may be copied and hashed as
+// bytes: stored tuning results are matched by such a hash.
 #pragma once
 
 #include "support/error.h"
@@ -113,7 +118,7 @@ typedef struct {
         uint32_t reserved_registers, predicated_instructions, unrolled_instructions;
         bool three_inputs, merges_shared_accesses, shared_operands;
     } assembler;
-    union {
+    union { // by index, or by name
         OperationCost costs[MACHINE_OPERATION_COUNT];
         struct {
 #define OPERATION(name, key, text) OperationCost key;

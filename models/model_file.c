@@ -1,3 +1,5 @@
+// Built-in models are the JSON files of machines/ and costs/, embedded by the build, so they take the same
+// path through the reader as a user's.
 #include "models/model_file.h"
 
 #include "support/alloc.h"

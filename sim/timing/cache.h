@@ -1,4 +1,9 @@
-// A set-associative cache of sectored lines, which replaces the least recently used. It holds no data.
+// A set-associative cache with true LRU replacement: the tag array of L1, L2 and the constant cache. It holds
+// no data. A line is named by its number, which is its address over LINE_BYTES, and is allocated whole but
+// filled sector by sector. The caller decides what a miss costs, and marks the sectors.
+//
+// Invariants: a set's `order` is a permutation of the ways 0 to 7, with those in use first; and a set from an
+// earlier generation is empty whatever it holds, so emptying the cache takes constant time.
 #pragma once
 
 #include "models/access.h"
@@ -9,11 +14,12 @@ typedef int64_t Cycle;
 
 typedef struct {
     uint8_t present, dirty; // a bit for each sector
-    uint8_t written;        // bytes, since it became dirty
-    uint32_t ready;         // when the latest of its sectors arrives, in the low half of the clock
+    uint8_t written;        // bytes stored since it became dirty, up to LINE_BYTES
+    uint32_t ready;         // the low 32 bits of the cycle when its latest fill arrives
 } CacheLine;
 
-// No fill takes anywhere near as long as a wrap of the clock's low half.
+// The later of `now` and the line's arrival. The difference wraps at 32 bits, so an arrival in the past looks
+// very far ahead; no real fill takes 2^24 cycles.
 static inline double line_arrival(const CacheLine *line, double now) {
     uint32_t ahead = line->ready - (uint32_t)(Cycle)now;
     return ahead < 1 << 24 ? (double)((Cycle)now + ahead) : now;
@@ -23,29 +29,33 @@ enum { MOST_WAYS = 8 };
 
 typedef struct {
     alignas(64) uint32_t tags[MOST_WAYS];
-    uint32_t order;      // its ways in four bits each, the latest used lowest
+    uint32_t order;      // the LRU stack: a way in each nibble, the most recently used lowest
     uint32_t generation; // it is empty unless this is the cache's
     CacheLine lines[MOST_WAYS];
 } CacheSet;
 
 // Zero is a cache of no bytes.
 typedef struct {
-    CacheSet *contents;
+    CacheSet *contents; // aligned, within `storage`
     void *storage;
-    uint32_t sets, ways, capacity, generation;
+    uint32_t sets, ways;
+    uint32_t capacity; // the sets that `storage` has room for
+    uint32_t generation;
 } Cache;
 
 // Empties it too.
 void cache_resize(Cache *cache, uint64_t bytes);
 void cache_release(Cache *cache);
 
-// Multiplying by the golden ratio spreads a run of lines, or of strides, almost evenly.
+// Hashes a number into [0, range). Fibonacci hashing, a product with 2^64 over the golden ratio, spreads a
+// run of lines or of strides almost evenly. Its top 32 bits, read as a fraction, then scale `range` with no
+// division.
 static inline uint32_t scatter(uint64_t number, uint32_t range) {
     return (uint32_t)((number * UINT64_C(0x9e3779b97f4a7c15) >> 32) * range >> 32);
 }
 
-// The model of a large cache does not fit in the host's. GCC drops a call that only prefetches, unless it is
-// inlined first.
+// Asks the host to fetch a line's set, since the tags of a large cache do not fit in the host's own. GCC
+// drops a call that only prefetches, unless it is inlined first.
 __attribute__((always_inline)) static inline void cache_prefetch(const Cache *cache, uint64_t number) {
     if (!cache->sets) return;
     const CacheSet *set = &cache->contents[scatter(number, cache->sets)];
@@ -53,17 +63,24 @@ __attribute__((always_inline)) static inline void cache_prefetch(const Cache *ca
     __builtin_prefetch(&set->lines[MOST_WAYS - 1]);
 }
 
+// Moves a way to the front of an LRU stack: way 2 turns 0x76543210 into 0x76543102.
 static inline uint32_t with_way_first(uint32_t order, uint32_t way) {
-    uint32_t differences = order ^ way * 0x11111111U;
-    unsigned end = first_lane((differences - 0x11111111U) & 0x88888888U); // the top bit of its place
-    uint32_t moved = (uint32_t)((UINT64_C(2) << end) - 1);
+    const uint32_t ones = 0x11111111, top_bits = 0x88888888; // in each nibble
+    // Only the way's own nibble becomes zero. No nibble is above 7, so when 1 is taken from each, the lowest
+    // with its top bit set is that one, which had to borrow.
+    uint32_t differences = order ^ way * ones;
+    unsigned top_bit = first_lane((differences - ones) & top_bits);
+    uint32_t moved = (uint32_t)((UINT64_C(2) << top_bit) - 1); // its nibble, and those in front of it
     return (order & ~moved) | (order << 4 & moved) | way;
 }
 
+// Tags have 32 bits, so that a set's eight fill two vectors. Lines within one aligned 512 GB never share a
+// tag, and the address's higher bits are hashed in to tell the spaces apart.
 static inline uint32_t tag_of(uint64_t number) {
     return (uint32_t)number ^ (uint32_t)(number >> 32) * 0x9e3779b1U;
 }
 
+// A bit for each matching way. Comparing vectors gives all ones for a match, of which the way's bit is kept.
 static inline uint32_t ways_with_tag(const Cache *cache, const CacheSet *set, uint32_t tag) {
     typedef uint32_t Ways __attribute__((vector_size(16), may_alias));
     const Ways *tags = (const Ways *)set->tags;
@@ -79,14 +96,15 @@ static inline CacheLine *cache_peek(const Cache *cache, uint64_t number) {
     return hits ? &set->lines[first_lane(hits)] : NULL;
 }
 
-// The line with that number, which is empty if it was absent. `evicted` gets the sectors that must be written
-// back.
+// Uses the line with that number. If it is absent, it replaces its set's least recently used and starts with
+// no sectors; `evicted` then gets the victim's dirty sectors, which must be written back.
 static inline CacheLine *cache_touch(Cache *cache, uint64_t number, unsigned *evicted) {
     CacheSet *set = &cache->contents[scatter(number, cache->sets)];
     if (set->generation != cache->generation)
         *set = (CacheSet){.order = 0x76543210, .generation = cache->generation};
+    uint32_t least_recent = set->order >> 4 * (cache->ways - 1) & 15;
     uint32_t tag = tag_of(number), hits = ways_with_tag(cache, set, tag);
-    uint32_t way = hits ? first_lane(hits) : set->order >> 4 * (cache->ways - 1) & 15;
+    uint32_t way = hits ? first_lane(hits) : least_recent;
     set->order = with_way_first(set->order, way);
     CacheLine *line = &set->lines[way];
     *evicted = hits ? 0 : line->dirty;

@@ -1,9 +1,23 @@
+// Follows an access down the hierarchy that memory_system.h describes; the levels are here from DRAM upwards.
+//
+// A line's state changes when a request is sent, not when it arrives. So a later request for a sector on its
+// way is a hit that waits for the line's `ready`, as it would wait in a miss status holding register (MSHR).
+// Stores allocate without fetching (write-validate). Sets of sectors are masks of four bits.
 #include "sim/timing/memory_system.h"
 
 #include "support/alloc.h"
 
-enum { ALL_SECTORS = (1 << SECTORS_PER_LINE) - 1, ROW_LINES = 16 };
+enum {
+    ALL_SECTORS = (1 << SECTORS_PER_LINE) - 1,
+    ROW_LINES = 16, // in a DRAM row
+};
 
+static bool is_atomic(Traffic traffic) {
+    return traffic == TRAFFIC_ATOMIC || traffic == TRAFFIC_FLOAT_ATOMIC;
+}
+static bool is_write(Traffic traffic) { return traffic == TRAFFIC_STORE || is_atomic(traffic); }
+
+// The constant is a table: its nibble n is the number of bits set in n. Baseline x86-64 has no popcount.
 static unsigned sector_count(unsigned sectors) {
     return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * sectors & 15);
 }
@@ -34,6 +48,7 @@ void memory_system_release(MemorySystem *system) {
     free(system->partitions);
 }
 
+// The load is a moving average, in which the past weighs as much as a window of `remembered` cycles.
 void memory_system_begin_window(MemorySystem *system, Cycle start) {
     const double remembered = 1000; // cycles
     double elapsed = (double)start - system->window,
@@ -43,33 +58,37 @@ void memory_system_begin_window(MemorySystem *system, Cycle start) {
     system->window = (double)start;
 }
 
-// Unlike scatter, this leaves neighbours as likely to collide as any others, as a chip's own hash does.
+// A hash whose values for neighbouring numbers are unrelated, where scatter's are evenly spaced. The
+// multiplier is one of MurmurHash3's.
 static uint32_t shuffle(uint64_t number, uint32_t range) {
     number *= UINT64_C(0xff51afd7ed558ccd);
     return scatter(number ^ number >> 32, range);
 }
 
+// Each line lies at its own fixed distance, uniform across the spread. Load adds the delay of the
+// controller's queues, which the buses alone do not show.
 static double dram_latency(const MemorySystem *system, uint64_t line) {
     const __auto_type memory = &system->machine->memory;
     double distance = shuffle(line, memory->latency_spread + 1) - memory->latency_spread / 2.0;
     return MAX(memory->latency + distance, 0) + memory->loaded_latency * system->load * system->load;
 }
 
-// A division would be a fifth of the time of a kernel that streams from memory.
+// Divides by the number of partitions, as a product with its fixed-point reciprocal. A division would be a
+// fifth of the time of a kernel that streams from memory.
 static uint64_t over_partitions(const MemorySystem *system, uint64_t number) {
     return (uint64_t)((__uint128_t)number * system->per_partition >> 63);
 }
 
-// How long a transfer waits for its partition's bus.
+// Queues a transfer on its partition's bus, and returns how long it waits. Stripes of addresses go to the
+// partitions in turn, or by a hash. Overheads and row misses are charged as bytes of bus time.
 static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, double at) {
     const __auto_type memory = &system->machine->memory;
     uint64_t stripe = line * LINE_BYTES >> first_lane(memory->interleave_bytes);
-    Partition *partition =
-        &system->partitions[memory->hashes_addresses
-                                ? scatter(stripe, memory->partitions)
-                                : stripe - over_partitions(system, stripe) * memory->partitions];
-    uint32_t row = (uint32_t)over_partitions(system, line / ROW_LINES),
-             *open = &partition->open_rows[scatter(row, OPEN_ROWS)];
+    uint64_t index = memory->hashes_addresses ? scatter(stripe, memory->partitions)
+                                              : stripe - over_partitions(system, stripe) * memory->partitions;
+    Partition *partition = &system->partitions[index];
+    uint32_t row = (uint32_t)over_partitions(system, line / ROW_LINES);
+    uint32_t *open = &partition->open_rows[scatter(row, OPEN_ROWS)];
     double cost = bytes + memory->overhead_bytes + (*open == row ? 0 : memory->row_miss_bytes);
     *open = row;
     system->dram_bytes += bytes;
@@ -77,19 +96,28 @@ static double dram_wait(MemorySystem *system, uint64_t line, unsigned bytes, dou
     return serve(&partition->bus, system->window, at, cost * system->cycles_per_byte) - at;
 }
 
-// Widens a set of sectors to what DRAM reads at once.
+// Widens a set of sectors to what DRAM reads at once: a line, a sector, or an aligned pair of sectors.
 static unsigned fetched_sectors(const Machine *machine, unsigned sectors) {
     if (machine->memory.access_bytes == LINE_BYTES) return ALL_SECTORS;
-    return machine->memory.access_bytes == SECTOR_BYTES ? sectors
-                                                        : sectors | (sectors & 5) << 1 | (sectors & 10) >> 1;
+    if (machine->memory.access_bytes == SECTOR_BYTES) return sectors;
+    const unsigned even = 0x5, odd = 0xa;
+    return sectors | (sectors & even) << 1 | (sectors & odd) >> 1;
 }
 
 typedef struct {
-    double done, waited;
+    double done;   // the cycle when the SM has its answer
+    double waited; // cycles spent in queues on the way
 } Trip;
 
-// L2 holds only so many dirty lines, so a new one sends the oldest to DRAM, which has to read it first if
-// it is incomplete. Returns how long that waits.
+// Writes back the dirty sectors that `number` evicted, and returns how long that waits. A tag does not give
+// back the victim's own number, so `number` with its low 32 bits flipped stands in for it: like the victim,
+// that line has a partition and a row that have nothing to do with the newcomer's.
+static double write_back_victim(MemorySystem *system, uint64_t number, unsigned sectors, double at) {
+    return sectors ? dram_wait(system, number ^ UINT32_MAX, sector_count(sectors) * SECTOR_BYTES, at) : 0;
+}
+
+// L2 holds only l2.dirty_bytes of dirty lines, so a new one has the oldest written back; that stays cached.
+// If its sectors were only partly written, they are read first. Returns how long the write waits.
 static double make_dirty(MemorySystem *system, uint64_t number, double at) {
     __auto_type ring = &system->unwritten;
     uint64_t oldest = ring->lines[ring->next];
@@ -106,28 +134,40 @@ static double make_dirty(MemorySystem *system, uint64_t number, double at) {
     return dram_wait(system, oldest - 1, bytes, at);
 }
 
+// How long one transaction occupies its slice. An atomic's repeated addresses are shared out among its
+// transactions.
 static double slice_cycles(const Machine *machine, unsigned sectors, const Transactions *all,
                            bool is_cached) {
     const __auto_type l2 = &machine->l2;
-    double least = all->traffic >= TRAFFIC_STORE ? l2->cycles_per_store : l2->cycles_per_request;
-    if (all->traffic >= TRAFFIC_ATOMIC)
+    double least = is_write(all->traffic) ? l2->cycles_per_store : l2->cycles_per_request;
+    if (is_atomic(all->traffic))
         return MAX(sectors * l2->cycles_per_atomic + all->repeats * l2->cycles_per_atomic_repeat / all->count,
                    least);
     return is_cached ? MAX(sectors * l2->cycles_per_sector, least) : 0;
 }
 
+// Reads go to the SM's own copy of a line, and writes to the first copy.
 static Server *slice_for(const MemorySystem *system, const MemoryPort *port, uint64_t number,
                          Traffic traffic) {
     const Machine *machine = system->machine;
     uint64_t stripe = number * LINE_BYTES >> first_lane(machine->l2.interleave_bytes);
-    uint32_t copy = traffic < TRAFFIC_STORE ? port->read_copy : 0;
+    uint32_t copy = is_write(traffic) ? 0 : port->read_copy;
     return &system->slices[scatter(stripe * machine->l2.read_copies + copy, machine->l2.slices)];
+}
+
+// Counting bytes only estimates whether the dirty sectors are complete. They are when they were valid
+// already, as an atomic's always are by now.
+static void note_write(CacheLine *line, unsigned sectors, const Transactions *all) {
+    bool is_whole = is_atomic(all->traffic) || (line->present & ~line->dirty & sectors);
+    line->written =
+        (uint8_t)MIN(line->written + (is_whole ? LINE_BYTES : all->bytes / all->count), (unsigned)LINE_BYTES);
+    line->dirty |= (uint8_t)sectors;
 }
 
 static Trip through_l2(MemorySystem *system, Server *slice, uint64_t number, unsigned sectors,
                        const Transactions *all, double at) {
     const Machine *machine = system->machine;
-    bool is_store = all->traffic == TRAFFIC_STORE, is_atomic = all->traffic >= TRAFFIC_ATOMIC;
+    bool is_store = all->traffic == TRAFFIC_STORE;
     bool is_cached =
         system->l2.sets && (machine->l2.caches == CACHES_EVERYTHING || all->traffic == TRAFFIC_TEXTURE);
     unsigned count = sector_count(sectors), evicted;
@@ -135,45 +175,42 @@ static Trip through_l2(MemorySystem *system, Server *slice, uint64_t number, uns
 
     double start = cycles > 0 ? serve(slice, system->window, at, cycles / system->share) : at;
     if (all->traffic == TRAFFIC_FLOAT_ATOMIC) {
-        double depth = 1 + (double)all->repeats / (all->count * count);
+        double depth = 1 + (double)all->repeats / (all->count * count); // dependent additions in a sector
         start = serve(&system->float_chains[scatter(number, FLOAT_CHAINS)], system->window, start,
                       depth * machine->l2.float_atomic_latency / system->share);
     }
     if (!is_cached) {
-        start += dram_wait(system, number, count * SECTOR_BYTES << is_atomic, start);
+        unsigned crossings = is_atomic(all->traffic) ? 2 : 1; // there and back
+        start += dram_wait(system, number, crossings * count * SECTOR_BYTES, start);
         return (Trip){start + dram_latency(system, number), start - at};
     }
     CacheLine *line = cache_touch(&system->l2, number, &evicted);
     unsigned missing = is_store ? 0 : sectors & ~(unsigned)line->present;
     system->l2_sectors += count;
     system->l2_hits += count - sector_count(missing);
-    double done = start + machine->l2.latency,
-           waited = evicted
-                        ? dram_wait(system, number ^ UINT32_MAX, sector_count(evicted) * SECTOR_BYTES, start)
-                        : 0;
+    double done = start + machine->l2.latency, waited = write_back_victim(system, number, evicted, start);
     if (missing) {
         missing = fetched_sectors(machine, missing) & ~(unsigned)line->present;
         waited = dram_wait(system, number, sector_count(missing) * SECTOR_BYTES, start);
         line->ready = (uint32_t)(Cycle)(start + waited + dram_latency(system, number));
     }
     if (is_store && !line->present) line->ready = (uint32_t)(Cycle)start;
-    if (is_store || is_atomic) {
+    if (is_write(all->traffic)) {
         if (!line->dirty) waited += make_dirty(system, number, start);
-        bool is_whole = is_atomic || (line->present & ~line->dirty & sectors);
-        line->written = (uint8_t)MIN(line->written + (is_whole ? LINE_BYTES : all->bytes / all->count),
-                                     (unsigned)LINE_BYTES);
-        line->dirty |= (uint8_t)sectors;
+        note_write(line, sectors, all);
     }
     line->present |= (uint8_t)(missing | sectors);
     return (Trip){is_store ? done : line_arrival(line, done), start - at + waited};
 }
 
+// A write's data takes the link out, and a load's takes the link back. That is booked now, ahead of the
+// reply, so that the link sees its work in order.
 static Trip beyond_l1(MemorySystem *system, MemoryPort *port, uint64_t number, unsigned sectors,
                       const Transactions *all, double at) {
     const __auto_type crossbar = &system->machine->crossbar;
     double bytes = sector_count(sectors) * SECTOR_BYTES,
            sending = crossbar->cycles_per_request * MAX(all->requests, all->count) / all->count;
-    bool is_load = all->traffic < TRAFFIC_STORE;
+    bool is_load = !is_write(all->traffic);
     double start = serve(&port->requests, at, at,
                          is_load ? sending : MAX(sending, bytes / crossbar->store_bytes_per_cycle));
     if (is_load) start = serve(&port->replies, start, start, bytes / crossbar->bytes_per_cycle);
@@ -191,10 +228,11 @@ typedef struct {
 static bool is_kept_in_l1(const Machine *machine, const MemoryPort *port, Traffic traffic) {
     return port->l1.sets &&
            (traffic == TRAFFIC_TEXTURE || (machine->l1.caches == CACHES_EVERYTHING &&
-                                           traffic != TRAFFIC_UNCACHED_LOAD && traffic < TRAFFIC_ATOMIC));
+                                           traffic != TRAFFIC_UNCACHED_LOAD && !is_atomic(traffic)));
 }
 
-// Raises `*done` to when the hits arrive, and returns how many misses there are.
+// Raises `*done` to when the hits arrive, and returns how many misses there are. A store leaves its sectors
+// in L1, and always goes on as a miss.
 static unsigned look_in_l1(MemorySystem *system, MemoryPort *port, const Transactions *all, double start,
                            Miss *misses, double *done) {
     const __auto_type l1 = &system->machine->l1;
