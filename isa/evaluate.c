@@ -41,8 +41,8 @@ static uint64_t flushed(ValueType type, uint64_t bits) {
 // the sources up shows that.
 static bool only_rounds_up_to_normal(Opcode opcode, uint64_t inputs[MAX_LANE_SOURCES]) {
     const float scale = 0x1p24F;
-    if (opcode != OP_mul_f32 && opcode != OP_div_f32 && opcode != OP_fma_f32 && opcode != OP_f32_from_f64)
-        return false;
+    bool is_fused = OPERATIONS[opcode].work == WORK_FLOAT_FMA && OPERATIONS[opcode].result == TYPE_F32;
+    if (opcode != OP_mul_f32 && opcode != OP_div_f32 && !is_fused && opcode != OP_f32_from_f64) return false;
     if (opcode == OP_f32_from_f64)
         inputs[0] = f64_bits(f64_from_bits(inputs[0]) * scale);
     else

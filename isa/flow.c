@@ -1,5 +1,7 @@
 #include "isa/flow.h"
 
+#include <string.h>
+
 bool reads_clock(const Instruction *instruction) {
     return instruction->opcode == OP_special &&
            (instruction->variant == SPECIAL_CLOCK64 || instruction->variant == SPECIAL_GLOBAL_TIMER);
@@ -189,4 +191,25 @@ bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier) {
     for (uint32_t n = flow->nodes[earlier].reconvergence; n != NO_NODE; n = flow->nodes[n].reconvergence)
         if (n == later) return true;
     return false;
+}
+
+uint32_t reverse_postorder(const Flow *flow, uint32_t *order) {
+    uint32_t *stack = allocate(flow->count, sizeof *stack), depth = 1, place = flow->count;
+    uint32_t *visited_successors = allocate(flow->count, sizeof *visited_successors);
+    bool *is_met = allocate(flow->count, sizeof *is_met);
+    while (depth) {
+        uint32_t n = stack[depth - 1];
+        is_met[n] = true;
+        if (visited_successors[n] == flow->nodes[n].successor_count) {
+            order[--place] = stack[--depth];
+            continue;
+        }
+        uint32_t next = flow->nodes[n].successors[visited_successors[n]++];
+        if (!is_met[next]) stack[depth++] = next;
+    }
+    memmove(order, order + place, (flow->count - place) * sizeof *order);
+    free(stack);
+    free(visited_successors);
+    free(is_met);
+    return flow->count - place;
 }

@@ -36,3 +36,5 @@ bool reads_clock(const Instruction *instruction);
 bool ends_basic_block(const Instruction *instruction);
 // Whether every way from `earlier` to the function's end passes `later`, which is another node.
 bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier);
+// Fills `order` with the nodes that can be reached, each after those that dominate it, and counts them.
+uint32_t reverse_postorder(const Flow *flow, uint32_t *order);

@@ -132,7 +132,7 @@ typedef enum {
     MOD_GLUE = 1 << 5,     // only adapts operands, or finishes its statement's work: free on a real chip
     MOD_ALIGNED = 1 << 6,  // a barrier that every thread must reach by the same instruction
     MOD_UNSYNCED = 1 << 7, // shfl or vote without .sync: the members are the active lanes
-    MOD_UNFUSED = 1 << 8,  // written with a rounding mode, so ptxas may not fuse it
+    MOD_UNFUSED = 1 << 8,  // ptxas does not contract it, as when it is written with a rounding mode
 } Modifier;
 
 // The table's column of allowed modifiers.

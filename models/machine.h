@@ -136,6 +136,9 @@ bool machine_validate(const Machine *machine, Error *error);
 // A numeric or true-or-false field by its key, such as "sm.count" or "limits.block[2]".
 bool machine_get(const Machine *machine, const char *key, double *value);
 
+// Whether a contracted multiply and add round only once. Single precision has had that since sm_20.
+static inline bool machine_contracts(const Machine *machine) { return machine->architecture >= 20; }
+
 // Bytes that the memory bus can move in one of the SMs' cycles.
 static inline double memory_bytes_per_cycle(const Machine *machine) {
     return machine->memory.bus_bits / 8.0 * 2 * machine->memory.clock_mhz / machine->clock_mhz;

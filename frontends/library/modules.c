@@ -162,8 +162,10 @@ static ProgramOptions program_options(const WarpsimDevice *device) {
     const Settings *settings = &device->settings;
     bool tells_statements =
         settings->gives_details || device->observer.instruction || device->observer.access;
-    return (ProgramOptions){device->handlers, .single_step = device->driver.drive,
+    return (ProgramOptions){device->handlers,
+                            .single_step = device->driver.drive,
                             .interleaves = settings->seed && !settings->is_timed,
+                            .contracts = machine_contracts(&settings->machine),
                             .observes_basic_blocks = tells_statements || settings->branch_window,
                             .observed = {settings->is_timed ? timing_observes : NULL,
                                          settings->checks ? check_observes : NULL,

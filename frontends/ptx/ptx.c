@@ -50,6 +50,7 @@ bool ptx_add_unit(Module *module, const char *name, const char *text, size_t len
     unit->file.path = arena_string(&module->arena, name, strlen(name));
     text = arena_string(&module->arena, length ? text : "", length);
     unit->source = (SourceText){unit->file.path, text, text + length};
+    unit->forbids_contraction = strstr(text, PTX_NO_CONTRACTION);
     ARRAY_PUSH(unit->frontend->units, unit);
     Loading loading = {unit, {.source = &unit->source, .line = 1, .error = error}};
     return parse_guarded(&loading.parser, text, load, &loading);

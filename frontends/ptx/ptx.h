@@ -3,6 +3,9 @@
 
 #include "isa/module.h"
 
+// ptxas's options are not in PTX. A unit with this line is treated as if ptxas had been given that one.
+#define PTX_NO_CONTRACTION "\n// ptxas --fmad false\n"
+
 Module *ptx_module_create(void);
 
 // Adds one translation unit, and links it with the others by its .visible, .weak and .extern names.

@@ -1,5 +1,6 @@
 // The instructions that are exactly one row of the operation table.
 #include "frontends/ptx/rules.h"
+#include "isa/contraction.h"
 
 #include <stdio.h>
 
@@ -128,5 +129,9 @@ void lower_spelled(Lowering *l) {
         sources[s] = value_of(l, &terms[1 + s], source_type(operation->sources[s], named));
     l->statement->class = work_class(operation->work);
     needs_sm(l, first_architecture(operation));
+    if (operation->work == WORK_FLOAT_MUL && l->unit->forbids_contraction) modifiers |= MOD_UNFUSED;
+    if (opcode == OP_neg_bf16x2 && named == PTX_BF16X2) modifiers |= MOD_UNFUSED; // ptxas makes it an fma
+    for (unsigned s = 0; s < FACTORS && may_be_contracted(opcode, modifiers); s++)
+        glue(l, by_width(sources[s].width, OP_move_32, OP_move_64), sources[s]);
     assign(l, terms, compute_from(l, opcode, modifiers, sources));
 }

@@ -15,7 +15,8 @@ static void parse_version(Unit *unit, Parser *parser) {
 static void parse_target(Unit *unit, Parser *parser) {
     do {
         Token target = expect_token(parser, TOKEN_NAME, "a target, such as sm_90");
-        if (token_is(target, "debug")) unit->frontend->module->is_debug_build = true;
+        if (token_is(target, "debug"))
+            unit->frontend->module->is_debug_build = unit->forbids_contraction = true;
     } while (accept_sign(parser, ','));
 }
 

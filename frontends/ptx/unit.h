@@ -37,6 +37,7 @@ struct Unit {
     NameMap globals; // of Global
     NameMap files;   // of SourceFile, by number
     bool is_newer;   // than the PTX that we know, so that an unknown instruction need not be a mistake
+    bool forbids_contraction; // it was compiled with -fmad=false or -G
 };
 
 // Function.syntax.

@@ -37,7 +37,8 @@ static Words *source_command(CompileJob *job, Language language) {
         words_add(command, "-std=gnu++17", "-Wno-c++11-narrowing", "-Wno-register",
                   "-Wno-reserved-user-defined-literal", "-fno-strict-return");
     FOR_EACH (flag, job->request->flags)
-        if (strcmp(*flag, "-G") != 0 && !(language == LANGUAGE_C && starts_with(*flag, "-std=")))
+        if (strcmp(*flag, "-G") != 0 && !starts_with(*flag, "-fmad=") &&
+            !(language == LANGUAGE_C && starts_with(*flag, "-std=")))
             words_add(command, *flag);
     words_printf(command, "-isystem%s/include", job->libraries);
     job_track_inputs(job, command);
@@ -65,6 +66,8 @@ static void queue_device_side(const Clang *clang, size_t source, const char *ptx
     Words *command = cuda_command(clang, source);
     words_add(command, "--cuda-device-only", "-S", "-o", ptx, "-Xclang", "-target-feature", "-Xclang",
               clang->version >= FIRST_WITH_SM_90 ? "+ptx80" : "+ptx75");
+    if (has_flag(clang->job->request, "-fmad=false") || has_flag(clang->job->request, "-G"))
+        words_add(command, "-ffp-contract=off");
     if (has_flag(clang->job->request, "-G"))
         words_add(command, "-O0", "-g");
     else
@@ -102,7 +105,7 @@ static bool compile_device_sides(const Clang *clang, const Words *ptx) {
         if (language_of(sources->items[i]) == LANGUAGE_CUDA) queue_device_side(clang, i, ptx->items[next++]);
     bool ok = job_run(clang->job);
     if (!ok) explain_missing_library(clang->job);
-    return ok;
+    return ok && job_note_ptxas_options(clang->job, ptx);
 }
 
 // The runtime library finds the end of embedded PTX by its NUL.

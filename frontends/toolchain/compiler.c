@@ -39,8 +39,11 @@ static bool check_flag(const char *flag, Error *error) {
         return (starts_with(flag, "-std=c++") && strlen(flag) == 10 && isdigit((unsigned char)flag[8]) &&
                 isalnum((unsigned char)flag[9])) ||
                fail(error, "%s is not a C++ standard such as -std=c++17", flag);
+    if (starts_with(flag, "-fmad="))
+        return strcmp(flag, "-fmad=true") == 0 || strcmp(flag, "-fmad=false") == 0 ||
+               fail(error, "-fmad is true or false, not \"%s\"", flag + strlen("-fmad="));
     return (starts_with(flag, "-I") && flag[2]) || strcmp(flag, "-G") == 0 ||
-           fail(error, "unknown compiler option %s: there are -I, -D, -U, -O, -G and -std", flag);
+           fail(error, "unknown compiler option %s: there are -I, -D, -U, -O, -G, -std and -fmad", flag);
 }
 
 static bool check_source(const char *path, Error *error) {

@@ -9,7 +9,7 @@ typedef struct {
     CompilerChoice compiler;
     bool kernels_only; // PTX for each .cu file, instead of an executable
     Words sources;     // .cu, C++ and C files
-    Words flags;       // one word each: -IFOLDER, -DNAME[=VALUE], -UNAME, -OLEVEL, -G, -std=c++NN
+    Words flags;       // one word each: -IFOLDER, -DNAME[=VALUE], -UNAME, -OLEVEL, -G, -std=c++NN, -fmad=BOOL
 } CompileRequest;
 
 typedef struct {

@@ -1,6 +1,8 @@
 // A fat binary is a header and a run of entries, each one target's PTX or SASS, perhaps compressed.
 #include "frontends/toolchain/fatbin.h"
 
+#include "frontends/ptx/ptx.h"
+
 #include <limits.h>
 #include <lz4.h>
 #include <string.h>
@@ -51,11 +53,20 @@ static bool decompress(const Entry *entry, const char *payload, char *text) {
            (int)entry->plain_bytes;
 }
 
+// The rest of an entry's header has the options that nvcc would give ptxas, as they were typed.
+static bool forbids_contraction(const Entry *entry, const char *payload) {
+    static const char *const OPTIONS[] = {"-fmad false", "-fmad=false", "-O0"};
+    size_t bytes = entry->header_bytes - sizeof *entry;
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (memmem(payload - bytes, bytes, OPTIONS[i], strlen(OPTIONS[i]))) return true;
+    return false;
+}
+
 static bool unpack_entry(const Entry *entry, const char *payload, Words *units, Error *error) {
     bool is_compressed = entry->flags & (ENTRY_LZ4 | ENTRY_ZSTD);
     uint64_t bytes = is_compressed ? entry->plain_bytes : entry->padded_bytes;
     if (bytes >= INT_MAX || entry->compressed_bytes > entry->padded_bytes) return damaged(error);
-    char *text = calloc(bytes + 1, 1);
+    char *text = calloc(bytes + sizeof PTX_NO_CONTRACTION, 1);
     if (!text) return fail(error, "no memory for %llu bytes of PTX", (unsigned long long)bytes);
     if (!is_compressed) {
         memcpy(text, payload, bytes);
@@ -63,6 +74,8 @@ static bool unpack_entry(const Entry *entry, const char *payload, Words *units, 
         free(text);
         return damaged(error);
     }
+    if (forbids_contraction(entry, payload))
+        memcpy(text + strlen(text), PTX_NO_CONTRACTION, sizeof PTX_NO_CONTRACTION);
     ARRAY_PUSH(*units, text);
     return true;
 }

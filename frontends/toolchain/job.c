@@ -1,5 +1,6 @@
 #include "frontends/toolchain/job.h"
 
+#include "frontends/ptx/ptx.h"
 #include "support/file.h"
 #include "support/names.h"
 
@@ -103,6 +104,18 @@ bool job_write(const CompileJob *job, const char *name, const Text *contents) {
     char *path = format_string("%s/%s", job->scratch, name);
     bool ok = write_file(path, contents->bytes, contents->length, job->error);
     free(path);
+    return ok;
+}
+
+bool job_note_ptxas_options(const CompileJob *job, const Words *ptx) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < ptx->count && has_flag(job->request, "-fmad=false"); i++) {
+        Text text = {0};
+        ok = read_file(ptx->items[i], &text, job->error);
+        text_printf(&text, PTX_NO_CONTRACTION);
+        ok = ok && write_file(ptx->items[i], text.bytes, text.length, job->error);
+        text_release(&text);
+    }
     return ok;
 }
 

@@ -36,5 +36,7 @@ bool job_link(CompileJob *job);
 // Adds the libraries that any program may call, besides the CUDA runtime.
 void job_add_libraries(const CompileJob *job, Words *command);
 bool job_write(const CompileJob *job, const char *name, const Text *contents); // in the scratch folder
+// Marks PTX files with -fmad=false, if that was asked for: it holds for their inline assembly too.
+bool job_note_ptxas_options(const CompileJob *job, const Words *ptx);
 // Every file that tracked commands read, or none if one of them did not say.
 void job_inputs(const CompileJob *job, Words *inputs);

@@ -70,7 +70,8 @@ static Words *compile_command(CompileJob *job, size_t source) {
     words_add(command, has_flag(job->request, "-G") ? "-G" : "-lineinfo");
     if (!has_flag(job->request, "-O")) words_add(command, "-O2");
     FOR_EACH (flag, job->request->flags)
-        if (starts_with(*flag, "-O") || starts_with(*flag, "-std=")) words_add(command, *flag);
+        if (starts_with(*flag, "-O") || starts_with(*flag, "-std=") || starts_with(*flag, "-fmad="))
+            words_add(command, *flag);
     words_printf(command, "-Xcompiler=@\"%s/options\"", job->scratch);
     job_track_inputs(job, command);
     job_add_source(job, command, source);
@@ -97,7 +98,7 @@ static bool build_kernels(CompileJob *job) {
     for (size_t i = 0, output = 0; i < sources->count; i++)
         if (language_of(sources->items[i]) == LANGUAGE_CUDA)
             words_add(compile_command(job, i), "-ptx", "-o", job->outputs->items[output++]);
-    return run_compilations(job);
+    return run_compilations(job) && job_note_ptxas_options(job, job->outputs);
 }
 
 static bool build_program(CompileJob *job) {

@@ -37,6 +37,20 @@ LANE_FUNCTION double lane_sub_f64(double a, double b) { return f64_result(a - b,
 LANE_FUNCTION double lane_mul_f64(double a, double b) { return f64_result(a * b, a, b, 0); }
 LANE_FUNCTION double lane_fma_f64(double a, double b, double c) { return f64_result(fma(a, b, c), a, b, c); }
 
+LANE_FUNCTION float lane_fmsub_f32(float a, float b, float c) { return lane_fma_f32(a, b, -c); }
+LANE_FUNCTION float lane_fnmadd_f32(float a, float b, float c) { return lane_fma_f32(-a, b, c); }
+LANE_FUNCTION float lane_fnmsub_f32(float a, float b, float c) { return lane_fma_f32(-a, b, -c); }
+// As in a subtraction, a NaN source keeps its sign.
+LANE_FUNCTION double lane_fmsub_f64(double a, double b, double c) {
+    return f64_result(fma(a, b, -c), a, b, c);
+}
+LANE_FUNCTION double lane_fnmadd_f64(double a, double b, double c) {
+    return f64_result(fma(-a, b, c), a, b, c);
+}
+LANE_FUNCTION double lane_fnmsub_f64(double a, double b, double c) {
+    return f64_result(fma(-a, b, -c), a, b, c);
+}
+
 LANE_FUNCTION float lane_div_f32(float a, float b) { return f32_result(a / b); }
 LANE_FUNCTION float lane_rcp_f32(float a) { return f32_result(1 / a); }
 LANE_FUNCTION float lane_sqrt_f32(float a) { return f32_result(sqrtf(a)); }

@@ -59,6 +59,11 @@ LANE_FUNCTION uint32_t half_neg(uint32_t a, uint32_t infinity) {
     LANE_FUNCTION uint32_t lane_##name##_##format##x2(uint32_t a, uint32_t b) { \
         return name##_##format##x2(a, b, 0);                                    \
     }
+#define PAIR_SIGNS 0x80008000U
+#define FUSED(name, format, product_signs, addend_signs)                                    \
+    LANE_FUNCTION uint32_t lane_##name##_##format##x2(uint32_t a, uint32_t b, uint32_t c) { \
+        return fma_##format##x2(a ^ (product_signs), b, c ^ (addend_signs));                \
+    }
 
 #define PAIR_ARITHMETIC(format, infinity)                                                   \
     ON_BITS(relu, format, infinity)                                                         \
@@ -71,15 +76,17 @@ LANE_FUNCTION uint32_t half_neg(uint32_t a, uint32_t infinity) {
     BINARY(sub, format, a - b)                                                              \
     BINARY(mul, format, (a * b))                                                            \
     IN_F32(fma, format, fused_##format(a, b, c))                                            \
-    LANE_FUNCTION uint32_t lane_fma_##format##x2(uint32_t a, uint32_t b, uint32_t c) {      \
-        return fma_##format##x2(a, b, c);                                                   \
-    }                                                                                       \
+    FUSED(fma, format, 0, 0)                                                                \
+    FUSED(fmsub, format, 0, PAIR_SIGNS)                                                     \
+    FUSED(fnmadd, format, PAIR_SIGNS, 0)                                                    \
+    FUSED(fnmsub, format, PAIR_SIGNS, PAIR_SIGNS)                                           \
     LANE_FUNCTION uint32_t lane_fma_relu_##format##x2(uint32_t a, uint32_t b, uint32_t c) { \
         return lane_relu_##format##x2(fma_##format##x2(a, b, c));                           \
     }
 PAIR_ARITHMETIC(f16, F16_INFINITY)
 PAIR_ARITHMETIC(bf16, BF16_INFINITY)
 #undef PAIR_ARITHMETIC
+#undef FUSED
 #undef BINARY
 #undef UNARY
 #undef IN_F32

@@ -59,9 +59,6 @@ static MachineOperation joint_operation(const Lowerer *lowerer, const Instructio
     MachineOperation first = choice_of(lowerer, producer)->operation,
                      second = choice_of(lowerer, consumer)->operation;
     Work made = work_of(producer), used = work_of(consumer);
-    if (made == WORK_FLOAT_MUL && used == WORK_FLOAT_ADD &&
-        !((producer->modifiers | consumer->modifiers) & MOD_UNFUSED))
-        return first == MACHINE_FLOAT_MUL ? MACHINE_FLOAT_FMA : first;
     if (is_sum(consumer) && producer->source_count == 2 && first >= MACHINE_INT_MUL24 &&
         first <= MACHINE_INT_MUL_WIDE && made != WORK_INT_MUL_HIGH)
         return first == MACHINE_INT_MUL ? MACHINE_INT_MAD : first;

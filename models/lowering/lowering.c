@@ -1,3 +1,4 @@
+#include "isa/contraction.h"
 #include "models/lowering/work.h"
 
 static void start_job(Lowerer *lowerer) {
@@ -70,6 +71,8 @@ static uint32_t budget_for(const Machine *machine, uint32_t least) {
 
 static Pressure lower_function(Lowerer *lowerer, LoweredFunction *lowered, uint32_t limit) {
     start_job(lowerer);
+    contract(lowerer->body, lowerer->flow, lowerer->code, &lowerer->arena);
+    remove_dead_code(lowerer);
     fold(lowerer);
     remove_dead_code(lowerer);
     study_values(lowerer);

@@ -94,6 +94,7 @@ typedef struct {
     const HandlerSet *handlers;
     bool single_step; // keep every register, and pause before every statement
     bool interleaves; // pause before every access, so that another warp can come between any two
+    bool contracts;   // fuse the multiplies and adds that ptxas would
     bool observes_basic_blocks;
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;

@@ -1,5 +1,8 @@
-// Takes work out of a routine without changing what it computes. Counts come from statements, not from
-// what is left here.
+// Makes a routine's own copy of its instructions, and takes work out of it: dead code, values that are the
+// same for a whole launch, and the steps of address arithmetic. Only contraction changes what is computed,
+// so it alone is also done for the debugger. Every instruction keeps its place, and counts come from
+// statements, not from what is left here.
+#include "isa/contraction.h"
 #include "isa/liveness.h"
 #include "sim/engine/builder.h"
 
@@ -26,6 +29,7 @@ static void copy_instructions(Builder *builder, Draft *draft) {
     const Body *body = draft->body;
     Instruction *copies = draft->routine->instructions =
         arena_copy(arena, body->instructions, body->instruction_count, sizeof *copies);
+    if (builder->program->options.contracts) contract(body, draft->flow, copies, arena);
     for (Instruction *copy = copies; copy < copies + body->instruction_count; copy++) {
         copy->sources = arena_copy(arena, copy->sources, copy->source_count, sizeof(Operand));
         for (Operand *source = copy->sources; source < copy->sources + copy->source_count; source++) {
@@ -37,10 +41,10 @@ static void copy_instructions(Builder *builder, Draft *draft) {
     }
 }
 
-static Usage *count_usage(const Body *body) {
+static Usage *count_usage(const Body *body, const Instruction *instructions) {
     Usage *usage = allocate(body->register_count, sizeof *usage);
-    for (const Instruction *instruction = body->instructions;
-         instruction < body->instructions + body->instruction_count; instruction++) {
+    for (const Instruction *instruction = instructions; instruction < instructions + body->instruction_count;
+         instruction++) {
         for (uint32_t r = 0; r < instruction->result_count; r++)
             usage[instruction->results[r].index].writes++;
         for (uint32_t s = 0; s < read_count(instruction); s++)
@@ -53,6 +57,19 @@ static Usage *count_usage(const Body *body) {
         usage[body->returns[r].index].reads++;
     }
     return usage;
+}
+
+// Backwards, so that what only dead code reads dies too.
+static void drop_dead_code(Simplifier *simplifier) {
+    for (uint32_t i = simplifier->draft->body->instruction_count; i-- > 0;) {
+        Instruction *instruction = &simplifier->instructions[i];
+        if (!is_lane_operation(instruction->opcode) || simplifier->usage[instruction->results->index].reads)
+            continue;
+        simplifier->draft->fates[i] = FATE_DROPPED;
+        for (uint32_t s = 0; s < read_count(instruction); s++)
+            if (register_read(instruction, s))
+                simplifier->usage[register_read(instruction, s)->index].reads--;
+    }
 }
 
 static bool is_same_for_launch(SpecialRegister special) {
@@ -189,10 +206,12 @@ static void simplify_instruction(Simplifier *simplifier, const FlowNode *node, u
 void simplify(Builder *builder, Draft *draft) {
     copy_instructions(builder, draft);
     if (builder->program->options.single_step) return;
-    Simplifier simplifier = {builder, draft, draft->routine->instructions, count_usage(draft->body)};
+    Simplifier simplifier = {builder, draft, draft->routine->instructions,
+                             count_usage(draft->body, draft->routine->instructions)};
+    drop_dead_code(&simplifier);
     for (const FlowNode *node = draft->flow->nodes; node < draft->flow->nodes + draft->flow->count; node++)
         for (uint32_t i = node->first_instruction; i < node->end_instruction; i++)
-            simplify_instruction(&simplifier, node, i);
+            if (draft->fates[i] == FATE_RUN) simplify_instruction(&simplifier, node, i);
     for (uint32_t i = 0; i < draft->body->instruction_count; i++)
         if (draft->fates[i] == FATE_DROPPED)
             simplifier.instructions[i].source_count = simplifier.instructions[i].result_count = 0;

@@ -84,7 +84,27 @@ START_TEST(several_files_link_and_a_changed_header_is_seen) {
     assert_contains(expect_status(2, shell("%s bad.cu", WARPSIM_RUN)).err, "missing");
 }
 
+START_TEST(a_multiply_and_an_add_are_fused_unless_the_compiler_is_told_not_to) {
+    static const char *const CASES[][2] = {
+        {"", "-0.0311279 -0.0311279\n"},
+        {"--timing", "-0.0311279 -0.0311279\n"},
+        {"--fmad=false", "0 0\n"},
+        {"-G", "0 0\n"},
+        {"-fmad=false --gpu h100 --block 1 --arg 'f32[2]=1' --arg f32:311.7291 --arg f32:1900 "
+         "--arg f32:311.7291 --arg f32:1900 --print 0 | head -1",
+         "Argument 0: 0 0\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        ck_assert_str_eq(
+            shell("%s $SOURCE/tests/frontends/data/determinant.cu %s", WARPSIM_RUN, CASES[i][0]).out,
+            CASES[i][1]);
+    assert_contains(
+        expect_status(2, shell("%s $SOURCE/tests/frontends/data/determinant.cu -fmad=off", WARPSIM_RUN)).err,
+        "-fmad is true or false");
+}
+
 #define PROGRAM_TESTS                                                                    \
     ordinary_programs_get_a_gpus_answers, the_benchmarks_print_a_real_gpus_output,       \
         the_apis_edges_are_a_real_gpus, every_ending_is_clear_and_leaves_nothing_behind, \
-        several_files_link_and_a_changed_header_is_seen
+        several_files_link_and_a_changed_header_is_seen,                                 \
+        a_multiply_and_an_add_are_fused_unless_the_compiler_is_told_not_to

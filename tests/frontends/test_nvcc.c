@@ -39,9 +39,18 @@ START_TEST(tiles_of_several_warps_use_reserved_shared_memory) {
     ck_assert_double_eq(number_at(report, "launches.0.shared_bytes"), 0);
 }
 
+START_TEST(an_executable_keeps_the_options_that_were_meant_for_ptxas) {
+    ck_assert_str_eq(
+        expect_status(0, shell("nvcc -arch=sm_90 -cudart shared -Xptxas -fmad=false "
+                               "$SOURCE/tests/frontends/data/determinant.cu && warpsim run ./a.out"))
+            .out,
+        "0 0\n");
+}
+
 int main(void) {
     if (system("command -v nvcc >/dev/null")) skip_tests("nvcc is not installed");
-    return RUN_TESTS(PROGRAM_TESTS, executables_run_however_their_ptx_is_packed,
+    return RUN_TESTS(PROGRAM_TESTS, an_executable_keeps_the_options_that_were_meant_for_ptxas,
+                     executables_run_however_their_ptx_is_packed,
                      one_that_cannot_be_simulated_gets_the_flag_to_use,
                      tiles_of_several_warps_use_reserved_shared_memory);
 }

@@ -99,8 +99,11 @@ START_TEST(every_operation_gives_the_h100s_answers) {
         trial_release(&trial);
     }
     Text missing = {0};
-    for (Opcode opcode = 0; opcode < LANE_OP_COUNT; opcode++)
-        if (!is_covered[opcode]) text_printf(&missing, " %s", OPERATIONS[opcode].name);
+    for (Opcode opcode = 0; opcode < LANE_OP_COUNT; opcode++) {
+        // No one instruction gives these. They have a recording of their own, in test_contraction.c.
+        bool is_contracted = OPERATIONS[opcode].work == WORK_FLOAT_FMA && !*OPERATIONS[opcode].spellings;
+        if (!is_covered[opcode] && !is_contracted) text_printf(&missing, " %s", OPERATIONS[opcode].name);
+    }
     ck_assert_msg(!missing.length, "no recorded form has%s", missing.bytes);
     warpsim_close(device);
     text_release(&recording);

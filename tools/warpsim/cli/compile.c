@@ -27,7 +27,10 @@ static bool apply_option(CompileRequest *request, const Option *option, Error *e
     case OPTION_COMPILER: return compiler_from_name(option->value, &request->compiler, error);
     case OPTION_LINK: add_path(&request->sources, "", option); break;
     case OPTION_INCLUDE: add_path(&request->flags, "-I", option); break;
-    case OPTION_STANDARD: words_printf(&request->flags, "-std=%s", option->value); break;
+    case OPTION_STANDARD:
+    case OPTION_CONTRACT:
+        words_printf(&request->flags, "-%s=%s", OPTION_SPECS[option->id].name, option->value);
+        break;
     case OPTION_DEFINE:
     case OPTION_UNDEFINE:
     case OPTION_OPTIMIZE:

@@ -6,7 +6,8 @@
 
 // What follows the option's name in the word: "" if nothing does, and NULL if the word is not this option.
 static const char *after_name(const OptionSpec *spec, const char *word) {
-    const char *dashes = spec->traits & ONE_DASH ? "-" : "--";
+    // As with nvcc, a compiler's option whose name is a word may have two dashes: --fmad=false.
+    const char *dashes = spec->traits & ONE_DASH && !(spec->name[1] && word[1] == '-') ? "-" : "--";
     if (!starts_with(word, dashes) || !starts_with(word + strlen(dashes), spec->name)) return NULL;
     const char *rest = word + strlen(dashes) + strlen(spec->name);
     bool may_be_joined = (spec->traits & ONE_DASH) && spec->value_name && !spec->name[1];
