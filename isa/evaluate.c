@@ -1,7 +1,7 @@
 // Lane operations one lane at a time, for atomics, reductions and constant folding.
 #include "isa/lanes/all.h"
 #include "isa/lanes/modifiers.h"
-#include "isa/operation.h"
+#include "isa/module.h"
 
 typedef uint64_t Evaluator(const uint64_t *sources);
 
@@ -68,4 +68,11 @@ uint64_t evaluate_lane(Opcode opcode, unsigned modifiers, const uint64_t sources
     if (modifiers & MOD_FLUSH) result = flushed(operation->result, result);
     if (modifiers & MOD_SATURATE) result = saturate(operation->result, (uint32_t)result);
     return modifiers & MOD_NEGATE ? !result : result;
+}
+
+// The adder beside the L2 cache flushes f32 subnormals and does not quiet an f64 NaN. A generic address may
+// turn out to be shared, and then the SM does an ordinary addition.
+uint64_t evaluate_atomic(const Instruction *atomic, Space space, const uint64_t values[MAX_LANE_SOURCES]) {
+    if (space != SPACE_SHARED) return evaluate_lane(atomic->combine, atomic->modifiers, values);
+    return evaluate_lane(atomic->combine == OP_accumulate_f64 ? OP_add_f64 : atomic->combine, 0, values);
 }

@@ -95,6 +95,8 @@ typedef struct {
     Scope scope;
     CacheHint cache;
     uint8_t element_bytes, elements; // 1, 2, 4 or 8 each
+    uint8_t
+        vector_bytes; // a vector atomic is an atomic for each element; the first has this, to be aligned to
     bool is_signed;
 } Access;
 
@@ -116,6 +118,9 @@ typedef struct {
     Operand *results, *sources; // results are registers, and may also be sources
     uint32_t statement;
 } Instruction;
+
+// What an atomic stores at an address in `space`, given the old value and then its operands.
+uint64_t evaluate_atomic(const Instruction *atomic, Space space, const uint64_t values[MAX_LANE_SOURCES]);
 
 typedef struct {
     const char *text; // in the module's copy of the PTX, with no final semicolon

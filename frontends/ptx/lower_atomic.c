@@ -66,8 +66,8 @@ void lower_atomic(Lowering *l) {
         Instruction *atomic = emit_access(l, OP_atomic, address, access, (uint32_t)has_result, 1 + operands);
         memcpy(atomic->sources + 1, values, operands * sizeof *values);
         atomic->combine = combine;
-        // The adder beside the L2 cache flushes subnormals; the SM's own does not.
-        if (type == PTX_F32 && address.space != SPACE_SHARED) atomic->modifiers = MOD_FLUSH;
+        if (type == PTX_F32) atomic->modifiers = MOD_FLUSH; // but see evaluate_atomic
+        if (elements > 1 && e == 0) atomic->access.vector_bytes = (uint8_t)(elements * access.element_bytes);
         if (has_result) old[e] = new_result(l, atomic, 0, register_width(type));
     }
     for (uint32_t e = 0; e < elements && has_result && terms->kind != TERM_SINK; e++)

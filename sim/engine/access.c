@@ -144,14 +144,21 @@ const Op *store_checked(const Op *op, char *registers, LaneMask lanes, Worker *w
 static bool update(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     const Instruction *instruction = op->instruction;
     unsigned bytes = instruction->access.element_bytes;
+    uint64_t addresses[WARP_SIZE];
     char *hosts[WARP_SIZE];
-    if (!reach_operand(worker, op, registers, lanes, USE_UPDATE, hosts)) return false;
+    generic_addresses(worker, op, registers, lanes, 0, instruction->access.space, addresses);
+    if (!reach_memory(worker, op, lanes, addresses, bytes, USE_UPDATE, hosts)) return false;
     FOR_EACH_LANE (lane, lanes) {
+        if (instruction->access.vector_bytes && addresses[lane] % instruction->access.vector_bytes) {
+            report_bad_access(worker, op, lane, addresses[lane], instruction->access.vector_bytes,
+                              USE_UPDATE);
+            return false;
+        }
         uint64_t values[MAX_LANE_SOURCES] = {read_element(hosts[lane], bytes, false)};
         for (unsigned s = 1; s < instruction->source_count; s++)
             values[s] = source_lane(worker, op, registers, s, lane);
         write_element(hosts[lane], bytes,
-                      evaluate_lane(instruction->combine, instruction->modifiers, values));
+                      evaluate_atomic(instruction, space_of_address(addresses[lane]), values));
         worker->epoch += read_element(hosts[lane], bytes, false) != values[0];
         if (instruction->result_count) set_result_lane(op, registers, 0, lane, values[0]);
     }
