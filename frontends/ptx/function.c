@@ -143,7 +143,16 @@ void parse_alias(Unit *unit, Parser *parser) {
     expect_sign(parser, ',');
     const Function *original = expect_global(unit, parser)->function;
     expect_sign(parser, ';');
-    if (!alias || !original || !original->is_defined || alias->is_kernel || original->is_kernel)
-        reject(parser, at, ".alias takes a declared function, then a defined one");
-    if (!alias->is_defined) describe(alias, *original);
+    if (!alias || !original || alias->is_kernel || original->is_kernel)
+        reject(parser, at, ".alias takes two declared device functions");
+    ARRAY_PUSH(unit->aliases, (Alias){alias, original, at});
+}
+
+void resolve_aliases(const Unit *unit, Parser *parser) {
+    FOR_EACH (each, unit->aliases) {
+        if (!each->original->is_defined)
+            reject(parser, each->at, ".alias needs a definition of %.120s in this file",
+                   each->original->name);
+        if (!each->alias->is_defined) describe(each->alias, *each->original);
+    }
 }

@@ -2,11 +2,12 @@
 #include "frontends/ptx/rules.h"
 
 static void move_vector(Lowering *l, const Term *terms, size_t count, PtxType type) {
-    const Term *targets = expect_items(l, &terms[0], count), *sources = expect_items(l, &terms[1], count);
+    const Term *targets = expect_items(l, &terms[0], count);
     Operand values[4];
-    for (size_t i = 0; i < count; i++)
-        values[i] =
-            glue(l, by_width(register_width(type), OP_move_32, OP_move_64), value_of(l, &sources[i], type));
+    if (count != 4 || !read_special_vector(l, &terms[1], values))
+        for (size_t i = 0; i < count; i++)
+            values[i] = glue(l, by_width(register_width(type), OP_move_32, OP_move_64),
+                             value_of(l, &expect_items(l, &terms[1], count)[i], type));
     for (size_t i = 0; i < count; i++) assign(l, &targets[i], values[i]);
 }
 

@@ -93,6 +93,8 @@ void assign_widened(Lowering *l, const Term *term, Operand value, bool is_signed
 
 // False if the term names no special register.
 bool read_special_register(Lowering *l, const Term *term, Operand *value);
+// The same, for the whole of one such as %tid.
+bool read_special_vector(Lowering *l, const Term *term, Operand values[4]);
 Operand special_value(Lowering *l, SpecialRegister special);
 
 // addresses.c

@@ -9,6 +9,7 @@ static void release_frontend(void *state) {
     FOR_EACH (unit, frontend->units) {
         names_release(&(*unit)->globals);
         names_release(&(*unit)->files);
+        free((*unit)->aliases.items);
     }
     free(frontend->units.items);
     free(frontend->relocations.items);

@@ -9,17 +9,33 @@ Operand special_value(Lowering *l, SpecialRegister special) {
     return new_result(l, instruction, 0, is_wide ? WIDTH_64 : WIDTH_32);
 }
 
-static bool read_coordinate(Lowering *l, const Term *term, Operand *value) {
+// The registers with .x, .y and .z. Each has a .w too, which is 0.
+static int which_vector(Token name) {
+    return token_choice(name,
+                        "%tid %ntid %ctaid %nctaid %clusterid %nclusterid %cluster_ctaid %cluster_nctaid");
+}
+
+static Operand coordinate(Lowering *l, int which, unsigned axis) {
     static const SpecialRegister FIRST[] = {SPECIAL_TID_X,    SPECIAL_NTID_X,  SPECIAL_CTAID_X,
                                             SPECIAL_NCTAID_X, SPECIAL_CTAID_X, SPECIAL_NCTAID_X};
-    int which = token_choice(
-        term->token, "%tid %ntid %ctaid %nctaid %clusterid %nclusterid %cluster_ctaid %cluster_nctaid");
+    if (axis == 3) return immediate_32(0);
+    // In a cluster of one block, %cluster_ctaid is 0 and %cluster_nctaid is 1.
+    return which < (int)COUNT_OF(FIRST) ? special_value(l, FIRST[which] + axis)
+                                        : immediate_32((uint64_t)which - COUNT_OF(FIRST));
+}
+
+static bool read_coordinate(Lowering *l, const Term *term, Operand *value) {
+    int which = which_vector(term->token), axis = token_choice(term->selector, "x y z w r g b a");
     if (which < 0) return false;
-    int axis = token_choice(term->selector, "x y z");
     if (axis < 0) reject(&l->parser, term->token.text, "%.*s needs .x, .y or .z", SHOWN(term->token));
-    *value = which < (int)COUNT_OF(FIRST) ? special_value(l, FIRST[which] + (unsigned)axis)
-                                          : immediate_32((uint64_t)which - COUNT_OF(FIRST));
+    *value = coordinate(l, which, (unsigned)axis % 4);
     return true;
+}
+
+bool read_special_vector(Lowering *l, const Term *term, Operand values[4]) {
+    int which = term->kind == TERM_NAME && !term->selector.length ? which_vector(term->token) : -1;
+    for (unsigned axis = 0; axis < 4 && which >= 0; axis++) values[axis] = coordinate(l, which, axis);
+    return which >= 0;
 }
 
 static bool read_reserved_offset(Lowering *l, Token name, Operand *value) {

@@ -74,4 +74,5 @@ void parse_unit(Unit *unit, Parser *parser) {
         else if (!accept_sign(parser, ';'))
             parse_definition(unit, parser);
     }
+    resolve_aliases(unit, parser);
 }

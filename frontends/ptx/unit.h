@@ -30,13 +30,20 @@ typedef struct {
     bool is_weak;
 } Global;
 
+typedef struct {
+    Function *alias;
+    const Function *original;
+    const char *at;
+} Alias;
+
 struct Unit {
     Frontend *frontend;
     SourceText source;
     SourceFile file;
     NameMap globals; // of Global
     NameMap files;   // of SourceFile, by number
-    bool is_newer;   // than the PTX that we know, so that an unknown instruction need not be a mistake
+    ARRAY(Alias) aliases;
+    bool is_newer; // than the PTX that we know, so that an unknown instruction need not be a mistake
     bool forbids_contraction; // it was compiled with -fmad=false or -G
 };
 
@@ -56,6 +63,8 @@ void parse_pragma(Parser *parser);
 // function.c
 void parse_function(Unit *unit, Parser *parser, Linkage linkage);
 void parse_alias(Unit *unit, Parser *parser);
+// At the unit's end, since a definition may come after its alias.
+void resolve_aliases(const Unit *unit, Parser *parser);
 // What may follow a signature. `function` receives the launch bounds.
 void parse_function_directives(Parser *parser, Function *function);
 
