@@ -4,17 +4,40 @@
 
 #include <stdio.h>
 
-// Types count in order, and other words in any.
-static uint64_t spelling_key(const Token *words, size_t count) {
-    uint64_t key = 0, types = 0;
+typedef struct {
+    char text[64];
+    size_t length; // beyond the text's size, for words too long to be any spelling
+} Key;
+
+static void add_word(Key *key, Token word) {
+    size_t start = key->length;
+    key->length += word.length + 1;
+    if (key->length > sizeof key->text) return;
+    memcpy(key->text + start, word.text, word.length);
+    key->text[key->length - 1] = '.';
+}
+
+static int compare_words(const void *a, const void *b) {
+    const Token *first = a, *second = b;
+    return first->length == second->length  ? memcmp(first->text, second->text, first->length)
+           : first->length < second->length ? -1
+                                            : 1;
+}
+
+// The mnemonic, then the types in their own order, then the other words sorted, since their order is free.
+static Key spelling_key(const Token *words, size_t count) {
+    Key key = {.length = 0};
+    Token others[MAX_WORDS];
+    size_t other_count = 0;
     for (size_t i = 0; i < count; i++) {
-        PtxType type = find_type(words[i].text, words[i].length);
-        if (type)
-            types = types * PTX_TYPE_COUNT + type;
+        if (i == 0 || find_type(words[i].text, words[i].length))
+            add_word(&key, words[i]);
         else
-            key += hash_bytes(i == 0, words[i].text, words[i].length);
+            others[other_count++] = words[i];
     }
-    return hash_bytes(key, &types, sizeof types);
+    qsort(others, other_count, sizeof *others, compare_words);
+    for (size_t i = 0; i < other_count; i++) add_word(&key, others[i]);
+    return key;
 }
 
 // Splits the first spelling of a list at its dots, and moves on to the next.
@@ -33,13 +56,14 @@ Opcode find_spelling(Frontend *frontend, const Token *words, size_t count) {
     for (Opcode opcode = 0; is_first && opcode < LANE_OP_COUNT; opcode++) {
         for (const char *list = OPERATIONS[opcode].spellings; *list;) {
             Token own[MAX_WORDS + 1];
-            uint64_t key = spelling_key(own, split_spelling(&list, own));
-            names_set(&frontend->spellings, arena_copy(&frontend->module->arena, &key, 1, sizeof key),
-                      sizeof key, (void *)&OPERATIONS[opcode]);
+            Key key = spelling_key(own, split_spelling(&list, own));
+            names_set(&frontend->spellings, arena_string(&frontend->module->arena, key.text, key.length),
+                      key.length, (void *)&OPERATIONS[opcode]);
         }
     }
-    uint64_t key = spelling_key(words, count);
-    const Operation *operation = names_find(&frontend->spellings, (const char *)&key, sizeof key);
+    Key key = spelling_key(words, count);
+    const Operation *operation =
+        key.length <= sizeof key.text ? names_find(&frontend->spellings, key.text, key.length) : NULL;
     return operation ? (Opcode)(operation - OPERATIONS) : OP_COUNT;
 }
 

@@ -8,6 +8,10 @@ START_TEST(mistakes_have_a_place_and_a_cause) {
     static const char *const CASES[][3] = {
         {"add.u32 %r, %r, %x;", "k.ptx:3:17:", "%x"},
         {"ad.u32 %r, %r, 1;", "k.ptx:3:1:", "add"},
+        {"dp4a.u32 %r, %r, %r, %r;", "k.ptx:3:1:", "dp4a.u32.s32"},
+        {"min.s32.relu.relu %r, %r, %r;", "k.ptx:3:1:", "min.relu.s32"},
+        {"min.s32.a_modifier_that_is_far_longer_than_any_of_the_table_s_whole_spellings %r, %r, %r;",
+         "k.ptx:3:1:", "min.s32"},
         {"add.u32 %r, %r;", "k.ptx:3:", "operand"},
         {"add.u64 %r, %r, 1;", "k.ptx:3:", "%r"},
         {"bra NOWHERE;", "k.ptx:3:5:", "NOWHERE"},
