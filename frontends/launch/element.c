@@ -1,6 +1,7 @@
 // Hosts are little-endian, as the device is, so an element is the first bytes of its 64-bit form.
 #include "frontends/launch/element.h"
 
+#include "isa/lanes/narrow.h"
 #include "support/alloc.h"
 #include "support/parse.h"
 
@@ -41,27 +42,17 @@ static uint64_t bits_of(const ElementType *type, const void *element) {
 
 static uint64_t sign_bit(const ElementType *type) { return UINT64_C(1) << (8 * type->bytes - 1); }
 
-// The two 16-bit formats differ only in where the exponent ends.
-static int largest_exponent_field(const ElementType *type) { return (1 << (15 - type->fraction_bits)) - 1; }
-static int least_exponent(const ElementType *type) { return 1 - largest_exponent_field(type) / 2; }
+static bool is_bf16(const ElementType *type) { return type->fraction_bits == 7; }
 
+// Every NaN is stored as the one that arithmetic makes.
 static uint16_t narrow_float_bits(const ElementType *type, double value) {
-    double infinity = ldexp(largest_exponent_field(type), type->fraction_bits), size = fabs(value);
-    if (isnan(value)) return INT16_MAX;
-    int exponent = isinf(value) ? 0 : MAX(ilogb(size), least_exponent(type));
-    double bits = ldexp(exponent - least_exponent(type), type->fraction_bits) +
-                  nearbyint(ldexp(size, type->fraction_bits - exponent));
-    return (uint16_t)((signbit(value) ? sign_bit(type) : 0) | (uint64_t)fmin(bits, infinity));
+    return (uint16_t)(isnan(value)    ? HALF_NAN
+                      : is_bf16(type) ? lane_bf16_from_f64(value)
+                                      : lane_f16_from_f64(value));
 }
 
-static double narrow_float_value(const ElementType *type, uint64_t bits) {
-    int field = (int)(bits & INT16_MAX) >> type->fraction_bits, one = 1 << type->fraction_bits;
-    int fraction = (int)bits & (one - 1);
-    double size = field == largest_exponent_field(type)
-                      ? (fraction ? NAN : INFINITY)
-                      : ldexp(fraction + (field ? one : 0),
-                              MAX(field, 1) - 1 + least_exponent(type) - type->fraction_bits);
-    return bits & sign_bit(type) ? -size : size;
+static double narrow_float_value(const ElementType *type, uint32_t bits) {
+    return is_bf16(type) ? lane_f32_from_bf16(bits) : lane_f32_from_f16(bits);
 }
 
 static void store_real(const ElementType *type, double value, void *element) {
@@ -81,7 +72,7 @@ static double load_real(const ElementType *type, const void *element) {
     } value = {bits_of(type, element)};
     return type->bytes == sizeof(double)  ? value.f64
            : type->bytes == sizeof(float) ? value.f32
-                                          : narrow_float_value(type, value.bits);
+                                          : narrow_float_value(type, (uint32_t)value.bits);
 }
 
 static bool parse_float(const ElementType *type, const char *text, void *element, Error *error) {
