@@ -3,11 +3,10 @@
 
 #include "support/alloc.h"
 #include "support/file.h"
+#include "support/json_writer.h"
 
 #include <ctype.h>
 #include <string.h>
-
-enum { DEEPEST_NESTING = 64 };
 
 // Follows the text and, if it parsed, its tree. It stops at a mistake or at the wanted node.
 typedef struct {
@@ -73,7 +72,7 @@ static bool walk_member(Walk *walk, const cJSON *node) {
 }
 
 static bool walk_items(Walk *walk, const cJSON *item, char closer) {
-    if (++walk->depth > DEEPEST_NESTING) return stop(walk, "this is nested too deeply");
+    if (++walk->depth > CJSON_NESTING_LIMIT) return stop(walk, "this is nested too deeply");
     walk->at++;
     for (; next_token(walk) != closer; item = item ? item->next : NULL) {
         if (!(closer == '}' ? walk_member(walk, item) : walk_value(walk, item))) return false;
@@ -200,45 +199,7 @@ char *json_scalar_text(const JsonFile *file, const cJSON *value) {
 }
 
 void json_append_string(Text *out, const char *string) {
-    text_append(out, "\"", 1);
-    while (*string) {
-        size_t plain = 0, length;
-        while (string[plain] != '"' && string[plain] != '\\' && (length = printable_length(string + plain)))
-            plain += length;
-        text_append(out, string, plain);
-        string += plain;
-        if (!*string) break;
-        unsigned char byte = (unsigned char)*string++;
-        if (byte == '"' || byte == '\\' || byte == '\n')
-            text_printf(out, "\\%c", byte == '\n' ? 'n' : byte);
-        else
-            text_printf(out, "\\u%04x", byte < 0x80 ? byte : 0xfffd);
-    }
-    text_append(out, "\"", 1);
-}
-
-static void append_node(Text *out, const cJSON *node, int depth) {
-    if (node->string && depth) {
-        json_append_string(out, node->string);
-        text_printf(out, ": ");
-    }
-    if (depth < 2 && node->child) {
-        text_printf(out, cJSON_IsArray(node) ? "[" : "{");
-        FOR_EACH_JSON (item, node) {
-            text_printf(out, "%s\n%*s", item == node->child ? "" : ",", 2 * depth + 2, "");
-            append_node(out, item, depth + 1);
-        }
-        text_printf(out, "\n%*s%s", 2 * depth, "", cJSON_IsArray(node) ? "]" : "}");
-        return;
-    }
-    char *text = cJSON_PrintUnformatted(node);
-    if (text) text_append(out, text, strlen(text));
-    free(text);
-}
-
-void json_append_tree(Text *out, const cJSON *root) {
-    append_node(out, root, 0);
-    text_printf(out, "\n");
+    json_put_string(&(JsonWriter){.out = out}, NULL, string);
 }
 
 void json_close_list(Text *out) {

@@ -27,6 +27,14 @@ uint32_t json_line_of(const JsonFile *file, const cJSON *value);
 static inline const cJSON *json_member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
+static inline double json_number_or_zero(const cJSON *object, const char *key) {
+    const cJSON *value = json_member(object, key);
+    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+}
+static inline const char *json_string_or_empty(const cJSON *object, const char *key) {
+    const char *value = cJSON_GetStringValue(json_member(object, key));
+    return value ? value : "";
+}
 #define FOR_EACH_JSON(item, parent) \
     for (const cJSON *(item) = (parent) ? (parent)->child : NULL; (item); (item) = (item)->next)
 
@@ -39,7 +47,5 @@ char *json_scalar_text(const JsonFile *file, const cJSON *value);
 
 // Appends a quoted string. Bytes that are not UTF-8 become U+FFFD.
 void json_append_string(Text *out, const char *string);
-// Appends a tree, with a line for each member of its root and for each item of those.
-void json_append_tree(Text *out, const cJSON *root);
 // Ends an array whose items were each written with a comma after them.
 void json_close_list(Text *out);

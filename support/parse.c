@@ -26,7 +26,7 @@ bool parse_u32(const char *text, uint32_t least, uint32_t most, uint32_t *value,
 
 bool parse_real(const char *text, double least, double most, double *value, Error *error) {
     char *end = NULL;
-    *value = strtod(text, &end);
+    *value = strtod_l(text, &end, plain_locale());
     if (end > text && !*end && *value >= least && *value <= most) return true;
     return fail(error, "expected a number from %.10g to %.10g, not \"%s\"", least, most, text);
 }

@@ -5,20 +5,23 @@
 #include <ctype.h>
 #include <float.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-static void make_room(Text *text, size_t more) {
-    if (text->bytes && text->length + more < text->capacity) return;
-    text->capacity = 2 * (text->length + more) + 64;
-    text->bytes = reallocate(text->bytes, text->capacity, 1);
+static locale_t c_locale;
+
+static void create_c_locale(void) { c_locale = newlocale(LC_ALL_MASK, "C", NULL); }
+
+locale_t plain_locale(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_c_locale);
+    return c_locale;
 }
 
-void text_append(Text *text, const void *bytes, size_t length) {
-    make_room(text, length);
-    if (length) memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-    text->bytes[text->length] = '\0';
+void text_grow(Text *text, size_t more) {
+    text->capacity = 2 * (text->length + more) + 64;
+    text->bytes = reallocate(text->bytes, text->capacity, 1);
 }
 
 void text_vprintf(Text *text, const char *format, va_list arguments) {
@@ -49,10 +52,12 @@ void text_append_real(Text *text, double value) {
         return;
     }
     char digits[32];
+    locale_t hosts = uselocale(plain_locale());
     for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if (strtod(digits, NULL) == value) break;
     }
+    uselocale(hosts);
     text_append(text, digits, strlen(digits));
 }
 

@@ -1,6 +1,7 @@
 // Building and comparing strings.
 #pragma once
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,13 +9,23 @@
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
+// A host program may choose a locale with a decimal comma, but numbers here always have a point.
+locale_t plain_locale(void);
+
 // A growable run of bytes, always followed by a NUL once it holds any. Zero is empty.
 typedef struct {
     char *bytes;
     size_t length, capacity;
 } Text;
 
-void text_append(Text *text, const void *bytes, size_t length);
+void text_grow(Text *text, size_t more);
+// Inline, since a trace is hundreds of millions of short appends.
+static inline void text_append(Text *text, const void *bytes, size_t length) {
+    if (!text->bytes || text->length + length >= text->capacity) text_grow(text, length);
+    if (length) memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
 PRINTF_LIKE(2) void text_printf(Text *text, const char *format, ...);
 void text_vprintf(Text *text, const char *format, va_list arguments);
 // Whole numbers in full; others with the fewest digits that read back the same.

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "support/json.h"
+#include "support/json_writer.h"
 #include "traces/report.h"
 
 enum { REPORT_SCHEMA = 1 };
 
 void report_to_json(const Report *report, Text *out);
+void json_put_report(JsonWriter *json, const char *key, const Report *report);
+// As members of the object that is open.
+void json_put_occupancy(JsonWriter *json, const Occupancy *occupancy);
 
 static inline bool is_report_json(const JsonFile *file) {
     return json_member(file->root, "launches") != NULL;

@@ -1,242 +1,228 @@
-// Writes the JSON directly: a tree of cJSON nodes for 10,000 launches would cost more than running them.
 #include "traces/report_json.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-static void put(Text *out, const char *text) { text_append(out, text, strlen(text)); }
+// Long reports stay readable, and greppable, with a line for each launch, finding, warp and source line.
+enum { SECTION_INDENT = 1, ENTRY_INDENT, PART_INDENT, PART_ENTRY_INDENT };
 
-static bool has_just_opened(const Text *out) { return strchr("[{", out->bytes[out->length - 1]) != NULL; }
-
-// Starts an item or a member, on a new line if `indent` is not NULL.
-static void put_next(Text *out, const char *indent) {
-    if (!has_just_opened(out)) put(out, indent ? "," : ", ");
-    if (indent) put(out, indent);
+static void begin_object_on_line(JsonWriter *json, unsigned indent, const char *key) {
+    json_new_line(json, indent);
+    json_begin_object(json, key);
 }
 
-static void put_key(Text *out, const char *key) {
-    put(out, has_just_opened(out) ? "\"" : ", \"");
-    put(out, key);
-    put(out, "\": ");
+static void begin_array_on_line(JsonWriter *json, unsigned indent, const char *key) {
+    json_new_line(json, indent);
+    json_begin_array(json, key);
 }
 
-static void put_whole(Text *out, const char *key, uint64_t value) {
-    put_key(out, key);
-    text_append_whole(out, value);
-}
-
-static void put_real(Text *out, const char *key, double value) {
-    put_key(out, key);
-    text_append_real(out, value);
-}
-
-static void put_string(Text *out, const char *key, const char *value) {
-    put_key(out, key);
-    json_append_string(out, value ? value : "");
-}
-
-static void put_flag(Text *out, const char *key, bool value) {
-    put_key(out, key);
-    put(out, value ? "true" : "false");
-}
-
-static void put_extent(Text *out, const char *key, const uint32_t extent[3]) {
-    put_key(out, key);
-    text_printf(out, "[%u, %u, %u]", extent[0], extent[1], extent[2]);
-}
-
-static void put_counts(Text *out, const Counts *counts, bool with_zeros) {
+static void put_counts(JsonWriter *json, const Counts *counts, bool with_zeros) {
 #define X(name)                                                                    \
     if (with_zeros || counts->name || &counts->name == &counts->warp_instructions) \
-        put_whole(out, #name, counts->name);
+        json_put_whole(json, #name, counts->name);
     COUNTERS(X)
 #undef X
-    put_real(out, "warp_ops", counts->warp_ops);
+    json_put_real(json, "warp_ops", counts->warp_ops);
 }
 
-static void put_stalls(Text *out, const Stalls *stalls) {
+static void put_stalls(JsonWriter *json, const Stalls *stalls) {
     if (!stalls_total(stalls)) return;
-    put_key(out, "stalls");
-    put(out, "{");
+    json_begin_object(json, "stalls");
     for (StallReason reason = 0; reason < STALL_COUNT; reason++)
-        if (stalls->cycles[reason]) put_whole(out, stall_key(reason), stalls->cycles[reason]);
-    put(out, "}");
+        if (stalls->cycles[reason]) json_put_whole(json, stall_key(reason), stalls->cycles[reason]);
+    json_end_object(json);
 }
 
-static void put_timing(Text *out, const Timing *timing) {
-    put_real(out, "cycles", timing->cycles);
-    put_real(out, "time_us", timing->time_us);
-    put_flag(out, "sampled", timing->blocks_left_out > 0);
-    put_real(out, "ipc", timing_ipc(timing));
-    put_real(out, "achieved_occupancy", timing_occupancy(timing));
-    put_real(out, "gigabytes_per_second", timing_rate(timing, timing->dram_bytes));
-    put_real(out, "peak_gigabytes_per_second", timing_rate(timing, timing->peak_dram_bytes));
-    put_real(out, "gflops", timing_rate(timing, timing->float_operations));
-    put_real(out, "peak_gflops", timing_rate(timing, timing->peak_float_operations));
-    put_real(out, "warp_cycles", timing->warp_cycles);
-    put_stalls(out, &timing->stalls);
+static void put_timing(JsonWriter *json, const Timing *timing) {
+    json_put_real(json, "cycles", timing->cycles);
+    json_put_real(json, "time_us", timing->time_us);
+    json_put_flag(json, "sampled", timing->blocks_left_out > 0);
+    json_put_real(json, "ipc", timing_ipc(timing));
+    json_put_real(json, "achieved_occupancy", timing_occupancy(timing));
+    json_put_real(json, "gigabytes_per_second", timing_rate(timing, timing->dram_bytes));
+    json_put_real(json, "peak_gigabytes_per_second", timing_rate(timing, timing->peak_dram_bytes));
+    json_put_real(json, "gflops", timing_rate(timing, timing->float_operations));
+    json_put_real(json, "peak_gflops", timing_rate(timing, timing->peak_float_operations));
+    json_put_real(json, "warp_cycles", timing->warp_cycles);
+    put_stalls(json, &timing->stalls);
     char *bottleneck = timing_bottleneck(timing);
-    put_string(out, "bottleneck", bottleneck);
+    json_put_string(json, "bottleneck", bottleneck);
     free(bottleneck);
-    put(out, ",\n   \"utilisation\": {");
+    begin_object_on_line(json, PART_INDENT, "utilisation");
     for (TimedResource resource = 0; resource < RESOURCE_COUNT; resource++)
-        put_real(out, resource_key(resource), timing_utilisation(timing, resource));
-    put(out, "},\n   \"timing\": {");
-#define X(name) put_real(out, #name, timing->name);
+        json_put_real(json, resource_key(resource), timing_utilisation(timing, resource));
+    json_end_object(json);
+    begin_object_on_line(json, PART_INDENT, "timing");
+#define X(name) json_put_real(json, #name, timing->name);
     TIMING_TOTALS(X)
 #undef X
-    put(out, "}");
+    json_end_object(json);
 }
 
-static void put_occupancy(Text *out, const Occupancy *occupancy) {
-    put(out, ",\n   \"occupancy\": {");
-    put_whole(out, "blocks_per_sm", occupancy->blocks_per_sm);
-    put_whole(out, "warps_per_sm", occupancy->warps_per_sm);
-    put_whole(out, "max_warps_per_sm", occupancy->max_warps_per_sm);
-    put_string(out, "limited_by", occupancy_limit_name(occupancy->limit));
-    put(out, "}");
+void json_put_occupancy(JsonWriter *json, const Occupancy *occupancy) {
+    json_put_whole(json, "blocks_per_sm", occupancy->blocks_per_sm);
+    json_put_whole(json, "warps_per_sm", occupancy->warps_per_sm);
+    json_put_whole(json, "max_warps_per_sm", occupancy->max_warps_per_sm);
+    json_put_string(json, "limited_by", occupancy_limit_name(occupancy->limit));
 }
 
-static void put_breakdowns(Text *out, const LaunchCounts *counts) {
-    put(out, ",\n   \"mix\": {");
+static void put_breakdowns(JsonWriter *json, const LaunchCounts *counts) {
+    begin_object_on_line(json, PART_INDENT, "mix");
     for (InstructionClass i = 0; i < CLASS_COUNT; i++)
-        if (counts->mix[i]) put_whole(out, class_name(i), counts->mix[i]);
-    put(out, "},\n   \"warps\": [");
+        if (counts->mix[i]) json_put_whole(json, class_name(i), counts->mix[i]);
+    json_end_object(json);
+    begin_array_on_line(json, PART_INDENT, "warps");
     FOR_EACH (warp, counts->warps) {
-        put_next(out, "\n    {");
-        put_whole(out, "warp", (uint64_t)(warp - counts->warps.items));
-        put_real(out, "warp_ops", warp->warp_ops);
-        put_whole(out, "barrier_arrivals", warp->barrier_arrivals);
-        put_stalls(out, &warp->stalls);
-        put(out, "}");
+        begin_object_on_line(json, PART_ENTRY_INDENT, NULL);
+        json_put_whole(json, "warp", (uint64_t)(warp - counts->warps.items));
+        json_put_real(json, "warp_ops", warp->warp_ops);
+        json_put_whole(json, "barrier_arrivals", warp->barrier_arrivals);
+        put_stalls(json, &warp->stalls);
+        json_end_object(json);
     }
-    put(out, "],\n   \"lines\": [");
+    json_end_array(json);
+    begin_array_on_line(json, PART_INDENT, "lines");
     FOR_EACH (line, counts->lines) {
-        put_next(out, "\n    {");
-        put_string(out, "file", line->file);
-        put_whole(out, "line", line->line);
-        put_counts(out, &line->counts, false);
-        put_stalls(out, &line->stalls);
-        put(out, "}");
+        begin_object_on_line(json, PART_ENTRY_INDENT, NULL);
+        json_put_string(json, "file", line->file);
+        json_put_whole(json, "line", line->line);
+        put_counts(json, &line->counts, false);
+        put_stalls(json, &line->stalls);
+        json_end_object(json);
     }
-    put(out, "]");
+    json_end_array(json);
 }
 
-static void put_lbdiv(Text *out, const BranchCounts *counts, uint32_t window) {
-    text_printf(out, ", \"lbdiv%u\": {", window);
-    put_real(out, "value", lbdiv(counts));
-    put_string(out, "bucket", lbdiv_bucket(lbdiv(counts)));
-    put(out, "}");
+static void put_lbdiv(JsonWriter *json, const BranchCounts *counts, uint32_t window) {
+    char key[24];
+    snprintf(key, sizeof key, "lbdiv%u", window);
+    json_begin_object(json, key);
+    json_put_real(json, "value", lbdiv(counts));
+    json_put_string(json, "bucket", lbdiv_bucket(lbdiv(counts)));
+    json_end_object(json);
 }
 
-static void put_branches(Text *out, const LaunchCounts *counts, const char *key, bool are_loops) {
-    text_printf(out, ",\n   \"%s\": [", key);
+static void put_branches(JsonWriter *json, const LaunchCounts *counts, const char *key, bool are_loops) {
+    begin_array_on_line(json, PART_INDENT, key);
     FOR_EACH (branch, counts->branches) {
         if (are_loops != (branch->last_line > 0)) continue;
-        put_next(out, "\n    {");
-        put_string(out, "file", branch->file);
-        put_whole(out, "line", branch->line);
-        if (are_loops) put_whole(out, "last_line", branch->last_line);
-        put_whole(out, "ptx_line", branch->ptx_line);
-#define X(name) put_real(out, #name, branch->name);
+        begin_object_on_line(json, PART_ENTRY_INDENT, NULL);
+        json_put_string(json, "file", branch->file);
+        json_put_whole(json, "line", branch->line);
+        if (are_loops) json_put_whole(json, "last_line", branch->last_line);
+        json_put_whole(json, "ptx_line", branch->ptx_line);
+#define X(name) json_put_real(json, #name, branch->name);
         BRANCH_COUNTERS(X)
 #undef X
-        put_lbdiv(out, branch, counts->branch_window);
-        put(out, "}");
+        put_lbdiv(json, branch, counts->branch_window);
+        json_end_object(json);
     }
-    put(out, "]");
+    json_end_array(json);
 }
 
-static void put_metrics(Text *out, const Metrics *metrics) {
-    put(out, ",\n   \"metrics\": {");
-    put_real(out, "instructions", metrics->instructions);
-    put_real(out, "regions", metrics->regions);
-    put_real(out, "efficiency", metrics->efficiency);
-    put_real(out, "utilization", metrics->utilization);
-    put_flag(out, "bandwidth_bound", metrics->is_bandwidth_bound);
-    put(out, "}");
+static void put_metrics(JsonWriter *json, const Metrics *metrics) {
+    begin_object_on_line(json, PART_INDENT, "metrics");
+    json_put_real(json, "instructions", metrics->instructions);
+    json_put_real(json, "regions", metrics->regions);
+    json_put_real(json, "efficiency", metrics->efficiency);
+    json_put_real(json, "utilization", metrics->utilization);
+    json_put_flag(json, "bandwidth_bound", metrics->is_bandwidth_bound);
+    json_end_object(json);
 }
 
-static void put_launch(Text *out, const LaunchRecord *launch) {
-    put_next(out, "\n  {");
-    put_string(out, "kernel", launch->kernel);
-    put_string(out, "mangled_name", launch->mangled_name);
-    put_extent(out, "grid", launch->grid);
-    put_extent(out, "block", launch->block);
-    put_whole(out, "registers_per_thread", launch->registers_per_thread);
-    put_flag(out, "registers_estimated", launch->register_source == REGISTERS_ESTIMATED);
-    put_whole(out, "shared_bytes", launch->shared_bytes);
-    put_flag(out, "completed", launch->completed);
-    put_real(out, "host_seconds", round(launch->host_seconds * 1e9) / 1e9);
-    put_counts(out, &launch->counts.total, true);
-    if (launch->timing.cycles > 0) put_timing(out, &launch->timing);
-    if (launch->lowered) put_string(out, "lowered", launch->lowered);
-    put_occupancy(out, &launch->occupancy);
-    put_metrics(out, &launch->metrics);
-    put_breakdowns(out, &launch->counts);
+static void put_launch(JsonWriter *json, const LaunchRecord *launch) {
+    begin_object_on_line(json, ENTRY_INDENT, NULL);
+    json_put_string(json, "kernel", launch->kernel);
+    json_put_string(json, "mangled_name", launch->mangled_name);
+    json_put_wholes(json, "grid", launch->grid, 3);
+    json_put_wholes(json, "block", launch->block, 3);
+    json_put_whole(json, "registers_per_thread", launch->registers_per_thread);
+    json_put_flag(json, "registers_estimated", launch->register_source == REGISTERS_ESTIMATED);
+    json_put_whole(json, "shared_bytes", launch->shared_bytes);
+    json_put_flag(json, "completed", launch->completed);
+    json_put_real(json, "host_seconds", round(launch->host_seconds * 1e9) / 1e9);
+    put_counts(json, &launch->counts.total, true);
+    if (launch->timing.cycles > 0) put_timing(json, &launch->timing);
+    if (launch->lowered) json_put_string(json, "lowered", launch->lowered);
+    begin_object_on_line(json, PART_INDENT, "occupancy");
+    json_put_occupancy(json, &launch->occupancy);
+    json_end_object(json);
+    put_metrics(json, &launch->metrics);
+    put_breakdowns(json, &launch->counts);
     if (launch->counts.branch_window) {
         BranchCounts all = all_branches(&launch->counts);
-        put_whole(out, "branch_window", launch->counts.branch_window);
-        put_lbdiv(out, &all, launch->counts.branch_window);
-        put_branches(out, &launch->counts, "branch_list", false);
-        put_branches(out, &launch->counts, "loops", true);
+        json_put_whole(json, "branch_window", launch->counts.branch_window);
+        put_lbdiv(json, &all, launch->counts.branch_window);
+        put_branches(json, &launch->counts, "branch_list", false);
+        put_branches(json, &launch->counts, "loops", true);
     }
-    put(out, "}");
+    json_end_object(json);
 }
 
-static void put_finding(Text *out, const Finding *finding) {
-    put_next(out, "\n  {");
-    put_string(out, "kind", finding_kind_name(finding->kind));
-    put_string(out, "severity", severity_name(finding->severity));
-    put_flag(out, "fatal", finding->is_fatal);
-    put_string(out, "file", finding->file);
-    put_whole(out, "line", finding->line);
-    put_string(out, "message", finding->message);
-    if (finding->explanation) put_string(out, "explanation", finding->explanation);
-    if (finding->fix) put_string(out, "cure", finding->fix);
-    if (finding->kernel) put_string(out, "kernel", finding->kernel);
-    if (finding->other_file) put_string(out, "other_file", finding->other_file);
-    if (finding->other_line) put_whole(out, "other_line", finding->other_line);
-    if (finding->blocks) put_whole(out, "first_block", finding->first_block);
-    if (finding->blocks) put_whole(out, "blocks", finding->blocks);
-    if (finding->count) put_whole(out, "count", finding->count);
-    put(out, "}");
+static void put_finding(JsonWriter *json, const Finding *finding) {
+    begin_object_on_line(json, ENTRY_INDENT, NULL);
+    json_put_string(json, "kind", finding_kind_name(finding->kind));
+    json_put_string(json, "severity", severity_name(finding->severity));
+    json_put_flag(json, "fatal", finding->is_fatal);
+    json_put_string(json, "file", finding->file);
+    json_put_whole(json, "line", finding->line);
+    json_put_string(json, "message", finding->message);
+    if (finding->explanation) json_put_string(json, "explanation", finding->explanation);
+    if (finding->fix) json_put_string(json, "cure", finding->fix);
+    if (finding->kernel) json_put_string(json, "kernel", finding->kernel);
+    if (finding->other_file) json_put_string(json, "other_file", finding->other_file);
+    if (finding->other_line) json_put_whole(json, "other_line", finding->other_line);
+    if (finding->blocks) json_put_whole(json, "first_block", finding->first_block);
+    if (finding->blocks) json_put_whole(json, "blocks", finding->blocks);
+    if (finding->count) json_put_whole(json, "count", finding->count);
+    json_end_object(json);
 }
 
 // What a JSON number cannot hold exactly, 64-bit integers, infinities and NaN, is written as a string.
-static void put_buffer(Text *out, const PrintedBuffer *buffer) {
+static void put_buffer(JsonWriter *json, const PrintedBuffer *buffer) {
     bool is_wide_integer = buffer->type[0] != 'f' && ends_with(buffer->type, "64");
-    put_next(out, "\n  {");
-    put_whole(out, "argument", buffer->argument);
-    put_string(out, "type", buffer->type);
-    put(out, ", \"values\": [");
-    for (const char *value = buffer->values; *value;) {
-        size_t length = strcspn(value, " ");
-        const char *quote = is_wide_integer || !isdigit((unsigned char)value[length - 1]) ? "\"" : "";
-        put_next(out, NULL);
-        put(out, quote);
-        text_append(out, value, length);
-        put(out, quote);
-        value += length + (value[length] == ' ');
+    begin_object_on_line(json, ENTRY_INDENT, NULL);
+    json_put_whole(json, "argument", buffer->argument);
+    json_put_string(json, "type", buffer->type);
+    json_begin_array(json, "values");
+    char *values = copy_string(buffer->values), *rest = values;
+    for (const char *value; (value = strsep(&rest, " ")) && *value;) {
+        size_t length = strlen(value);
+        if (is_wide_integer || !isdigit((unsigned char)value[length - 1]))
+            json_put_string(json, NULL, value);
+        else
+            json_put_raw(json, NULL, value, length);
     }
-    put(out, "]}");
+    free(values);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void json_put_report(JsonWriter *json, const char *key, const Report *report) {
+    json_begin_object(json, key);
+    json_put_whole(json, "schema", REPORT_SCHEMA);
+#define X(name) \
+    if (*report->name) json_put_string(json, #name, report->name);
+    REPORT_LABELS(X)
+#undef X
+    begin_array_on_line(json, SECTION_INDENT, "launches");
+    FOR_EACH (launch, report->launches) put_launch(json, launch);
+    json_end_array(json);
+    begin_array_on_line(json, SECTION_INDENT, "buffers");
+    FOR_EACH (buffer, report->buffers) put_buffer(json, buffer);
+    json_end_array(json);
+    begin_array_on_line(json, SECTION_INDENT, "findings");
+    FOR_EACH (finding, report->findings) put_finding(json, finding);
+    json_end_array(json);
+    begin_array_on_line(json, SECTION_INDENT, "advice");
+    FOR_EACH (finding, report->advice) put_finding(json, finding);
+    json_end_array(json);
+    json_end_object(json);
 }
 
 void report_to_json(const Report *report, Text *out) {
-    put(out, "{");
-    put_whole(out, "schema", REPORT_SCHEMA);
-#define X(name) \
-    if (*report->name) put_string(out, #name, report->name);
-    REPORT_LABELS(X)
-#undef X
-    put(out, ",\n \"launches\": [");
-    FOR_EACH (launch, report->launches) put_launch(out, launch);
-    put(out, "],\n \"buffers\": [");
-    FOR_EACH (buffer, report->buffers) put_buffer(out, buffer);
-    put(out, "],\n \"findings\": [");
-    FOR_EACH (finding, report->findings) put_finding(out, finding);
-    put(out, "],\n \"advice\": [");
-    FOR_EACH (finding, report->advice) put_finding(out, finding);
-    put(out, "]}\n");
+    json_put_report(&(JsonWriter){.out = out}, NULL, report);
+    text_printf(out, "\n");
 }

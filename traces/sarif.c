@@ -1,7 +1,7 @@
 #include "traces/sarif.h"
 
 #include "support/file.h"
-#include "support/json.h"
+#include "support/json_writer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -17,52 +17,81 @@ static char *uri_of(const char *path) {
     return text_take(&uri);
 }
 
-static void add_location(cJSON *result, const char *key, const char *file, uint32_t line) {
+static void put_location(JsonWriter *json, const char *key, const char *file, uint32_t line) {
     if (!file) return;
-    cJSON *location = cJSON_CreateObject(), *physical = cJSON_AddObjectToObject(location, "physicalLocation");
     char *uri = uri_of(file);
-    cJSON_AddStringToObject(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri", uri);
-    if (line) cJSON_AddNumberToObject(cJSON_AddObjectToObject(physical, "region"), "startLine", line);
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(result, key), location);
+    json_begin_array(json, key);
+    json_begin_object(json, NULL);
+    json_begin_object(json, "physicalLocation");
+    json_begin_object(json, "artifactLocation");
+    json_put_string(json, "uri", uri);
+    json_end_object(json);
+    if (line) {
+        json_begin_object(json, "region");
+        json_put_whole(json, "startLine", line);
+        json_end_object(json);
+    }
+    json_end_object(json);
+    json_end_object(json);
+    json_end_array(json);
     free(uri);
 }
 
-static cJSON *result_of(const Finding *finding) {
-    cJSON *result = cJSON_CreateObject();
+static void put_result(JsonWriter *json, const Finding *finding) {
     char *text = format_string("%s.%s%s%s%s", finding->message, finding->explanation ? " " : "",
                                finding->explanation ? finding->explanation : "", finding->fix ? " " : "",
                                finding->fix ? finding->fix : "");
-    cJSON_AddStringToObject(result, "ruleId", finding_kind_name(finding->kind));
-    cJSON_AddStringToObject(result, "level", severity_name(finding->severity));
-    cJSON_AddStringToObject(cJSON_AddObjectToObject(result, "message"), "text", text);
-    add_location(result, "locations", finding->file, finding->line);
-    add_location(result, "relatedLocations", finding->other_file, finding->other_line);
-    if (finding->count) cJSON_AddNumberToObject(result, "occurrenceCount", (double)finding->count);
+    json_begin_object(json, NULL);
+    json_put_string(json, "ruleId", finding_kind_name(finding->kind));
+    json_put_string(json, "level", severity_name(finding->severity));
+    json_begin_object(json, "message");
+    json_put_string(json, "text", text);
+    json_end_object(json);
+    put_location(json, "locations", finding->file, finding->line);
+    put_location(json, "relatedLocations", finding->other_file, finding->other_line);
+    if (finding->count) json_put_whole(json, "occurrenceCount", finding->count);
+    json_end_object(json);
     free(text);
-    return result;
+}
+
+// A rule is a kind of finding. Each is listed once.
+static void put_rules(JsonWriter *json, const Findings *findings, bool is_listed[FINDING_KIND_COUNT]) {
+    FOR_EACH (finding, *findings) {
+        if (is_listed[finding->kind]) continue;
+        is_listed[finding->kind] = true;
+        json_begin_object(json, NULL);
+        json_put_string(json, "id", finding_kind_name(finding->kind));
+        json_end_object(json);
+    }
+}
+
+static void put_tool(JsonWriter *json, const Report *report, const char *version) {
+    bool is_listed[FINDING_KIND_COUNT] = {0};
+    json_begin_object(json, "tool");
+    json_begin_object(json, "driver");
+    json_put_string(json, "name", "warpsim");
+    json_put_string(json, "version", version);
+    json_begin_array(json, "rules");
+    put_rules(json, &report->findings, is_listed);
+    put_rules(json, &report->advice, is_listed);
+    json_end_array(json);
+    json_end_object(json);
+    json_end_object(json);
 }
 
 void report_to_sarif(const Report *report, const char *version, Text *out) {
-    cJSON *root = cJSON_CreateObject(), *run = cJSON_CreateObject();
-    cJSON_AddStringToObject(root, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
-    cJSON_AddStringToObject(root, "version", "2.1.0");
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(root, "runs"), run);
-    cJSON *driver = cJSON_AddObjectToObject(cJSON_AddObjectToObject(run, "tool"), "driver");
-    cJSON_AddStringToObject(driver, "name", "warpsim");
-    cJSON_AddStringToObject(driver, "version", version);
-    cJSON *rules = cJSON_AddArrayToObject(driver, "rules"), *results = cJSON_AddArrayToObject(run, "results");
-    bool has_rule[FINDING_KIND_COUNT] = {0};
-    for (const Findings *list = &report->findings; list;
-         list = list == &report->findings ? &report->advice : NULL) {
-        FOR_EACH (finding, *list) {
-            cJSON_AddItemToArray(results, result_of(finding));
-            if (has_rule[finding->kind]) continue;
-            has_rule[finding->kind] = true;
-            cJSON *rule = cJSON_CreateObject();
-            cJSON_AddStringToObject(rule, "id", finding_kind_name(finding->kind));
-            cJSON_AddItemToArray(rules, rule);
-        }
-    }
-    json_append_tree(out, root);
-    cJSON_Delete(root);
+    JsonWriter json = {out, .layout = JSON_INDENTED};
+    json_begin_object(&json, NULL);
+    json_put_string(&json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+    json_put_string(&json, "version", "2.1.0");
+    json_begin_array(&json, "runs");
+    json_begin_object(&json, NULL);
+    put_tool(&json, report, version);
+    json_begin_array(&json, "results");
+    FOR_EACH (finding, report->findings) put_result(&json, finding);
+    FOR_EACH (finding, report->advice) put_result(&json, finding);
+    json_end_array(&json);
+    json_end_object(&json);
+    json_end_array(&json);
+    json_end_object(&json);
 }

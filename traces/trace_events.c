@@ -1,8 +1,8 @@
 #include "traces/trace_events.h"
 
-#include "support/json.h"
+#include "support/json_writer.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { CHUNK_BYTES = 1 << 16 };
@@ -33,26 +33,60 @@ static uint64_t nanoseconds(const TraceWriter *trace, double cycle) {
                       trace->launch->machine->clock_mhz);
 }
 
-static void put_times(TraceWriter *trace, uint32_t process, uint32_t thread, double start, double end) {
-    uint64_t from = nanoseconds(trace, start), length = nanoseconds(trace, end) - from;
-    text_printf(
-        &trace->unsent,
-        ",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u,\"dur\":%" PRIu64 ".%03u,\"name\":",
-        process, thread, from / 1000, (unsigned)(from % 1000), length / 1000, (unsigned)(length % 1000));
+// Begins an event of Chrome's type `phase`, as the next item of the file's list. Process 0 is the launches.
+static JsonWriter begin_event(Text *out, const char *phase, uint32_t process) {
+    JsonWriter json = {out, JSON_COMPACT, .needs_comma = true};
+    json_new_line(&json, 0);
+    json_begin_object(&json, NULL);
+    json_put_string(&json, "ph", phase);
+    json_put_whole(&json, "pid", process);
+    return json;
+}
+
+// Ends a metadata event. `what` is "process_name" or "thread_name".
+static void end_naming(JsonWriter *json, const char *what, const char *noun, uint32_t number) {
+    char name[32];
+    snprintf(name, sizeof name, "%s %u", noun, number);
+    json_put_string(json, "name", what);
+    json_begin_object(json, "args");
+    json_put_string(json, "name", name);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+static void put_slot_names(TraceWriter *trace, uint32_t sm, uint32_t slot) {
+    JsonWriter json = begin_event(&trace->unsent, "M", sm + 1);
+    end_naming(&json, "process_name", "SM", sm);
+    json = begin_event(&trace->unsent, "M", sm + 1);
+    json_put_whole(&json, "tid", slot + 1);
+    end_naming(&json, "thread_name", "warp slot", slot);
+}
+
+static JsonWriter begin_span(TraceWriter *trace, uint32_t process, uint32_t thread, double start,
+                             double end) {
+    uint64_t from = nanoseconds(trace, start);
+    JsonWriter json = begin_event(&trace->unsent, "X", process);
+    json_put_whole(&json, "tid", thread);
+    json_put_thousandths(&json, "ts", from);
+    json_put_thousandths(&json, "dur", nanoseconds(trace, end) - from);
+    return json;
 }
 
 static void put_span(TraceWriter *trace, size_t index) {
     const OpenSpan *span = &trace->open[index];
     uint32_t slots = slots_of(trace->launch);
     if (!span->place || trace->bytes > MOST_BYTES) return;
-    put_times(trace, (uint32_t)(index / slots + 1), (uint32_t)(index % slots + 1), (double)span->start,
-              (double)span->end);
-    text_printf(&trace->unsent,
-                "\"%s\",\"args\":{\"block\":%" PRIu64 ",\"warp\":%u,\"cycles\":%" PRId64
-                ",\"line\":%u,\"file\":",
-                stall_key(span->reason), span->block, span->warp, span->end - span->start, span->place->line);
-    json_append_string(&trace->unsent, base_name(span->place->file->path));
-    text_append(&trace->unsent, "}}", 2);
+    JsonWriter json = begin_span(trace, (uint32_t)(index / slots + 1), (uint32_t)(index % slots + 1),
+                                 (double)span->start, (double)span->end);
+    json_put_string(&json, "name", stall_key(span->reason));
+    json_begin_object(&json, "args");
+    json_put_whole(&json, "block", span->block);
+    json_put_whole(&json, "warp", span->warp);
+    json_put_signed(&json, "cycles", span->end - span->start);
+    json_put_whole(&json, "line", span->place->line);
+    json_put_string(&json, "file", base_name(span->place->file->path));
+    json_end_object(&json);
+    json_end_object(&json);
     if (trace->unsent.length > CHUNK_BYTES) send(trace);
 }
 
@@ -83,12 +117,7 @@ void trace_add_span(TraceWriter *trace, const WarpSpan *span) {
         open->end += span->cycles;
         return;
     }
-    if (!open->place)
-        text_printf(&trace->unsent,
-                    ",\n{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\",\"args\":{\"name\":\"SM "
-                    "%u\"}},\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"thread_name\",\"args\":{"
-                    "\"name\":\"warp slot %u\"}}",
-                    span->sm + 1, span->sm, span->sm + 1, warp->slot + 1, warp->slot);
+    if (!open->place) put_slot_names(trace, span->sm, warp->slot);
     put_span(trace, index);
     *open = (OpenSpan){span->start, span->start + span->cycles, span->reason, place, block, warp->index};
 }
@@ -96,9 +125,9 @@ void trace_add_span(TraceWriter *trace, const WarpSpan *span) {
 void trace_end_launch(TraceWriter *trace, const Timing *timing, Findings *findings) {
     for (size_t i = 0; i < (size_t)trace->launch->machine->sm.count * slots_of(trace->launch); i++)
         put_span(trace, i);
-    put_times(trace, 0, 0, 0, timing->cycles);
-    json_append_string(&trace->unsent, trace->launch->program->routines.items[0]->function->source_name);
-    text_append(&trace->unsent, "}", 1);
+    JsonWriter json = begin_span(trace, 0, 0, 0, timing->cycles);
+    json_put_string(&json, "name", trace->launch->program->routines.items[0]->function->source_name);
+    json_end_object(&json);
     send(trace);
     text_release(&trace->unsent);
     free(trace->open);

@@ -3,7 +3,6 @@
 #include "support/alloc.h"
 
 #include <inttypes.h>
-#include <locale.h>
 
 // clang-format off
 typedef enum {
@@ -61,12 +60,9 @@ static Constant read_exact_real(Parser *parser, Token token, PtxType type) {
     return (Constant){type, read_digits(parser, token, token.text + 2, token.text + token.length, 16)};
 }
 
-// The host program may have chosen a locale with a decimal comma.
 static Constant read_decimal_real(Parser *parser, Token token) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     char *end;
-    double value = strtod_l(token.text, &end, plain);
-    freelocale(plain);
+    double value = strtod_l(token.text, &end, plain_locale());
     if (end != token.text + token.length) reject_number(parser, token);
     return real(value);
 }

@@ -66,14 +66,21 @@ START_TEST(large_integers_keep_their_digits) {
 }
 END_TEST
 
-START_TEST(strings_are_written_as_valid_json) {
-    Text out = {0};
-    json_append_string(&out, "a\"\\\n\x1b\xc3\xa9\xff\xc3");
-    ck_assert_str_eq(text_string(&out), "\"a\\\"\\\\\\n\\u001b\xc3\xa9\\ufffd\\ufffd\"");
-    text_release(&out);
+START_TEST(nesting_is_refused_only_beyond_its_limit) {
+    for (int depth = 1000; depth <= 1001; depth++) {
+        Text text = {0};
+        for (int i = 0; i < depth; i++) text_printf(&text, "{\"a\":");
+        text_printf(&text, "1");
+        for (int i = 0; i < depth; i++) text_printf(&text, "}");
+        JsonFile file;
+        Error error;
+        ck_assert_int_eq(json_parse(&file, "a", text.bytes, &error), depth == 1000);
+        if (depth > 1000) assert_contains(error.message, "a:1:5001: error: this is nested too deeply");
+        json_release(&file);
+        text_release(&text);
+    }
 }
-END_TEST
 
 TEST_MAIN(syntax_errors_have_a_place_and_a_cause, keys_and_values_are_found_in_the_text,
           repeated_keys_and_newer_schemas_are_refused, large_integers_keep_their_digits,
-          strings_are_written_as_valid_json)
+          nesting_is_refused_only_beyond_its_limit)

@@ -56,7 +56,7 @@ static bool time_by_profiler(const char *path, EmptyLaunch *launches, size_t cou
     Error ignored;
     bool ok = profile_captures(&(Words){(char *[]){(char *)path}, 1, 1}, &list, true, &ignored);
     for (size_t i = 0; ok && i < count; i++)
-        launches[i].cycles = recorded_number(cJSON_GetArrayItem(list, (int)i), "cycles");
+        launches[i].cycles = json_number_or_zero(cJSON_GetArrayItem(list, (int)i), "cycles");
     cJSON_Delete(list);
     return ok;
 }

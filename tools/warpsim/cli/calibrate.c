@@ -1,5 +1,6 @@
 // `warpsim calibrate`: writes a machine that extends another with what the driver says and what is measured.
 #include "tools/warpsim/calibrate/calibrate.h"
+#include "support/json_writer.h"
 #include "tools/warpsim/cli/command.h"
 #include "tools/warpsim/cli/output.h"
 

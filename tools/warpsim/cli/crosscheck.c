@@ -1,6 +1,7 @@
 // `warpsim crosscheck` and `warpsim replay`.
 #include "tools/warpsim/crosscheck/crosscheck.h"
 #include "support/file.h"
+#include "support/json_writer.h"
 #include "support/parallel.h"
 #include "support/parse.h"
 #include "tools/warpsim/cli/run.h"
@@ -22,7 +23,7 @@ static bool open_recording(Check *check, const char *path, Error *error) {
     Crosscheck *crosscheck = &check->crosscheck;
     crosscheck->recording = cJSON_Duplicate(file->root, true);
     crosscheck->compares_data &= cJSON_IsTrue(json_member(file->root, "data"));
-    crosscheck->has_cold_caches = strcmp(recorded_string(file->root, "caches"), "cold") == 0;
+    crosscheck->has_cold_caches = strcmp(json_string_or_empty(file->root, "caches"), "cold") == 0;
     return true;
 }
 

@@ -5,19 +5,20 @@
 #include "tools/warpsim/cli/command.h"
 #include "tools/warpsim/cli/output.h"
 #include "tools/warpsim/text/layout.h"
+#include "traces/report_json.h"
 
 enum { OCCUPANCY_SCHEMA = 1 };
 
 // A resource that a block could ask more or less of.
 typedef struct {
-    const char *key, *unit;
+    const char *cliff_key, *unit;
     size_t offset; // in BlockDemand
     uint32_t least;
 } Resource;
 
 static const Resource RESOURCES[] = {
-    {"registers", "registers per thread", offsetof(BlockDemand, registers_per_thread), 1},
-    {"shared_bytes", "bytes of shared memory", offsetof(BlockDemand, shared_bytes), 0},
+    {"registers_cliff", "registers per thread", offsetof(BlockDemand, registers_per_thread), 1},
+    {"shared_bytes_cliff", "bytes of shared memory", offsetof(BlockDemand, shared_bytes), 0},
 };
 
 typedef struct {
@@ -79,21 +80,26 @@ static void occupancy_to_text(const Machine *machine, BlockDemand demand, Text *
 
 static void occupancy_to_json(const Machine *machine, BlockDemand demand, Text *out) {
     Occupancy occupancy = occupancy_of(machine, demand);
-    text_printf(out, "{\"schema\": %d, \"gpu\": ", OCCUPANCY_SCHEMA);
-    json_append_string(out, machine->name);
-    text_printf(out, ", \"threads_per_block\": %u, \"registers_per_thread\": %u, \"shared_bytes\": %u,\n",
-                demand.threads, demand.registers_per_thread, demand.shared_bytes);
-    text_printf(
-        out, " \"blocks_per_sm\": %u, \"warps_per_sm\": %u, \"max_warps_per_sm\": %u, \"limited_by\": \"%s\"",
-        occupancy.blocks_per_sm, occupancy.warps_per_sm, occupancy.max_warps_per_sm,
-        occupancy_limit_name(occupancy.limit));
+    JsonWriter json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_put_whole(&json, "schema", OCCUPANCY_SCHEMA);
+    json_put_string(&json, "gpu", machine->name);
+    json_put_whole(&json, "threads_per_block", demand.threads);
+    json_put_whole(&json, "registers_per_thread", demand.registers_per_thread);
+    json_put_whole(&json, "shared_bytes", demand.shared_bytes);
+    json_new_line(&json, 1);
+    json_put_occupancy(&json, &occupancy);
     for (const Resource *resource = RESOURCES; resource < RESOURCES + COUNT_OF(RESOURCES); resource++) {
         Step step;
-        if (find_step(machine, demand, resource, +1, &step))
-            text_printf(out, ",\n \"%s_cliff\": {\"at\": %u, \"blocks_per_sm\": %u}", resource->key,
-                        step.amount, step.occupancy.blocks_per_sm);
+        if (!find_step(machine, demand, resource, +1, &step)) continue;
+        json_new_line(&json, 1);
+        json_begin_object(&json, resource->cliff_key);
+        json_put_whole(&json, "at", step.amount);
+        json_put_whole(&json, "blocks_per_sm", step.occupancy.blocks_per_sm);
+        json_end_object(&json);
     }
-    text_printf(out, "}\n");
+    json_end_object(&json);
+    text_printf(out, "\n");
 }
 
 bool command_occupancy(const Invocation *invocation, int *status, Error *error) {

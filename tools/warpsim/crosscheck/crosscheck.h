@@ -91,13 +91,3 @@ double warp_ops_under(const Row *row, const CostTable *cost);
 void crosscheck_to_text(const Crosscheck *crosscheck, const Rows *rows, Text *out);
 void crosscheck_to_json(const Crosscheck *crosscheck, const Rows *rows, Text *out);
 void crosscheck_to_plot(const Crosscheck *crosscheck, const Rows *rows, Text *out);
-
-static inline double recorded_number(const cJSON *object, const char *key) {
-    const cJSON *value = json_member(object, key);
-    return cJSON_IsNumber(value) ? value->valuedouble : 0;
-}
-
-static inline const char *recorded_string(const cJSON *object, const char *key) {
-    const char *value = cJSON_GetStringValue(json_member(object, key));
-    return value ? value : "";
-}

@@ -53,7 +53,7 @@ void crosscheck_to_plot(const Crosscheck *crosscheck, const Rows *rows, Text *ou
                 "font-family='sans-serif' font-size='13' text-anchor='middle'>\n"
                 "<rect width='100%%' height='100%%' fill='white'/>\n<text x='%d' y='40' font-size='15'>",
                 SIDE + 2 * MARGIN, SIDE + 2 * MARGIN, SIDE + 2 * MARGIN, MARGIN + SIDE / 2);
-    text_append_markup(out, recorded_string(crosscheck->recording, "device"));
+    text_append_markup(out, json_string_or_empty(crosscheck->recording, "device"));
     text_printf(out, ": %zu kernels, mean error %.1f%%</text>\n", rows->count,
                 100 * score_model(rows, NULL).mean_error);
     draw_axes(out, axis);

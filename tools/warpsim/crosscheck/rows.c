@@ -16,16 +16,17 @@ static Row *row_for(Rows *rows, const Subject *subject, const LaunchRecord *laun
 
 static void add_launch(Row *row, const LaunchRecord *launch, const cJSON *measured, double clock_mhz) {
     row->launches++;
-    row->is_profiled = recorded_number(measured, "cycles") > 0;
-    row->cycles += row->is_profiled ? recorded_number(measured, "cycles")
-                                    : recorded_number(measured, "time_us") * clock_mhz;
-    row->time_us += recorded_number(measured, "time_us");
-    row->fastest_us += recorded_number(measured, "fastest_us");
-    row->slowest_us += recorded_number(measured, "slowest_us");
-    row->sectors += recorded_number(measured, "load_sectors") + recorded_number(measured, "store_sectors");
-    row->instructions += recorded_number(measured, "instructions");
-    row->registers = recorded_number(measured, "registers");
-    row->blocks_per_sm = recorded_number(measured, "blocks_per_sm");
+    row->is_profiled = json_number_or_zero(measured, "cycles") > 0;
+    row->cycles += row->is_profiled ? json_number_or_zero(measured, "cycles")
+                                    : json_number_or_zero(measured, "time_us") * clock_mhz;
+    row->time_us += json_number_or_zero(measured, "time_us");
+    row->fastest_us += json_number_or_zero(measured, "fastest_us");
+    row->slowest_us += json_number_or_zero(measured, "slowest_us");
+    row->sectors +=
+        json_number_or_zero(measured, "load_sectors") + json_number_or_zero(measured, "store_sectors");
+    row->instructions += json_number_or_zero(measured, "instructions");
+    row->registers = json_number_or_zero(measured, "registers");
+    row->blocks_per_sm = json_number_or_zero(measured, "blocks_per_sm");
     row->simulated_cycles += launch->timing.cycles;
     row->simulated_sectors +=
         (double)(launch->counts.total.global_load_sectors + launch->counts.total.global_store_sectors);

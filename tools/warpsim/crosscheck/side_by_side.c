@@ -176,7 +176,7 @@ static bool compare_buffer(Pairing *pairing, const Watched *watched, Error *erro
     if (!measured) return fail(error, "this computer has no room for a second copy of the program's data");
     snprintf(key, sizeof key, "0x%" PRIx64, allocation->start);
     cJSON *buffers = cJSON_GetObjectItem(pairing->entry, "buffers");
-    const char *packed = recorded_string(buffers, key);
+    const char *packed = json_string_or_empty(buffers, key);
     bool has_changed = hash_of(allocation) != watched->hash;
     bool ok = gpu ? GPU_CALL(gpu, error, cuMemcpyDtoH, measured, address, allocation->bytes)
                   : !*packed || unpack_bytes(packed, measured, allocation->bytes) ||
@@ -218,7 +218,7 @@ static bool launch_on_device(Pairing *pairing, const CaptureEvent *event, const 
 
 static bool find_recorded_launch(Pairing *pairing, const char *shape, Error *error) {
     pairing->entry = pairing->entry ? pairing->entry->next : pairing->subject->launches->child;
-    const char *recorded = pairing->entry ? recorded_string(pairing->entry, "launch") : "nothing";
+    const char *recorded = pairing->entry ? json_string_or_empty(pairing->entry, "launch") : "nothing";
     return strcmp(recorded, shape) == 0 ||
            fail(error, "launch %zu of %s is %s, but the recording has %s; record again",
                 pairing->launch_count, pairing->subject->name, shape, recorded);

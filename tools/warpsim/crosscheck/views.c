@@ -1,4 +1,5 @@
 // A crosscheck as text and as JSON.
+#include "support/json_writer.h"
 #include "tools/warpsim/crosscheck/crosscheck.h"
 #include "tools/warpsim/text/layout.h"
 #include "tools/warpsim/text/sections.h"
@@ -42,7 +43,7 @@ static void show_kernels(const Crosscheck *crosscheck, const Rows *rows, Text *o
     char *legend = format_string(
         "Time is the median of %d runs between events, after a warm-up, with %s caches. %s Registers, and "
         "blocks per SM, are the device's and then the simulator's.",
-        TIMED_RUNS, recorded_string(crosscheck->recording, "caches"),
+        TIMED_RUNS, json_string_or_empty(crosscheck->recording, "caches"),
         rows->items->is_profiled
             ? "Cycles, and the error in global sectors, are by Nsight Compute."
             : "Cycles are worked out from it, so they include the events' own few microseconds.");
@@ -104,7 +105,7 @@ static void show_data(const Crosscheck *crosscheck, Text *out) {
 void crosscheck_to_text(const Crosscheck *crosscheck, const Rows *rows, Text *out) {
     Text text = {0};
     text_printf(&text, "%s%s%s, against the machine %s\n\n", crosscheck->gpu ? "" : "A recording of ",
-                recorded_string(crosscheck->recording, "device"),
+                json_string_or_empty(crosscheck->recording, "device"),
                 cJSON_IsTrue(json_member(crosscheck->recording, "hardware"))
                     ? ""
                     : " (warpsim's own driver, not hardware)",
@@ -116,55 +117,60 @@ void crosscheck_to_text(const Crosscheck *crosscheck, const Rows *rows, Text *ou
     text_release(&text);
 }
 
-static cJSON *row_to_json(const Crosscheck *crosscheck, const Row *row) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddStringToObject(object, "target", row->subject);
-    cJSON_AddStringToObject(object, "kernel", row->kernel);
-#define NUMBER(name) cJSON_AddNumberToObject(object, #name, (double)row->name)
+static void put_row(JsonWriter *json, const Crosscheck *crosscheck, const Row *row) {
+    json_begin_object(json, NULL);
+    json_put_string(json, "target", row->subject);
+    json_put_string(json, "kernel", row->kernel);
+#define NUMBER(name) json_put_real(json, #name, (double)row->name)
     NUMBER(launches), NUMBER(time_us), NUMBER(fastest_us), NUMBER(slowest_us), NUMBER(cycles),
         NUMBER(simulated_cycles), NUMBER(registers), NUMBER(blocks_per_sm);
     if (row->is_profiled)
         NUMBER(sectors), NUMBER(simulated_sectors), NUMBER(instructions), NUMBER(simulated_instructions);
 #undef NUMBER
-    cJSON_AddNumberToObject(object, "simulated_registers", row->first->registers_per_thread);
-    cJSON_AddNumberToObject(object, "simulated_blocks_per_sm", row->first->occupancy.blocks_per_sm);
-    cJSON *ops = cJSON_AddObjectToObject(object, "warp_ops");
-    FOR_EACH (cost, crosscheck->costs) cJSON_AddNumberToObject(ops, cost->name, warp_ops_under(row, cost));
-    return object;
+    json_put_real(json, "simulated_registers", row->first->registers_per_thread);
+    json_put_real(json, "simulated_blocks_per_sm", row->first->occupancy.blocks_per_sm);
+    json_begin_object(json, "warp_ops");
+    FOR_EACH (cost, crosscheck->costs) json_put_real(json, cost->name, warp_ops_under(row, cost));
+    json_end_object(json);
+    json_end_object(json);
 }
 
-static void add_score(cJSON *models, const Rows *rows, const CostTable *cost) {
+static void put_score(JsonWriter *json, const Rows *rows, const CostTable *cost) {
     Score score = score_model(rows, cost);
-    cJSON *object = cJSON_AddObjectToObject(models, cost ? cost->name : "cycles");
-    cJSON_AddNumberToObject(object, "mean_error", score.mean_error);
-    cJSON_AddNumberToObject(object, "worst_factor", score.worst_factor);
-    cJSON_AddNumberToObject(object, "rank_correlation", score.rank_correlation);
+    json_begin_object(json, cost ? cost->name : "cycles");
+    json_put_real(json, "mean_error", score.mean_error);
+    json_put_real(json, "worst_factor", score.worst_factor);
+    json_put_real(json, "rank_correlation", score.rank_correlation);
+    json_end_object(json);
 }
 
 void crosscheck_to_json(const Crosscheck *crosscheck, const Rows *rows, Text *out) {
     enum { CROSSCHECK_SCHEMA = 1 };
-    cJSON *root = cJSON_CreateObject();
-    cJSON_AddNumberToObject(root, "schema", CROSSCHECK_SCHEMA);
-    cJSON_AddStringToObject(root, "gpu", crosscheck->subjects.items->settings.machine.name);
-    cJSON_AddStringToObject(root, "device", recorded_string(crosscheck->recording, "device"));
-    cJSON_AddBoolToObject(root, "hardware", cJSON_IsTrue(json_member(crosscheck->recording, "hardware")));
-    cJSON_AddStringToObject(root, "caches", recorded_string(crosscheck->recording, "caches"));
-    cJSON *kernels = cJSON_AddArrayToObject(root, "kernels"),
-          *models = cJSON_AddObjectToObject(root, "models"),
-          *findings = cJSON_AddArrayToObject(root, "findings");
-    FOR_EACH (row, *rows) cJSON_AddItemToArray(kernels, row_to_json(crosscheck, row));
-    add_score(models, rows, NULL);
-    FOR_EACH (cost, crosscheck->costs) add_score(models, rows, cost);
+    JsonWriter *json = &(JsonWriter){out, .layout = JSON_INDENTED};
+    json_begin_object(json, NULL);
+    json_put_whole(json, "schema", CROSSCHECK_SCHEMA);
+    json_put_string(json, "gpu", crosscheck->subjects.items->settings.machine.name);
+    json_put_string(json, "device", json_string_or_empty(crosscheck->recording, "device"));
+    json_put_flag(json, "hardware", cJSON_IsTrue(json_member(crosscheck->recording, "hardware")));
+    json_put_string(json, "caches", json_string_or_empty(crosscheck->recording, "caches"));
+    json_begin_array(json, "kernels");
+    FOR_EACH (row, *rows) put_row(json, crosscheck, row);
+    json_end_array(json);
+    json_begin_object(json, "models");
+    put_score(json, rows, NULL);
+    FOR_EACH (cost, crosscheck->costs) put_score(json, rows, cost);
+    json_end_object(json);
+    json_begin_array(json, "findings");
     FOR_EACH (subject, crosscheck->subjects) {
         FOR_EACH (finding, subject->findings) {
-            cJSON *object = cJSON_CreateObject();
-            cJSON_AddStringToObject(object, "kind", finding_kind_name(finding->kind));
-            cJSON_AddStringToObject(object, "severity", severity_name(finding->severity));
-            cJSON_AddStringToObject(object, "target", subject->name);
-            cJSON_AddStringToObject(object, "message", finding->message);
-            cJSON_AddItemToArray(findings, object);
+            json_begin_object(json, NULL);
+            json_put_string(json, "kind", finding_kind_name(finding->kind));
+            json_put_string(json, "severity", severity_name(finding->severity));
+            json_put_string(json, "target", subject->name);
+            json_put_string(json, "message", finding->message);
+            json_end_object(json);
         }
     }
-    json_append_tree(out, root);
-    cJSON_Delete(root);
+    json_end_array(json);
+    json_end_object(json);
 }

@@ -1,7 +1,6 @@
 #include "tools/warpsim/page/page.h"
 
 #include "support/embedded.h"
-#include "support/json.h"
 #include "tools/warpsim/text/sources.h"
 #include "traces/report_json.h"
 #include "traces/summary.h"
@@ -48,55 +47,66 @@ static void append_page(Text *out, const char *json, const char *const *modules)
     text_printf(out, "%s", rest);
 }
 
-static void append_source(Text *json, Sources *sources, NameMap *written, const char *path) {
+// [path, [line, ...]], once for each file.
+static void put_source(JsonWriter *json, Sources *sources, NameMap *written, const char *path) {
     if (!path || names_find(written, path, strlen(path))) return;
     names_set(written, path, strlen(path), json);
-    text_append(json, "[", 1);
-    json_append_string(json, path);
-    text_append(json, ",[", 2);
+    json_new_line(json, 0);
+    json_begin_array(json, NULL);
+    json_put_string(json, NULL, path);
+    json_begin_array(json, NULL);
     const char *line;
     for (uint32_t number = 1; number <= MOST_SOURCE_LINES && (line = source_line(sources, path, number));
-         number++) {
-        json_append_string(json, line);
-        text_append(json, ",", 1);
+         number++)
+        json_put_string(json, NULL, line);
+    json_end_array(json);
+    json_end_array(json);
+}
+
+static void put_sources(JsonWriter *json, const Report *report) {
+    Sources sources = {.beside = report->source};
+    NameMap written = {0};
+    json_begin_array(json, "sources");
+    FOR_EACH (launch, report->launches)
+        FOR_EACH (line, launch->counts.lines) put_source(json, &sources, &written, line->file);
+    FOR_EACH (finding, report->findings) {
+        put_source(json, &sources, &written, finding->file);
+        put_source(json, &sources, &written, finding->other_file);
     }
-    json_close_list(json);
-    text_printf(json, "],\n");
+    json_end_array(json);
+    names_release(&written);
+    sources_release(&sources);
+}
+
+// Each launch's details end with a comma, so that they can be joined in any number.
+static void put_details(JsonWriter *json, const Text *details) {
+    size_t length = details->length;
+    while (length && strchr(",\n", details->bytes[length - 1])) length--;
+    json_begin_array(json, "details");
+    json_put_raw(json, NULL, details->bytes, length);
+    json_end_array(json);
 }
 
 // Each kernel's launches are summed into one, so that a page does not grow with their number.
-static void append_run(Text *json, const Report *report) {
+static void put_run(JsonWriter *json, const Report *report) {
     Summaries kernels = summarise_by_kernel(report);
     Report summed = *report;
     summed.launches.items = NULL;
     summed.launches.count = summed.launches.capacity = summed.buffers.count = 0;
-    text_printf(json, "{\"launchCounts\":[");
+    json_begin_object(json, NULL);
+    json_begin_array(json, "launchCounts");
     FOR_EACH (kernel, kernels) {
         LaunchRecord record = *kernel->first;
         record.counts = kernel->counts;
         record.timing = kernel->timing;
         ARRAY_PUSH(summed.launches, record);
-        text_printf(json, "%zu,", kernel->launches);
+        json_put_whole(json, NULL, kernel->launches);
     }
-    json_close_list(json);
-    text_printf(json, ",\"report\":");
-    report_to_json(&summed, json);
-    text_printf(json, ",\"details\":[%s", text_string(&report->details));
-    json_close_list(json);
-
-    Sources sources = {.beside = report->source};
-    NameMap written = {0};
-    text_printf(json, ",\"sources\":[");
-    FOR_EACH (launch, summed.launches)
-        FOR_EACH (line, launch->counts.lines) append_source(json, &sources, &written, line->file);
-    FOR_EACH (finding, report->findings) {
-        append_source(json, &sources, &written, finding->file);
-        append_source(json, &sources, &written, finding->other_file);
-    }
-    json_close_list(json);
-    text_printf(json, "},");
-    names_release(&written);
-    sources_release(&sources);
+    json_end_array(json);
+    json_put_report(json, "report", &summed);
+    put_details(json, &report->details);
+    put_sources(json, &summed);
+    json_end_object(json);
     free(summed.launches.items);
     summaries_release(&kernels);
 }
@@ -105,12 +115,13 @@ void reports_to_page(const Report *reports, size_t count, Text *out) {
     static const char *const MODULES[] = {
         "dom.js",     "charts.js", "data.js",    "summary.js", "source.js", "warps.js", "timeline.js",
         "history.js", "memory.js", "stepper.js", "limits.js",  "report.js", NULL};
-    Text json = {0};
-    text_printf(&json, "[");
-    for (size_t i = 0; i < count; i++) append_run(&json, &reports[i]);
-    json_close_list(&json);
-    append_page(out, json.bytes, MODULES);
-    text_release(&json);
+    Text data = {0};
+    JsonWriter json = {&data, .layout = JSON_COMPACT};
+    json_begin_array(&json, NULL);
+    for (size_t i = 0; i < count; i++) put_run(&json, &reports[i]);
+    json_end_array(&json);
+    append_page(out, data.bytes, MODULES);
+    text_release(&data);
 }
 
 void tuning_to_page(const char *json, Text *out) {

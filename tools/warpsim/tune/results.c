@@ -1,11 +1,13 @@
 // The results file: a line of JSON for each phase of each configuration, added as soon as it is known.
 // Lines of other searches, and a line that was cut off, are passed over and left as they are.
 #include "support/file.h"
+#include "support/json_writer.h"
 #include "tools/warpsim/tune/tune.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -58,30 +60,26 @@ bool results_open(Search *search, const char *path, Error *error) {
 
 bool results_keep(const Search *search, const Configuration *configuration, Phase phase, Error *error) {
     const TrialResult *result = &configuration->phases[phase];
+    char fingerprint[17];
+    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, search->fingerprint);
     Text line = {0};
-    text_printf(&line,
-                "{\"schema\": %d, \"search\": \"%016" PRIx64
-                "\", \"configuration\": %u, \"phase\": \"%s\", \"status\": \"%s\", \"bandwidth_bound\": %s, "
-                "\"reason\": ",
-                TUNING_SCHEMA, search->fingerprint, configuration->index, PHASES[phase],
-                verdict_name(result->verdict), result->metrics.is_bandwidth_bound ? "true" : "false");
-    json_append_string(&line, result->reason ? result->reason : "");
-#define X(key, member) text_printf(&line, ", \"" #key "\": "), text_append_real(&line, result->member);
+    JsonWriter json = {.out = &line};
+    json_begin_object(&json, NULL);
+    json_put_whole(&json, "schema", TUNING_SCHEMA);
+    json_put_string(&json, "search", fingerprint);
+    json_put_whole(&json, "configuration", configuration->index);
+    json_put_string(&json, "phase", PHASES[phase]);
+    json_put_string(&json, "status", verdict_name(result->verdict));
+    json_put_flag(&json, "bandwidth_bound", result->metrics.is_bandwidth_bound);
+    json_put_string(&json, "reason", result->reason);
+#define X(key, member) json_put_real(&json, #key, result->member);
     FIGURES(X)
 #undef X
-    text_printf(&line, "}\n");
+    json_end_object(&json);
+    text_printf(&line, "\n");
     bool ok = append(search, line.bytes, line.length, error);
     text_release(&line);
     return ok;
-}
-
-static const char *string_in(const cJSON *line, const char *key) {
-    const char *value = cJSON_GetStringValue(json_member(line, key));
-    return value ? value : "";
-}
-
-static double number_in(const cJSON *line, const char *key) {
-    return cJSON_IsNumber(json_member(line, key)) ? json_member(line, key)->valuedouble : 0;
 }
 
 static int compare_index(const void *index, const void *configuration) {
@@ -90,24 +88,24 @@ static int compare_index(const void *index, const void *configuration) {
 }
 
 static bool take_line(Search *search, const cJSON *line, bool keeps, Error *error) {
-    double index = number_in(line, "configuration");
+    double index = json_number_or_zero(line, "configuration");
     Configuration *configuration = bsearch(&index, search->configurations.items, search->configurations.count,
                                            sizeof *configuration, compare_index);
     Phase phase = 0;
     TrialResult result = {.is_done = true,
                           .metrics.is_bandwidth_bound = cJSON_IsTrue(json_member(line, "bandwidth_bound"))};
-    while (phase < PHASE_COUNT && strcmp(string_in(line, "phase"), PHASES[phase]) != 0) phase++;
+    while (phase < PHASE_COUNT && strcmp(json_string_or_empty(line, "phase"), PHASES[phase]) != 0) phase++;
     while (result.verdict < VERDICT_COUNT &&
-           strcmp(string_in(line, "status"), verdict_name(result.verdict)) != 0)
+           strcmp(json_string_or_empty(line, "status"), verdict_name(result.verdict)) != 0)
         result.verdict++;
-    if (number_in(line, "schema") != TUNING_SCHEMA ||
-        strtoull(string_in(line, "search"), NULL, 16) != search->fingerprint || !configuration ||
+    if (json_number_or_zero(line, "schema") != TUNING_SCHEMA ||
+        strtoull(json_string_or_empty(line, "search"), NULL, 16) != search->fingerprint || !configuration ||
         phase == PHASE_COUNT || result.verdict == VERDICT_COUNT || configuration->phases[phase].is_done)
         return true;
-#define X(key, member) result.member = number_in(line, #key);
+#define X(key, member) result.member = json_number_or_zero(line, #key);
     FIGURES(X)
 #undef X
-    result.reason = result.verdict ? copy_string(string_in(line, "reason")) : NULL;
+    result.reason = result.verdict ? copy_string(json_string_or_empty(line, "reason")) : NULL;
     configuration->phases[phase] = result;
     return !keeps || results_keep(search, configuration, phase, error);
 }

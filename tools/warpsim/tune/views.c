@@ -1,4 +1,5 @@
 // A search as a ranked table, as JSON and as CSV.
+#include "support/json_writer.h"
 #include "support/parse.h"
 #include "tools/warpsim/text/layout.h"
 #include "tools/warpsim/tune/tune.h"
@@ -107,50 +108,58 @@ void search_to_text(const Search *search, bool is_full, Text *out) {
     text_release(&text);
 }
 
-static cJSON *configuration_to_json(const Search *search, const Configuration *each) {
+static void put_configuration(JsonWriter *json, const char *key, const Search *search,
+                              const Configuration *each) {
     const TrialResult *measured = &each->phases[PHASE_MEASURE], *timed = &each->phases[PHASE_TIME];
-    cJSON *object = cJSON_CreateObject(), *parameters = cJSON_AddObjectToObject(object, "parameters");
+    json_begin_object(json, key);
+    json_begin_object(json, "parameters");
     for (size_t p = 0; p < search->space.parameters.count; p++)
-        cJSON_AddStringToObject(parameters, search->space.parameters.items[p].name,
-                                parameter_value(&search->space, each->index, p));
-    cJSON_AddStringToObject(object, "status", status_of(each));
-    if (verdict_shown(each)->reason) cJSON_AddStringToObject(object, "reason", verdict_shown(each)->reason);
+        json_put_string(json, search->space.parameters.items[p].name,
+                        parameter_value(&search->space, each->index, p));
+    json_end_object(json);
+    json_put_string(json, "status", status_of(each));
+    if (verdict_shown(each)->reason) json_put_string(json, "reason", verdict_shown(each)->reason);
     if (each->rank) {
-        cJSON_AddNumberToObject(object, "rank", each->rank);
-        cJSON_AddNumberToObject(object, "cycles", timed->cycles);
-        cJSON_AddNumberToObject(object, "time_us", timed->time_us);
+        json_put_whole(json, "rank", each->rank);
+        json_put_real(json, "cycles", timed->cycles);
+        json_put_real(json, "time_us", timed->time_us);
     }
-    if (measured->verdict) return object;
-    cJSON_AddNumberToObject(object, "registers", measured->registers);
-    cJSON_AddNumberToObject(object, "shared_bytes", measured->shared_bytes);
-    cJSON_AddNumberToObject(object, "blocks_per_sm", measured->blocks_per_sm);
-    cJSON_AddNumberToObject(object, "efficiency", measured->metrics.efficiency);
-    cJSON_AddNumberToObject(object, "utilization", measured->metrics.utilization);
-    cJSON_AddBoolToObject(object, "bandwidth_bound", measured->metrics.is_bandwidth_bound);
-    cJSON_AddBoolToObject(object, "on_front", each->is_on_front);
-    return object;
+    if (!measured->verdict) {
+        json_put_real(json, "registers", measured->registers);
+        json_put_real(json, "shared_bytes", measured->shared_bytes);
+        json_put_real(json, "blocks_per_sm", measured->blocks_per_sm);
+        json_put_real(json, "efficiency", measured->metrics.efficiency);
+        json_put_real(json, "utilization", measured->metrics.utilization);
+        json_put_flag(json, "bandwidth_bound", measured->metrics.is_bandwidth_bound);
+        json_put_flag(json, "on_front", each->is_on_front);
+    }
+    json_end_object(json);
 }
 
 void search_to_json(const Search *search, Text *out) {
-    cJSON *root = cJSON_CreateObject();
-    cJSON_AddNumberToObject(root, "schema", TUNING_SCHEMA);
-    cJSON_AddStringToObject(root, "space", search->space.file.name);
-    cJSON_AddStringToObject(root, "gpu", search->machine);
-    cJSON_AddStringToObject(root, "strategy", search->strategy);
-    cJSON_AddBoolToObject(root, "sampled", search->samples);
-    cJSON_AddNumberToObject(root, "evaluated", (double)timed_count(search));
-    cJSON_AddItemToObject(root, "best",
-                          ranked(search, 1) ? configuration_to_json(search, ranked(search, 1))
-                                            : cJSON_CreateNull());
-    cJSON *parameters = cJSON_AddObjectToObject(root, "parameters"),
-          *all = cJSON_AddArrayToObject(root, "configurations");
-    FOR_EACH (each, search->space.parameters)
-        cJSON_AddItemToObject(
-            parameters, each->name,
-            cJSON_CreateStringArray((const char *const *)each->values.items, (int)each->values.count));
-    FOR_EACH (each, search->configurations) cJSON_AddItemToArray(all, configuration_to_json(search, each));
-    json_append_tree(out, root);
-    cJSON_Delete(root);
+    JsonWriter *json = &(JsonWriter){out, .layout = JSON_INDENTED};
+    json_begin_object(json, NULL);
+    json_put_whole(json, "schema", TUNING_SCHEMA);
+    json_put_string(json, "space", search->space.file.name);
+    json_put_string(json, "gpu", search->machine);
+    json_put_string(json, "strategy", search->strategy);
+    json_put_flag(json, "sampled", search->samples);
+    json_put_whole(json, "evaluated", timed_count(search));
+    if (ranked(search, 1))
+        put_configuration(json, "best", search, ranked(search, 1));
+    else
+        json_put_raw(json, "best", "null", strlen("null"));
+    json_begin_object(json, "parameters");
+    FOR_EACH (parameter, search->space.parameters) {
+        json_begin_array(json, parameter->name);
+        FOR_EACH (value, parameter->values) json_put_string(json, NULL, *value);
+        json_end_array(json);
+    }
+    json_end_object(json);
+    json_begin_array(json, "configurations");
+    FOR_EACH (each, search->configurations) put_configuration(json, NULL, search, each);
+    json_end_array(json);
+    json_end_object(json);
 }
 
 // A spreadsheet would take text that starts with = + - or @ for a formula; an apostrophe keeps it text.
@@ -171,7 +180,10 @@ void search_to_csv(const Search *search, Text *out) {
     for (size_t k = 0; k < COUNT_OF(KEYS); k++) text_printf(out, "%s,", KEYS[k]);
     out->bytes[out->length - 1] = '\n';
     FOR_EACH (each, search->configurations) {
-        cJSON *object = configuration_to_json(search, each);
+        Text text = {0}; // read back, so that the two forms cannot differ
+        put_configuration(&(JsonWriter){.out = &text}, NULL, search, each);
+        cJSON *object = cJSON_Parse(text.bytes);
+        text_release(&text);
         FOR_EACH_JSON (value, json_member(object, "parameters")) append_cell(out, value->valuestring);
         for (size_t k = 0; k < COUNT_OF(KEYS); k++) {
             const cJSON *value = json_member(object, KEYS[k]);
