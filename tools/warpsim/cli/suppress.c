@@ -34,11 +34,15 @@ static bool covers(const Suppression *suppression, const char *file, uint32_t li
 }
 
 bool is_suppressed(const Suppressions *suppressions, const Finding *finding) {
-    FOR_EACH (each, *suppressions)
-        if ((each->kind == finding->kind || each->kind == FINDING_KIND_COUNT) &&
-            (covers(each, finding->file, finding->line) ||
-             covers(each, finding->other_file, finding->other_line)))
-            return !finding->is_fatal;
+    FOR_EACH (each, *suppressions) {
+        // A program may expect a launch to be refused, and go on. No other fatal finding can be left out.
+        bool is_meant = finding->is_fatal
+                            ? each->kind == finding->kind && each->kind == FINDING_LAUNCH_REFUSED
+                            : each->kind == finding->kind || each->kind == FINDING_KIND_COUNT;
+        if (is_meant && (covers(each, finding->file, finding->line) ||
+                         covers(each, finding->other_file, finding->other_line)))
+            return true;
+    }
     return false;
 }
 
