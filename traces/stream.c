@@ -2,8 +2,11 @@
 #include "traces/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef enum {
@@ -108,9 +111,33 @@ static Text start_record(RecordType type) {
     return record;
 }
 
-static void send_record(const int *pipe, Text *record) {
+// Above the standard streams: if the program has closed one, what it prints there must not enter the pipe.
+static bool open_pipe(StreamWriter *writer) {
+    int lowest = open(writer->path, O_WRONLY | O_CLOEXEC);
+    writer->descriptor = lowest > STDERR_FILENO ? lowest : fcntl(lowest, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (lowest != writer->descriptor) close(lowest);
+    struct stat status;
+    if (fstat(writer->descriptor, &status) != 0) return false;
+    writer->device = status.st_dev;
+    writer->inode = status.st_ino;
+    return true;
+}
+
+static bool reach_pipe(StreamWriter *writer) {
+    struct stat status;
+    return (fstat(writer->descriptor, &status) == 0 && status.st_dev == writer->device &&
+            status.st_ino == writer->inode) ||
+           open_pipe(writer);
+}
+
+bool stream_writer_open(StreamWriter *writer, const char *path) {
+    snprintf(writer->path, sizeof writer->path, "%s", path);
+    return open_pipe(writer);
+}
+
+static void send_record(StreamWriter *writer, Text *record) {
     pid_t sender = getpid();
-    for (size_t sent = 0; sent < record->length;) {
+    for (size_t sent = 0; sent < record->length && reach_pipe(writer);) {
         size_t length = MIN(record->length - sent, (size_t)PIECE_BYTES);
         struct {
             PieceHeader header;
@@ -119,7 +146,7 @@ static void send_record(const int *pipe, Text *record) {
         piece.header =
             (PieceHeader){sender, (uint16_t)length, STREAM_VERSION, sent + length == record->length};
         memcpy(piece.bytes, record->bytes + sent, length);
-        if (write(*pipe, &piece, sizeof piece.header + length) >= 0)
+        if (write(writer->descriptor, &piece, sizeof piece.header + length) >= 0)
             sent += length;
         else if (errno != EINTR)
             break; // nobody is listening
@@ -127,34 +154,34 @@ static void send_record(const int *pipe, Text *record) {
     text_release(record);
 }
 
-static void send_launch(void *pipe, const LaunchRecord *launch) {
+static void send_launch(void *writer, const LaunchRecord *launch) {
     Text record = start_record(RECORD_LAUNCH);
     LaunchRecord copy = *launch;
     transfer_launch(&(Transfer){.out = &record}, &copy);
-    send_record(pipe, &record);
+    send_record(writer, &record);
 }
 
-static void send_finding(void *pipe, const Finding *finding) {
+static void send_finding(void *writer, const Finding *finding) {
     Text record = start_record(RECORD_FINDING);
     Finding copy = *finding;
     transfer_finding(&(Transfer){.out = &record}, &copy);
-    send_record(pipe, &record);
+    send_record(writer, &record);
 }
 
-static void send_progress(void *pipe, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
+static void send_progress(void *writer, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
     Text record = start_record(RECORD_PROGRESS);
     transfer_progress(&(Transfer){.out = &record}, &(ProgressRecord){kernel, blocks_done, blocks});
-    send_record(pipe, &record);
+    send_record(writer, &record);
 }
 
-static void send_attachment(void *pipe, Attachment attachment, const void *bytes, size_t length) {
+static void send_attachment(void *writer, Attachment attachment, const void *bytes, size_t length) {
     Text record = start_record(RECORD_ATTACHMENT + attachment);
     text_append(&record, bytes, length);
-    send_record(pipe, &record);
+    send_record(writer, &record);
 }
 
-Listener stream_writer(const int *pipe) {
-    return (Listener){(void *)pipe, send_launch, send_finding, send_progress, send_attachment};
+Listener stream_writer(StreamWriter *writer) {
+    return (Listener){writer, send_launch, send_finding, send_progress, send_attachment};
 }
 
 // Reading

@@ -12,8 +12,18 @@
 // Structures travel as they lie in memory, so both ends must come from one build.
 enum { STREAM_VERSION = 1 };
 
+// The writer lives in someone else's program, which may close its descriptor and reuse the number. So it
+// checks that the descriptor is still the pipe, and otherwise opens the path again.
+typedef struct {
+    char path[64];
+    int descriptor;
+    dev_t device;
+    ino_t inode;
+} StreamWriter;
+
+bool stream_writer_open(StreamWriter *writer, const char *path);
 // Sends all that it is told down the pipe, one thread at a time.
-Listener stream_writer(const int *pipe);
+Listener stream_writer(StreamWriter *writer);
 
 typedef struct {
     pid_t sender;

@@ -34,7 +34,7 @@ typedef enum {
 #define RUNTIME_INVALID_CONFIGURATION ((CUresult)9)
 #define RUNTIME_INVALID_PITCH ((CUresult)12)
 
-#define BRIDGE_ID ((CUuuid){"warpsim bridge1"})
+#define BRIDGE_ID ((CUuuid){"warpsim bridge2"})
 
 typedef struct {
     // Takes the lock even if it fails, and starts the device and the primary context if they are needed.
@@ -47,6 +47,11 @@ typedef struct {
         __attribute__((format(printf, 3, 4)));
     // The same, where a kernel cannot run because of it.
     CUresult (*refuse_launch)(CUresult result, const char *fix, const char *reason);
+    void (*use_per_thread_stream)(bool uses);
+    // A texture or surface object is a descriptor in device memory. These wait for no stream.
+    CUresult (*descriptor_create)(CUdeviceptr *address, const void *contents, size_t bytes);
+    CUresult (*descriptor_read)(void *contents, CUdeviceptr address, size_t bytes);
+    CUresult (*descriptor_destroy)(CUdeviceptr address);
     CUresult (*fault)(void); // the sticky error, if a kernel has faulted
     // The name and text of an error of either API; NULL if it is unknown.
     const char *(*runtime_error_name)(int error);
@@ -58,6 +63,3 @@ static inline CUdeviceptr address_of(const void *pointer) { return (uintptr_t)po
 static inline void *pointer_to(CUdeviceptr address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
-
-// What every function that warpsim lacks does. Each library defines it; exports/ lists the names.
-int call_is_lacking(const char *name);

@@ -1,8 +1,8 @@
-// What every call goes through: the lock, the checking of handles, and findings about the call.
+// What every call goes through: the lock, the checks of what it needs, and findings about the call.
 #include "frontends/cuda/driver/driver.h"
+#include "frontends/cuda/exports.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <string.h>
 
 Driver driver;
@@ -30,6 +30,9 @@ static CUresult meet(Needs needs) {
     if (needs >= NEEDS_CONTEXT && !context_current())
         return call_refuse(CUDA_ERROR_INVALID_CONTEXT, "Call cuCtxCreate or cuCtxSetCurrent first.",
                            "this thread has no current context");
+    if (needs >= NEEDS_CONTEXT && !context_current()->is_active)
+        return call_refuse(CUDA_ERROR_CONTEXT_IS_DESTROYED, "Call cuDevicePrimaryCtxRetain again.",
+                           "the primary context has been reset or released");
     return needs == NEEDS_HEALTH ? driver.fault : CUDA_SUCCESS;
 }
 
@@ -60,29 +63,6 @@ static CUresult enter_from_runtime(const char *name, Needs needs) {
     if (needs >= NEEDS_DEVICE) TRY(process_attach());
     if (needs >= NEEDS_CONTEXT) TRY(context_bind_primary());
     return meet(needs);
-}
-
-// Handles
-
-static int compare_handles(const void *a, const void *b) {
-    return compare_addresses(address_of(a), address_of(b));
-}
-
-void *handle_create(HandleKind kind, size_t bytes) {
-    HandleKind *handle = allocate(1, bytes);
-    *handle = kind;
-    tsearch(handle, &driver.handles, compare_handles);
-    return handle;
-}
-
-CUresult handle_check(const void *handle, HandleKind kind) {
-    bool is_live = tfind(handle, &driver.handles, compare_handles) && *(const HandleKind *)handle == kind;
-    return is_live ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
-}
-
-void handle_destroy(void *handle) {
-    tdelete(handle, &driver.handles, compare_handles);
-    free(handle);
 }
 
 // Findings
@@ -152,8 +132,12 @@ static CUresult refuse_launch(CUresult result, const char *fix, const char *reas
 static CUresult current_fault(void) { return driver.fault; }
 
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {
-    static const Bridge BRIDGE = {enter_from_runtime, leave,         call_lack,          call_refuse,
-                                  refuse_launch,      current_fault, runtime_error_name, error_text};
+    static const Bridge BRIDGE = {enter_from_runtime, leave,
+                                  call_lack,          call_refuse,
+                                  refuse_launch,      use_per_thread_stream,
+                                  descriptor_create,  descriptor_read,
+                                  descriptor_destroy, current_fault,
+                                  runtime_error_name, error_text};
     TRY(valid_if(table && id));
     if (memcmp(id, &BRIDGE_ID, sizeof *id) == 0) return GIVE(table, &BRIDGE);
     ENTER(NEEDS_LOCK);

@@ -1,13 +1,15 @@
-// Contexts. All of them share the one device's memory and modules, which are reset when the last one goes.
+// Contexts. Each owns the memory, modules, streams and events that were made while it was current. They share
+// the one device's address space, and a kernel's fault stops them all.
 #include "frontends/cuda/driver/driver.h"
 
 #include <string.h>
 
 enum { DEEPEST_STACK = 64 };
 
-static const size_t DEFAULT_LIMITS[COUNT_OF(driver.limits)] = {
+static const size_t DEFAULT_LIMITS[LIMIT_COUNT] = {
     [CU_LIMIT_STACK_SIZE] = 1024,
     [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
+    [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
     [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
     [CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64,
 };
@@ -26,18 +28,34 @@ CUcontext context_current(void) {
                                                                       : NULL;
 }
 
-static void reset_device(void) {
-    flush_output();
-    modules_reset();
-    reservation_reset();
-    memset(driver.limits, 0, sizeof driver.limits);
-    driver.fault = CUDA_SUCCESS;
+static void activate(CUcontext context) {
+    if (context->is_active) return;
+    context->is_active = true;
+    context->cache_preference = CU_FUNC_CACHE_PREFER_NONE;
+    memcpy(context->limits, DEFAULT_LIMITS, sizeof context->limits);
+    driver.active_contexts++;
 }
 
-static CUresult reset_if_unused(void) {
-    flush_output();
-    if (!driver.primary_users && !driver.other_contexts) reset_device();
-    return CUDA_SUCCESS;
+// What kernels allocate has no owner on record, so it goes with the last context.
+static void release_heap(void) {
+    Memory *memory = session_memory(driver.device);
+    ARRAY(Allocation *) blocks = {0};
+    FOR_EACH (allocation, memory->allocations)
+        if ((*allocation)->kind == MEMORY_HEAP && (*allocation)->host) ARRAY_PUSH(blocks, *allocation);
+    FOR_EACH (block, blocks) memory_free(memory, *block);
+    free(blocks.items);
+}
+
+// The device must be idle.
+static void deactivate(CUcontext context) {
+    if (!context->is_active) return;
+    context->is_active = false;
+    streams_release(context);
+    events_release(context);
+    modules_release(context);
+    reservations_release(context);
+    if (!--driver.active_contexts) release_heap();
+    if (!driver.active_contexts || context == &driver.primary) clear_fault();
 }
 
 // The primary context, which the runtime API uses
@@ -45,7 +63,9 @@ static CUresult reset_if_unused(void) {
 CUresult context_bind_primary(void) {
     if (!driver.runtime_holds_primary) driver.primary_users++;
     driver.runtime_holds_primary = true;
-    return context_current() ? CUDA_SUCCESS : cuCtxSetCurrent(&driver.primary);
+    if (!context_current()) TRY(cuCtxSetCurrent(&driver.primary));
+    activate(context_current());
+    return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
@@ -53,6 +73,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     TRY(device_check(device));
     TRY(GIVE(context, &driver.primary));
     driver.primary_users++;
+    activate(&driver.primary);
     return CUDA_SUCCESS;
 }
 
@@ -60,14 +81,14 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
     ENTER(NEEDS_DEVICE);
     TRY(device_check(device));
     if (!driver.primary_users) return CUDA_ERROR_INVALID_CONTEXT;
-    driver.primary_users--;
-    return reset_if_unused();
+    return --driver.primary_users ? CUDA_SUCCESS : cuDevicePrimaryCtxReset(device);
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
     ENTER(NEEDS_DEVICE);
     TRY(device_check(device));
-    reset_device();
+    wait_for_device();
+    deactivate(&driver.primary);
     return CUDA_SUCCESS;
 }
 
@@ -83,7 +104,7 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
     ENTER(NEEDS_DEVICE);
     TRY(device_check(device));
     TRY(GIVE(flags, driver.primary.flags));
-    return GIVE(active, driver.primary_users > 0);
+    return GIVE(active, driver.primary.is_active);
 }
 
 // Other contexts, and each thread's stack of them
@@ -99,17 +120,18 @@ CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned
         return call_lack("contexts on a part of the device");
     TRY(GIVE(context, handle_create(HANDLE_CONTEXT, sizeof **context)));
     (*context)->flags = flags;
-    driver.other_contexts++;
+    activate(*context);
     return cuCtxPushCurrent(*context);
 }
 
 CUresult cuCtxDestroy(CUcontext context) {
     ENTER(NEEDS_DEVICE);
+    wait_for_device();
     if (handle_check(context, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
     if (context == context_current()) stack.count--;
+    deactivate(context);
     handle_destroy(context);
-    driver.other_contexts--;
-    return reset_if_unused();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
@@ -161,30 +183,28 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
     ENTER(NEEDS_HEALTH);
-    TRY(valid_if(limit < COUNT_OF(driver.limits)));
-    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) return GIVE(value, session_heap_bytes(driver.device));
-    return GIVE(value, driver.limits[limit] ? driver.limits[limit] : DEFAULT_LIMITS[limit]);
+    TRY(valid_if(limit < COUNT_OF(DEFAULT_LIMITS)));
+    return GIVE(value, context_current()->limits[limit]);
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     ENTER(NEEDS_HEALTH);
-    TRY(valid_if(limit < COUNT_OF(driver.limits)));
+    TRY(valid_if(limit < COUNT_OF(DEFAULT_LIMITS)));
     TRY(valid_if(limit != CU_LIMIT_STACK_SIZE ||
                  value <= driver.settings.machine.limits.local_bytes_per_thread));
-    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) session_set_heap_bytes(driver.device, value);
-    driver.limits[limit] = value;
+    context_current()->limits[limit] = value;
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetCacheConfig(CUfunc_cache *preference) {
     ENTER(NEEDS_HEALTH);
-    return GIVE(preference, driver.cache_preference);
+    return GIVE(preference, context_current()->cache_preference);
 }
 
 CUresult cuCtxSetCacheConfig(CUfunc_cache preference) {
     ENTER(NEEDS_HEALTH);
     TRY(valid_if(preference <= CU_FUNC_CACHE_PREFER_EQUAL));
-    driver.cache_preference = preference;
+    context_current()->cache_preference = preference;
     return CUDA_SUCCESS;
 }
 
@@ -192,8 +212,7 @@ CUresult cuCtxResetPersistingL2Cache(void) { return CUDA_SUCCESS; } // no line i
 
 CUresult cuCtxSynchronize(void) {
     ENTER(NEEDS_CONTEXT);
-    timeline_wait_for_all();
-    flush_output();
-    FOR_EACH (capture, driver.captures) TRY(stream_forbid_capture(capture->origin));
+    TRY(context_forbid_capture(context_current()));
+    wait_for_context(context_current());
     return driver.fault;
 }

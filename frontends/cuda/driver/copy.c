@@ -1,7 +1,10 @@
 // Copies and fills. Every copy is a three-dimensional one, and every fill a two-dimensional one.
-#include "frontends/cuda/driver/work.h"
+#include "frontends/cuda/driver/task.h"
 
 #include <string.h>
+
+// Up to this much pageable memory is copied aside when the call is made, so that the call need not wait.
+enum { STAGED_BYTES = 64 << 10 };
 
 // Bytes from the region's start to the end of its last row; SIZE_MAX if that overflows.
 static size_t region_span(const CopyRegion *region, size_t width, size_t height, size_t depth) {
@@ -14,10 +17,12 @@ static size_t region_span(const CopyRegion *region, size_t width, size_t height,
 }
 
 // As in CUDA, the address says where memory is. The direction only insists that a side is on the device.
-static CUresult locate(const CopyRegion *region, size_t span, const char *role, bool *is_allocated) {
+static CUresult locate(CopyRegion *region, size_t span, const char *role, bool must_be_on_device) {
     Reservation found;
-    *is_allocated = reservation_find(region->start, &found);
-    if (*is_allocated) {
+    if (reservation_find(region->start, &found)) {
+        region->place = found.kind == WARPSIM_MEMORY_DEVICE    ? PLACE_DEVICE
+                        : found.kind == WARPSIM_MEMORY_MANAGED ? PLACE_MANAGED
+                                                               : PLACE_PINNED;
         size_t room = found.address + found.bytes - region->start;
         if (span <= room) return CUDA_SUCCESS;
         return call_misuse(FINDING_BAD_COPY, "Check the size: it is in bytes, and must fit the allocation.",
@@ -27,7 +32,7 @@ static CUresult locate(const CopyRegion *region, size_t span, const char *role, 
     if (region->start - DEVICE_ADDRESS_BASE < DEVICE_ADDRESS_BYTES)
         return call_misuse(FINDING_BAD_COPY, NULL, "the %s has been freed, or lies outside its allocation",
                            role);
-    if (!region->must_be_on_device) return CUDA_SUCCESS;
+    if (!must_be_on_device) return CUDA_SUCCESS;
     return call_misuse(FINDING_BAD_COPY, "Check the order of the arguments and the direction.",
                        "the %s should be device memory, but is a host pointer", role);
 }
@@ -49,34 +54,49 @@ static CUresult explain(WarpsimStatus status) {
     return status ? call_misuse(FINDING_BAD_COPY, NULL, "%s", warpsim_error(driver.device)) : CUDA_SUCCESS;
 }
 
-CUresult copy_perform(const Copy *copy, CUstream stream) {
-    if (!copy->width || !copy->height || !copy->depth) return CUDA_SUCCESS;
-    bool to_allocation = false, from_allocation = false;
-    const CopyRegion *to = &copy->to, *from = &copy->from;
-    TRY(locate(to, region_span(to, copy->width, copy->height, copy->depth), "destination", &to_allocation));
-    TRY(locate(from, region_span(from, copy->width, copy->height, copy->depth), "source", &from_allocation));
-    timeline_copy(stream, to->start, from->start, copy->width * copy->height * copy->depth);
-    for (size_t z = 0; z < copy->depth; z++)
+static bool is_empty(const Copy *copy) { return !copy->width || !copy->height || !copy->depth; }
+
+CUresult copy_perform(const Copy *copy) {
+    for (size_t z = 0; z < copy->depth && !is_empty(copy); z++)
         for (size_t y = 0; y < copy->height; y++)
-            TRY(explain(copy_row(row_start(to, y, z), to_allocation, row_start(from, y, z), from_allocation,
+            TRY(explain(copy_row(row_start(&copy->to, y, z), copy->to.place != PLACE_PAGEABLE,
+                                 row_start(&copy->from, y, z), copy->from.place != PLACE_PAGEABLE,
                                  copy->width)));
     return CUDA_SUCCESS;
 }
 
 static CopyRegion region_of(CUmemorytype type, const void *host, CUdeviceptr device, size_t pitch,
                             size_t rows) {
-    return (CopyRegion){type == CU_MEMORYTYPE_HOST ? address_of(host) : device, pitch, rows,
-                        type == CU_MEMORYTYPE_DEVICE};
+    return (CopyRegion){type == CU_MEMORYTYPE_HOST ? address_of(host) : device, pitch, rows, PLACE_PAGEABLE};
 }
 
-static CUresult check_pitch(size_t pitch, size_t width, size_t rows, bool is_copy) {
-    if (rows <= 1 || width <= pitch) return CUDA_SUCCESS;
-    return call_refuse(driver.is_runtime_call && is_copy ? RUNTIME_INVALID_PITCH : CUDA_ERROR_INVALID_VALUE,
-                       "Give both the width and the pitch in bytes.",
+static CUresult refuse_pitch(CUresult result, size_t width, size_t pitch) {
+    return call_refuse(result, "Give both the width and the pitch in bytes.",
                        "rows of %zu bytes do not fit a pitch of %zu", width, pitch);
 }
 
-CUresult copy_prepare(Task *work, const CUDA_MEMCPY3D *request) {
+// A single row needs no pitch, but must fit one that is given.
+static CUresult check_pitch(const Copy *copy, size_t pitch, size_t x) {
+    if (MAX(copy->height, copy->depth) > 1 && copy->width > pitch)
+        return refuse_pitch(driver.is_runtime_call ? RUNTIME_INVALID_PITCH : CUDA_ERROR_INVALID_VALUE,
+                            copy->width, pitch);
+    return pitch && (x > pitch || copy->width > pitch - x)
+               ? refuse_pitch(CUDA_ERROR_INVALID_VALUE, x + copy->width, pitch)
+               : CUDA_SUCCESS;
+}
+
+static CUresult check_copy(Copy *copy, const CUDA_MEMCPY3D *request) {
+    CopyRegion *to = &copy->to, *from = &copy->from;
+    TRY(check_pitch(copy, to->pitch, request->dstXInBytes));
+    TRY(check_pitch(copy, from->pitch, request->srcXInBytes));
+    TRY(valid_if(copy->depth <= 1 || copy->height <= MIN(to->rows_per_slice, from->rows_per_slice)));
+    TRY(locate(to, region_span(to, copy->width, copy->height, copy->depth), "destination",
+               request->dstMemoryType == CU_MEMORYTYPE_DEVICE));
+    return locate(from, region_span(from, copy->width, copy->height, copy->depth), "source",
+                  request->srcMemoryType == CU_MEMORYTYPE_DEVICE);
+}
+
+CUresult copy_prepare(Task *task, const CUDA_MEMCPY3D *request) {
     TRY(valid_if(request));
     if (request->srcMemoryType == CU_MEMORYTYPE_ARRAY || request->dstMemoryType == CU_MEMORYTYPE_ARRAY)
         return call_lack("CUDA arrays");
@@ -84,29 +104,56 @@ CUresult copy_prepare(Task *work, const CUDA_MEMCPY3D *request) {
                            request->dstHeight),
                  region_of(request->srcMemoryType, request->srcHost, request->srcDevice, request->srcPitch,
                            request->srcHeight),
-                 request->WidthInBytes, request->Height, request->Depth};
+                 request->WidthInBytes,
+                 request->Height,
+                 request->Depth,
+                 false};
     copy.to.start = row_start(&copy.to, request->dstY, request->dstZ) + request->dstXInBytes;
     copy.from.start = row_start(&copy.from, request->srcY, request->srcZ) + request->srcXInBytes;
-    TRY(check_pitch(MIN(copy.to.pitch, copy.from.pitch), copy.width, MAX(copy.height, copy.depth), true));
-    TRY(valid_if(copy.depth <= 1 || copy.height <= MIN(copy.to.rows_per_slice, copy.from.rows_per_slice)));
-    *work = (Task){.kind = TASK_COPY, .copy = copy};
+    if (!is_empty(&copy)) TRY(check_copy(&copy, request));
+    *task = (Task){.kind = TASK_COPY, .copy = copy};
     return CUDA_SUCCESS;
 }
 
-// A stream that stands for "now, and wait for it".
-#define BLOCKING ((CUstream)&driver)
+// Stands for the default stream, in a function that has no Async in its name.
+#define SYNCHRONOUS ((CUstream)&driver)
+
+// Whether the host must wait for a copy, by the rules of the manual's "API synchronization behavior".
+static bool must_wait(const Copy *copy, bool is_synchronous) {
+    Place to = copy->to.place, from = copy->from.place;
+    if (is_synchronous) return to != PLACE_DEVICE || from != PLACE_DEVICE;
+    if (to == PLACE_PAGEABLE || MAX(to, from) <= PLACE_PINNED) return true;
+    return from == PLACE_PAGEABLE && copy->width * copy->height * copy->depth > STAGED_BYTES;
+}
+
+static void stage(Copy *copy) {
+    Copy aside = *copy;
+    aside.to = (CopyRegion){address_of(allocate(copy->width * copy->height, copy->depth)), copy->width,
+                            copy->height, PLACE_PAGEABLE};
+    copy_perform(&aside);
+    copy->from = aside.to;
+    copy->is_staged = true;
+}
+
+static CUresult submit_and_wait(CUstream stream, Task *task) {
+    TRY(stream_submit(stream, task));
+    if (!stream->capture) wait_for_stream(stream);
+    return driver.fault;
+}
 
 static CUresult copy_3d(const char *call, const CUDA_MEMCPY3D *request, CUstream stream) {
     ENTER_AS(call, NEEDS_CONTEXT);
-    if (stream == BLOCKING) flush_output();
+    bool is_synchronous = stream == SYNCHRONOUS;
+    if (is_synchronous) stream = NULL, flush_output();
     TRY(driver.fault);
-    Task work = {0};
-    TRY(copy_prepare(&work, request));
-    if (stream != BLOCKING) return stream_submit(stream, &work);
-    TRY(capture_forbid_waiting());
-    TRY(copy_perform(&work.copy, &driver.default_stream));
-    timeline_wait(timeline_mark(&driver.default_stream));
-    return CUDA_SUCCESS;
+    Task task = {0};
+    TRY(copy_prepare(&task, request));
+    TRY(stream_use(&stream));
+    if (is_synchronous) TRY(stream_forbid_capture(stream));
+    if (is_empty(&task.copy)) return CUDA_SUCCESS;
+    if (must_wait(&task.copy, is_synchronous)) return submit_and_wait(stream, &task);
+    if (task.copy.from.place == PLACE_PAGEABLE && !stream->capture) stage(&task.copy);
+    return stream_submit(stream, &task);
 }
 
 static CUresult copy_2d(const char *call, const CUDA_MEMCPY2D *flat, CUstream stream) {
@@ -135,12 +182,12 @@ static CUresult copy_1d(const char *call, CUdeviceptr to, CUmemorytype to_type, 
 #define ON_HOST(pointer) address_of(pointer), CU_MEMORYTYPE_UNIFIED
 #define ON_DEVICE(address) (address), CU_MEMORYTYPE_DEVICE
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define COPIES(name, To, to_place, From, from_place)                               \
-    CUresult name(To to, From from, size_t bytes) {                                \
-        return copy_1d(__func__, to_place(to), from_place(from), bytes, BLOCKING); \
-    }                                                                              \
-    CUresult name##Async(To to, From from, size_t bytes, CUstream stream) {        \
-        return copy_1d(__func__, to_place(to), from_place(from), bytes, stream);   \
+#define COPIES(name, To, to_place, From, from_place)                                  \
+    CUresult name(To to, From from, size_t bytes) {                                   \
+        return copy_1d(__func__, to_place(to), from_place(from), bytes, SYNCHRONOUS); \
+    }                                                                                 \
+    CUresult name##Async(To to, From from, size_t bytes, CUstream stream) {           \
+        return copy_1d(__func__, to_place(to), from_place(from), bytes, stream);      \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
@@ -150,8 +197,8 @@ COPIES(cuMemcpyDtoH, void *, ON_HOST, CUdeviceptr, ON_DEVICE)
 COPIES(cuMemcpyDtoD, CUdeviceptr, ON_DEVICE, CUdeviceptr, ON_DEVICE)
 // clang-format on
 
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D *copy) { return copy_2d(__func__, copy, BLOCKING); }
-CUresult cuMemcpy3D(const CUDA_MEMCPY3D *copy) { return copy_3d(__func__, copy, BLOCKING); }
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D *copy) { return copy_2d(__func__, copy, SYNCHRONOUS); }
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D *copy) { return copy_3d(__func__, copy, SYNCHRONOUS); }
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) {
     return copy_2d(__func__, copy, stream);
 }
@@ -161,45 +208,53 @@ CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
 
 // Fills
 
-CUresult fill_perform(const CUDA_MEMSET_NODE_PARAMS *fill) {
-    if (!fill->width || !fill->height) return CUDA_SUCCESS;
-    CopyRegion to = {fill->dst, fill->pitch, fill->height, .must_be_on_device = true};
-    TRY(locate(&to, region_span(&to, fill->width * fill->elementSize, fill->height, 1), "destination",
-               &(bool){0}));
-    for (size_t y = 0; y < fill->height; y++)
-        TRY(explain(
-            warpsim_fill(driver.device, row_start(&to, y, 0), &fill->value, fill->elementSize, fill->width)));
+CUresult fill_perform(const Fill *fill) {
+    const CUDA_MEMSET_NODE_PARAMS *rows = &fill->rows;
+    for (size_t y = 0; y < rows->height && rows->width; y++)
+        TRY(explain(warpsim_fill(driver.device, rows->dst + y * rows->pitch, &rows->value, rows->elementSize,
+                                 rows->width)));
     return CUDA_SUCCESS;
 }
 
-CUresult fill_prepare(Task *work, const CUDA_MEMSET_NODE_PARAMS *request) {
+CUresult fill_prepare(Task *task, const CUDA_MEMSET_NODE_PARAMS *request) {
     TRY(valid_if(request));
     unsigned size = request->elementSize;
     TRY(valid_if((size == 1 || size == 2 || size == 4) && request->dst % size == 0 &&
                  request->width <= SIZE_MAX / size));
-    TRY(check_pitch(request->pitch, request->width * size, request->height, false));
-    *work = (Task){.kind = TASK_FILL, .fill = *request};
+    size_t width = request->width * size;
+    if (request->height > 1 && width > request->pitch)
+        return refuse_pitch(CUDA_ERROR_INVALID_VALUE, width, request->pitch);
+    CopyRegion to = {request->dst, request->pitch, request->height, PLACE_DEVICE};
+    if (width && request->height)
+        TRY(locate(&to, region_span(&to, width, request->height, 1), "destination", true));
+    *task = (Task){.kind = TASK_FILL, .fill = {*request, to.place}};
     return CUDA_SUCCESS;
 }
 
+// The host waits only for a synchronous fill of memory that it can see.
 static CUresult fill(const char *call, CUDA_MEMSET_NODE_PARAMS request, CUstream stream) {
     ENTER_AS(call, NEEDS_HEALTH);
-    Task work;
-    TRY(fill_prepare(&work, &request));
-    return stream_submit(stream, &work);
+    bool is_synchronous = stream == SYNCHRONOUS;
+    if (is_synchronous) stream = NULL;
+    Task task = {0};
+    TRY(fill_prepare(&task, &request));
+    TRY(stream_use(&stream));
+    if (!request.width || !request.height) return CUDA_SUCCESS;
+    return is_synchronous && task.fill.place != PLACE_DEVICE ? submit_and_wait(stream, &task)
+                                                             : stream_submit(stream, &task);
 }
 
 #define ROWS(pitch, width, height) \
     (CUDA_MEMSET_NODE_PARAMS) { to, pitch, value, sizeof value, width, height }
 #define FILLS(bits, Value)                                                                               \
     CUresult cuMemsetD##bits(CUdeviceptr to, Value value, size_t count) {                                \
-        return fill(__func__, ROWS(0, count, 1), NULL);                                                  \
+        return fill(__func__, ROWS(0, count, 1), SYNCHRONOUS);                                           \
     }                                                                                                    \
     CUresult cuMemsetD##bits##Async(CUdeviceptr to, Value value, size_t count, CUstream stream) {        \
         return fill(__func__, ROWS(0, count, 1), stream);                                                \
     }                                                                                                    \
     CUresult cuMemsetD2D##bits(CUdeviceptr to, size_t pitch, Value value, size_t width, size_t height) { \
-        return fill(__func__, ROWS(pitch, width, height), NULL);                                         \
+        return fill(__func__, ROWS(pitch, width, height), SYNCHRONOUS);                                  \
     }                                                                                                    \
     CUresult cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, Value value, size_t width,           \
                                       size_t height, CUstream stream) {                                  \

@@ -1,4 +1,4 @@
-// The driver library's one context, and what its files share.
+// The driver library's state, and what its files share.
 //
 // Every exported function holds one lock from ENTER to its return, and work is done as it is enqueued. So
 // nothing is ever pending, and streams are in order by construction.
@@ -10,6 +10,8 @@
 
 #include <pthread.h>
 
+typedef ARRAY(void *) Pointers;
+typedef ARRAY(size_t) Nodes; // of one graph, by index
 typedef enum {
     HANDLE_CONTEXT = 1,
     HANDLE_MODULE,
@@ -25,15 +27,26 @@ typedef enum {
 
 // Each structure behind a handle starts with its kind.
 
+enum { LIMIT_COUNT = CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1 };
+
 struct CUctx_st {
     HandleKind kind;
     unsigned flags;
+    bool is_active; // the primary context's handle outlives a reset
+    size_t limits[LIMIT_COUNT];
+    CUfunc_cache cache_preference;
 };
+
+typedef struct {
+    CUcontext context;
+    WarpsimModule *loaded;
+} ModuleInstance;
 
 struct CUmod_st {
     HandleKind kind;
+    CUcontext context; // NULL for a library
     Words names, units;
-    WarpsimModule *loaded; // NULL after a reset, until it is next used
+    ARRAY(ModuleInstance) instances;
     ARRAY(CUfunction) functions;
 };
 
@@ -41,9 +54,11 @@ struct CUfunc_st {
     HandleKind kind;
     CUmodule module;
     char *name;
-    WarpsimKernel *kernel;        // NULL while the module is not loaded
+    WarpsimKernel *kernel; // as function_load last found it, or NULL
+    CUcontext loaded_for;
     int max_dynamic_shared_bytes; // this and the next are -1 until the program sets them
     int carveout;
+    CUfunc_cache cache_preference;
 };
 
 struct CUmemPoolHandle_st {
@@ -52,24 +67,39 @@ struct CUmemPoolHandle_st {
     uint64_t max_bytes, attributes[CU_MEMPOOL_ATTR_USED_MEM_HIGH + 1];
 };
 
-struct CUstream_st {
-    HandleKind kind;
-    unsigned flags;
-    int priority;
-    uint64_t id, capture, loose_in; // the capture in which it has work that no event follows
-    double busy_until;              // in simulated microseconds
-};
-
-// A stream or an event belongs to a capture for as long as one with that id is going on.
 typedef struct {
     uint64_t id;
     CUstream origin;
     CUgraph graph;
     CUstreamCaptureMode mode;
     pthread_t thread;
-    unsigned loose_streams;
     bool is_invalidated;
 } GraphCapture;
+
+typedef enum { STREAM_CREATED, STREAM_LEGACY, STREAM_PER_THREAD } StreamRole;
+
+struct CUstream_st {
+    HandleKind kind;
+    CUcontext context;
+    StreamRole role;
+    pthread_t thread; // whose per-thread stream it is
+    unsigned flags;
+    int priority;
+    uint64_t id;
+    GraphCapture *capture; // that its work goes to, or NULL
+    Nodes tails;           // of the capture's graph: what its next node depends on
+    double busy_until;     // in simulated microseconds
+};
+
+struct CUevent_st {
+    HandleKind kind;
+    CUcontext context;
+    unsigned flags;
+    uint64_t capture; // the id of the one in which it was last recorded, or 0
+    Nodes tails;      // its stream's at that time
+    bool is_recorded;
+    double microseconds; // simulated with --timing, else the host's
+};
 
 typedef struct {
     Settings settings;
@@ -85,14 +115,12 @@ typedef struct {
 
     void *handles, *allocations; // search trees
     struct CUctx_st primary;
-    unsigned primary_users, other_contexts;
+    unsigned primary_users, active_contexts;
     bool runtime_holds_primary;
-    size_t limits[CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1];
-    CUfunc_cache cache_preference;
     ARRAY(CUmodule) modules;
     CUmemoryPool default_pool, current_pool;
-    struct CUstream_st default_stream;
-    ARRAY(GraphCapture) captures;
+    ARRAY(CUstream) streams;
+    ARRAY(GraphCapture *) captures;
 } Driver;
 
 extern Driver driver;
@@ -108,10 +136,6 @@ void call_end(const CUresult *unused);
     __attribute__((cleanup(call_end))) CUresult entered = call_begin(call, needs); \
     TRY(entered)
 
-void *handle_create(HandleKind kind, size_t bytes);
-CUresult handle_check(const void *handle, HandleKind kind);
-void handle_destroy(void *handle);
-
 // Findings about the current call. Each returns the result to give the program.
 PRINTF_LIKE(3) CUresult call_refuse(CUresult result, const char *fix, const char *format, ...);
 // The same for a bad free or copy, which --check counts as an error.
@@ -121,6 +145,13 @@ PRINTF_LIKE(4)
 CUresult call_fail(FindingKind kind, CUresult result, const char *fix, const char *format, ...);
 CUresult call_lack(const char *feature); // NULL: the whole function
 void report_finding(Finding finding);    // borrows its strings
+
+// handles.c
+
+void *handle_create(HandleKind kind, size_t bytes);
+CUresult handle_check(const void *handle, HandleKind kind);
+void handle_destroy(void *handle);
+Pointers tree_items(const void *tree); // a list that stays whole while the tree changes
 
 // errors.c
 
@@ -141,7 +172,11 @@ void timeline_launch(CUstream stream); // the one that has just run
 void timeline_copy(CUstream stream, CUdeviceptr to, CUdeviceptr from, size_t bytes);
 double timeline_mark(CUstream stream); // when its work so far is done
 void timeline_wait(double time);
-void timeline_wait_for_all(void);
+void wait_for_stream(CUstream stream);
+void wait_for_context(CUcontext context);
+void wait_for_device(void);
+void free_when_idle(CUdeviceptr address);
+void clear_fault(void);
 
 // The rest
 
@@ -150,7 +185,14 @@ CUresult context_bind_primary(void);
 CUcontext context_current(void);
 CUresult function_load(CUfunction function);
 int function_max_dynamic_shared(CUfunction function);
-void modules_reset(void);
+
+// Each destroys what a context owns. The device must be idle.
+void modules_release(CUcontext context);
+void reservations_release(CUcontext context);
+void streams_release(CUcontext context);
+void events_release(CUcontext context);
+
+// memory.c
 
 typedef struct {
     CUdeviceptr address;
@@ -158,29 +200,40 @@ typedef struct {
     WarpsimMemoryKind kind;
     unsigned flags;
     CUmemoryPool pool;
+    CUcontext context; // NULL for a pool's allocation, which outlives any
 } Reservation;
 
 // Fills in the address, which is 0 for no bytes.
 CUresult reservation_allocate(Reservation wanted, CUdeviceptr *address);
-CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind);
+// Takes an allocation from the program. The caller has the device free it, once no work can use it.
+CUresult reservation_forget(CUdeviceptr address, WarpsimMemoryKind kind);
 // The address, size and kind of the allocation or variable that holds an address.
 bool reservation_find(CUdeviceptr address, Reservation *found);
-void reservation_reset(void);
+CUresult descriptor_create(CUdeviceptr *address, const void *contents, size_t bytes);
+CUresult descriptor_read(void *contents, CUdeviceptr address, size_t bytes);
+CUresult descriptor_destroy(CUdeviceptr address);
 
-// Checks a stream, and replaces each of the names for the default one.
+// stream.c
+
+// Checks a stream, and replaces the names of the default streams by the streams themselves.
 CUresult stream_resolve(CUstream *stream);
-// Opens a function whose argument `stream` is then a real one.
-#define ENTER_STREAM(needs) \
-    ENTER(needs);           \
-    TRY(stream_resolve(&stream))
+// The same for a call that gives the stream work or waits for it, which a capture may forbid.
+CUresult stream_use(CUstream *stream);
+// Whether a stream and its context's legacy stream wait for each other.
+static inline bool is_blocking(CUstream stream) { return !(stream->flags & CU_STREAM_NON_BLOCKING); }
 
-// capture.c
+// capture.c. What a capture forbids also invalidates it.
 
-GraphCapture *capture_find(uint64_t id);
-void capture_end(GraphCapture *capture);
-void capture_mark_loose(GraphCapture *capture, CUstream stream, bool is_loose);
-// Each fails, and spoils a capture, if one does not allow an allocation, or a wait for the default stream.
-CUresult capture_forbid_allocation(void);
-CUresult capture_forbid_waiting(void);
-// For calls that a graph cannot hold: fails, and spoils the capture, if the stream is in one.
+void capture_abandon(GraphCapture *capture);
+// For a call that a replay of the graph would miss, such as an allocation. The capture modes say whose count.
+CUresult capture_forbid_unsafe_call(void);
+// For calls that a graph cannot hold.
 CUresult stream_forbid_capture(CUstream stream);
+CUresult context_forbid_capture(CUcontext context);
+// The legacy stream cannot be captured, and so cannot wait for a stream that is.
+CUresult legacy_forbid_capture(CUstream legacy);
+// Recording and waiting for events is how a capture forks to other streams, and joins them again.
+CUresult capture_record(CUevent event, CUstream stream);
+CUresult capture_wait(CUstream stream, CUevent event);
+// An event that was last recorded in a capture stands for no work that the host could ask about.
+CUresult event_forbid_capture(CUevent event, bool invalidates);

@@ -4,40 +4,88 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { NEWEST_REVISION = 4 };
+enum { FIRST_VERSION = 2000, NEWEST_REVISION = 4, ALL_SEARCH_FLAGS = 3 };
 
-// Revisions that arrived after cuGetProcAddress did, and changed the function's arguments.
+// When the functions that warpsim has arrived, from CUDA 8 on, and the revisions that changed their
+// arguments. Each name has a space on both sides.
 static const struct {
-    const char *name;
-    int since;
-} RECENT[] = {
-    {"cuCtxCreate_v3", 11040},       {"cuCtxCreate_v4", 12050},
-    {"cuCtxGetDevice_v2", 13000},    {"cuCtxSynchronize_v2", 13000},
-    {"cuGetProcAddress_v2", 12000},  {"cuGraphAddDependencies_v2", 12030},
-    {"cuGraphExecUpdate_v2", 12000}, {"cuGraphAddKernelNode_v2", 12000},
-    {"cuMemAdvise_v2", 12020},       {"cuMemPrefetchAsync_v2", 12020},
+    int version;
+    const char *names;
+} ARRIVALS[] = {
+    {8000, " cuMemAdvise cuMemPrefetchAsync "},
+    {9000, " cuFuncSetAttribute cuLaunchCooperativeKernel "},
+    {9020, " cuDeviceGetUuid "},
+    {10000, " cuGraphAddChildGraphNode cuGraphAddDependencies cuGraphAddEmptyNode cuGraphAddHostNode "
+            "cuGraphAddKernelNode cuGraphAddMemcpyNode cuGraphAddMemsetNode cuGraphClone cuGraphCreate "
+            "cuGraphDestroy cuGraphExecDestroy cuGraphGetEdges cuGraphGetNodes cuGraphGetRootNodes "
+            "cuGraphKernelNodeSetParams cuGraphLaunch cuLaunchHostFunc cuStreamBeginCapture "
+            "cuStreamEndCapture cuStreamIsCapturing "},
+    {10010, " cuGraphExecKernelNodeSetParams cuStreamBeginCapture_v2 cuThreadExchangeStreamCaptureMode "},
+    {10020, " cuGraphExecUpdate cuOccupancyAvailableDynamicSMemPerBlock "},
+    {11000, " cuCtxResetPersistingL2Cache cuStreamSetAttribute "},
+    {11010, " cuEventRecordWithFlags cuGraphAddEventRecordNode cuGraphAddEventWaitNode cuGraphUpload "},
+    {11020, " cuDeviceGetDefaultMemPool cuDeviceGetMemPool cuDeviceSetMemPool cuMemAllocAsync "
+            "cuMemAllocFromPoolAsync cuMemFreeAsync cuMemPoolCreate cuMemPoolDestroy cuMemPoolGetAttribute "
+            "cuMemPoolSetAttribute cuMemPoolTrimTo "},
+    {11030, " cuGetProcAddress "},
+    {11040, " cuCtxCreate_v3 cuGraphInstantiateWithFlags "},
+    {11060, " cuLaunchKernelEx "},
+    {11070, " cuModuleGetLoadingMode "},
+    {12000, " cuGetProcAddress_v2 cuGraphAddKernelNode_v2 cuGraphExecKernelNodeSetParams_v2 "
+            "cuGraphExecUpdate_v2 cuGraphKernelNodeSetParams_v2 cuKernelGetAttribute cuKernelGetFunction "
+            "cuLibraryGetGlobal cuLibraryGetKernel cuLibraryGetManaged cuLibraryGetModule cuLibraryLoadData "
+            "cuLibraryLoadFromFile cuLibraryUnload cuStreamGetId "},
+    {12020, " cuMemAdvise_v2 cuMemPrefetchAsync_v2 "},
+    {12030, " cuFuncGetName cuGraphAddDependencies_v2 cuGraphGetEdges_v2 cuKernelGetName "},
+    {12040, " cuFuncGetParamInfo cuKernelGetParamInfo "},
+    {12050, " cuCtxCreate_v4 "},
+    {12080, " cuStreamGetDevice "},
+    {13000, " cuCtxGetDevice_v2 cuCtxSynchronize_v2 "},
 };
 
-static void *find_revision(void *library, const char *name, int revision, int version) {
-    char *symbol = revision > 1 ? format_string("%s_v%d", name, revision) : copy_string(name);
+static int arrival_of(const char *symbol) {
+    char *word = format_string(" %s ", symbol);
+    int version = FIRST_VERSION;
+    for (size_t i = 0; i < COUNT_OF(ARRIVALS); i++)
+        if (strstr(ARRIVALS[i].names, word)) version = ARRIVALS[i].version;
+    free(word);
+    return version;
+}
+
+static void *find_symbol(void *library, const char *name, const char *suffix) {
+    char *symbol = format_string("%s%s", name, suffix);
     void *function = dlsym(library, symbol);
-    for (size_t i = 0; i < COUNT_OF(RECENT); i++)
-        if (version < RECENT[i].since && strcmp(symbol, RECENT[i].name) == 0) function = NULL;
+    free(symbol);
+    return function;
+}
+
+static void *find_revision(void *library, const char *name, int revision, int version, bool is_per_thread) {
+    char *symbol = revision > 1 ? format_string("%s_v%d", name, revision) : copy_string(name);
+    void *function = NULL;
+    if (version >= MAX(arrival_of(name), arrival_of(symbol))) {
+        if (is_per_thread) function = find_symbol(library, symbol, "_ptsz");
+        if (is_per_thread && !function) function = find_symbol(library, symbol, "_ptds");
+        if (!function) function = dlsym(library, symbol);
+    }
     free(symbol);
     return function;
 }
 
 CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags,
                           CUdriverProcAddressQueryResult *outcome) {
-    (void)flags; // they choose between default streams, which behave alike here
-    TRY(valid_if(name && function));
+    TRY(valid_if(name && function && version <= CUDA_VERSION && flags <= ALL_SEARCH_FLAGS));
     void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
     if (!library) return CUDA_ERROR_UNKNOWN;
+    bool exists = starts_with(name, "cu") && !strchr(name, '_') && dlsym(library, name);
     *function = NULL;
-    for (int revision = NEWEST_REVISION; revision && !*function && starts_with(name, "cu"); revision--)
-        *function = find_revision(library, name, revision, version);
+    for (int revision = NEWEST_REVISION; exists && revision && !*function; revision--)
+        *function = find_revision(library, name, revision, version,
+                                  flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
     dlclose(library);
-    if (outcome) *outcome = *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+    if (outcome)
+        *outcome = *function ? CU_GET_PROC_ADDRESS_SUCCESS
+                   : exists  ? CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+                             : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     return CUDA_SUCCESS;
 }
 

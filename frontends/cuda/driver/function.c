@@ -69,7 +69,9 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
     ENTER(NEEDS_DEVICE);
     TRY(handle_check(function, HANDLE_FUNCTION));
-    return valid_if(preference <= CU_FUNC_CACHE_PREFER_EQUAL); // only a hint
+    TRY(valid_if(preference <= CU_FUNC_CACHE_PREFER_EQUAL));
+    function->cache_preference = preference;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction function) {
@@ -89,9 +91,21 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
 
 // Occupancy
 
+// The percentage of the SM's shared memory that the kernel, or else its context, asks for.
+static uint32_t carveout_of(CUfunction function) {
+    if (function->carveout >= 0) return (uint32_t)function->carveout;
+    CUfunc_cache preference = function->cache_preference;
+    if (!preference && context_current()) preference = context_current()->cache_preference;
+    return preference == CU_FUNC_CACHE_PREFER_L1 ? 0 : preference == CU_FUNC_CACHE_PREFER_EQUAL ? 50 : 100;
+}
+
+// As in CUDA, this does not ask whether the kernel's launch bounds allow such a block.
 static int blocks_per_sm(CUfunction function, int threads, size_t shared_bytes) {
     if (shared_bytes > (size_t)function_max_dynamic_shared(function)) return 0;
-    return (int)warpsim_blocks_per_sm(function->kernel, (uint32_t)threads, shared_bytes);
+    const Machine *machine = &driver.settings.machine;
+    BlockDemand demand = kernel_demand(function->kernel, (uint32_t)threads, shared_bytes);
+    return (int)MIN(occupancy_of(machine, demand).blocks_per_sm,
+                    blocks_in_carveout(machine, demand, carveout_of(function)));
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,

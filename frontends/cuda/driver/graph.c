@@ -1,12 +1,14 @@
-// Graphs. Instantiating one puts its nodes in an order that respects their dependencies, as one sequence.
-#include "frontends/cuda/driver/work.h"
+// Graphs: tasks, and which must finish before which start.
+#include "frontends/cuda/driver/task.h"
+
+#include <string.h>
 
 struct CUgraphNode_st {
     HandleKind kind;
     CUgraph graph;
     size_t index;
-    ARRAY(size_t) after; // indices of the nodes that it waits for
-    Task work;
+    Nodes after; // those that it depends on
+    Task task;
 };
 
 struct CUgraph_st {
@@ -14,16 +16,8 @@ struct CUgraph_st {
     ARRAY(CUgraphNode) nodes;
 };
 
-struct CUgraphExec_st {
-    HandleKind kind;
-    Task steps;
-};
-
 static CUresult check_graph(CUgraph graph) {
     return valid_if(handle_check(graph, HANDLE_GRAPH) == CUDA_SUCCESS);
-}
-static CUresult check_ready(CUgraphExec ready) {
-    return valid_if(handle_check(ready, HANDLE_READY_GRAPH) == CUDA_SUCCESS);
 }
 
 static CUresult check_nodes(CUgraph graph, const CUgraphNode *nodes, size_t count) {
@@ -34,47 +28,69 @@ static CUresult check_nodes(CUgraph graph, const CUgraphNode *nodes, size_t coun
     return CUDA_SUCCESS;
 }
 
-static CUgraphNode node_create(CUgraph graph, Task work) {
+static bool nodes_hold(Nodes nodes, size_t node) {
+    FOR_EACH (each, nodes)
+        if (*each == node) return true;
+    return false;
+}
+
+void nodes_add(Nodes *nodes, size_t node) {
+    if (!nodes_hold(*nodes, node)) ARRAY_PUSH(*nodes, node);
+}
+
+Nodes nodes_clone(Nodes nodes) {
+    Nodes clone = {0};
+    FOR_EACH (node, nodes) ARRAY_PUSH(clone, *node);
+    return clone;
+}
+
+size_t graph_add(CUgraph graph, Task task, Nodes after) {
     CUgraphNode node = handle_create(HANDLE_NODE, sizeof *node);
-    *node = (struct CUgraphNode_st){HANDLE_NODE, graph, graph->nodes.count, .work = work};
+    *node = (struct CUgraphNode_st){HANDLE_NODE, graph, graph->nodes.count, after, task};
     ARRAY_PUSH(graph->nodes, node);
-    return node;
+    return node->index;
 }
 
-void graph_append(CUgraph graph, Task work) {
-    CUgraphNode node = node_create(graph, work);
-    if (node->index) ARRAY_PUSH(node->after, node->index - 1);
+bool graph_ends_in(CUgraph graph, Nodes tails) {
+    bool *is_followed = allocate(graph->nodes.count + 1, sizeof *is_followed);
+    FOR_EACH (tail, tails) is_followed[*tail] = true;
+    FOR_EACH (node, graph->nodes)
+        FOR_EACH (earlier, (*node)->after) is_followed[*earlier] = true;
+    bool all_are = !memchr(is_followed, false, graph->nodes.count);
+    free(is_followed);
+    return all_are;
 }
 
-// Ordering
+// A topological sort, depth first. `places` holds each node's place among the steps plus one, once it has
+// one.
 
-typedef enum { UNSEEN, WAITING, PLACED } Mark;
+static const size_t UNSEEN = 0, BEING_PLACED = SIZE_MAX;
 
-static bool place_node(CUgraphNode node, Mark *marks, Task *steps) {
-    if (marks[node->index] != UNSEEN) return marks[node->index] == PLACED;
-    marks[node->index] = WAITING;
+static bool place_node(CUgraphNode node, size_t *places, Steps *steps) {
+    if (places[node->index] != UNSEEN) return places[node->index] != BEING_PLACED;
+    places[node->index] = BEING_PLACED;
     FOR_EACH (earlier, node->after)
-        if (!place_node(node->graph->nodes.items[*earlier], marks, steps)) return false;
-    marks[node->index] = PLACED;
-    Task step = work_clone(&node->work);
-    step.origin = node;
-    ARRAY_PUSH(steps->sequence, step);
+        if (!place_node(node->graph->nodes.items[*earlier], places, steps)) return false;
+    Step step = {task_clone(&node->task), .origin = node};
+    FOR_EACH (earlier, node->after) ARRAY_PUSH(step.after, places[*earlier] - 1);
+    ARRAY_PUSH(*steps, step);
+    places[node->index] = steps->count;
     return true;
 }
 
-static CUresult put_in_order(CUgraph graph, Task *steps) {
+CUresult graph_prepare(Task *task, CUgraph graph) {
     TRY(check_graph(graph));
-    *steps = (Task){.kind = TASK_SEQUENCE};
-    Mark *marks = allocate(graph->nodes.count + 1, sizeof *marks);
+    *task = (Task){.kind = TASK_GRAPH};
+    size_t *places = allocate(graph->nodes.count + 1, sizeof *places);
     bool ok = true;
-    FOR_EACH (node, graph->nodes) ok = ok && place_node(*node, marks, steps);
-    free(marks);
+    FOR_EACH (node, graph->nodes) ok = ok && place_node(*node, places, &task->steps);
+    free(places);
     if (ok) return CUDA_SUCCESS;
-    work_release(steps);
+    task_release(task);
     return call_refuse(CUDA_ERROR_INVALID_VALUE, NULL, "the graph's dependencies form a cycle");
 }
 
-// Building
+// Whole graphs
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
     ENTER(NEEDS_DEVICE);
@@ -86,10 +102,7 @@ CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
     ENTER(NEEDS_DEVICE);
     TRY(check_graph(graph));
     TRY(cuGraphCreate(clone, 0));
-    FOR_EACH (node, graph->nodes) {
-        CUgraphNode twin = node_create(*clone, work_clone(&(*node)->work));
-        FOR_EACH (earlier, (*node)->after) ARRAY_PUSH(twin->after, *earlier);
-    }
+    FOR_EACH (node, graph->nodes) graph_add(*clone, task_clone(&(*node)->task), nodes_clone((*node)->after));
     return CUDA_SUCCESS;
 }
 
@@ -97,7 +110,7 @@ CUresult cuGraphDestroy(CUgraph graph) {
     ENTER(NEEDS_DEVICE);
     TRY(check_graph(graph));
     FOR_EACH (node, graph->nodes) {
-        work_release(&(*node)->work);
+        task_release(&(*node)->task);
         free((*node)->after.items);
         handle_destroy(*node);
     }
@@ -106,52 +119,89 @@ CUresult cuGraphDestroy(CUgraph graph) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
-    ENTER(NEEDS_DEVICE);
-    TRY(check_graph(graph));
-    TRY(valid_if(count));
+// A list that the program asks for. It gives its room in `count`, or no array if it only wants the length.
+// Takes over `found`.
+static CUresult give_nodes(CUgraph graph, Nodes found, CUgraphNode *nodes, size_t *count) {
     for (size_t i = 0; nodes && i < *count; i++)
-        nodes[i] = i < graph->nodes.count ? graph->nodes.items[i] : NULL;
-    *count = nodes ? MIN(*count, graph->nodes.count) : graph->nodes.count;
+        nodes[i] = i < found.count ? graph->nodes.items[found.items[i]] : NULL;
+    *count = nodes ? MIN(*count, found.count) : found.count;
+    free(found.items);
     return CUDA_SUCCESS;
 }
 
-// Takes over the work.
-static CUresult add_node(WARPSIM_NEW_CU_NODE, Task work) {
-    if (!node || check_nodes(graph, after, count)) {
-        work_release(&work);
+static CUresult list_nodes(CUgraph graph, bool only_roots, CUgraphNode *nodes, size_t *count) {
+    TRY(check_graph(graph));
+    TRY(valid_if(count));
+    Nodes found = {0};
+    FOR_EACH (node, graph->nodes)
+        if (!only_roots || !(*node)->after.count) ARRAY_PUSH(found, (*node)->index);
+    return give_nodes(graph, found, nodes, count);
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
+    ENTER(NEEDS_DEVICE);
+    return list_nodes(graph, false, nodes, count);
+}
+
+CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
+    ENTER(NEEDS_DEVICE);
+    return list_nodes(graph, true, nodes, count);
+}
+
+CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edges,
+                         size_t *count) {
+    ENTER(NEEDS_DEVICE);
+    TRY(check_graph(graph));
+    TRY(valid_if(count && !from == !to && (from || !edges)));
+    Nodes sources = {0}, targets = {0};
+    FOR_EACH (node, graph->nodes)
+        FOR_EACH (earlier, (*node)->after) ARRAY_PUSH(sources, *earlier), ARRAY_PUSH(targets, (*node)->index);
+    if (edges) memset(edges, 0, *count * sizeof *edges);
+    give_nodes(graph, sources, from, &(size_t){*count});
+    return give_nodes(graph, targets, to, count);
+}
+
+// Nodes
+
+// Takes over the task.
+static CUresult add_node(WARPSIM_NEW_CU_NODE, Task task) {
+    Nodes earlier = {0};
+    bool ok = node && !check_nodes(graph, after, count);
+    for (size_t i = 0; ok && i < count; i++) nodes_add(&earlier, after[i]->index);
+    if (!ok || earlier.count != count) {
+        free(earlier.items);
+        task_release(&task);
         return CUDA_ERROR_INVALID_VALUE;
     }
-    CUgraphNode added = node_create(graph, work);
-    for (size_t i = 0; i < count; i++) ARRAY_PUSH(added->after, after[i]->index);
-    return GIVE(node, added); // last, since `after` may be the same variable
+    size_t index = graph_add(graph, task, earlier);
+    return GIVE(node, graph->nodes.items[index]);
 }
 
 CUresult cuGraphAddEmptyNode(WARPSIM_NEW_CU_NODE) {
     ENTER(NEEDS_DEVICE);
-    return add_node(node, graph, after, count, (Task){.kind = TASK_SEQUENCE});
+    return add_node(node, graph, after, count, (Task){.kind = TASK_GRAPH});
 }
 
 CUresult cuGraphAddKernelNode(WARPSIM_NEW_CU_NODE, const CUDA_KERNEL_NODE_PARAMS *launch) {
     ENTER(NEEDS_DEVICE);
-    Task work;
-    TRY(launch_prepare(&work, launch));
-    return add_node(node, graph, after, count, work);
+    Task task;
+    TRY(launch_prepare(&task, launch));
+    return add_node(node, graph, after, count, task);
 }
 
 CUresult cuGraphAddMemcpyNode(WARPSIM_NEW_CU_NODE, const CUDA_MEMCPY3D *copy, UNUSED CUcontext context) {
     ENTER(NEEDS_DEVICE);
-    Task work;
-    TRY(copy_prepare(&work, copy));
-    return add_node(node, graph, after, count, work);
+    Task task;
+    TRY(copy_prepare(&task, copy));
+    return add_node(node, graph, after, count, task);
 }
 
 CUresult cuGraphAddMemsetNode(WARPSIM_NEW_CU_NODE, const CUDA_MEMSET_NODE_PARAMS *fill,
                               UNUSED CUcontext context) {
     ENTER(NEEDS_DEVICE);
-    Task work;
-    TRY(fill_prepare(&work, fill));
-    return add_node(node, graph, after, count, work);
+    Task task;
+    TRY(fill_prepare(&task, fill));
+    return add_node(node, graph, after, count, task);
 }
 
 CUresult cuGraphAddHostNode(WARPSIM_NEW_CU_NODE, const CUDA_HOST_NODE_PARAMS *call) {
@@ -160,11 +210,23 @@ CUresult cuGraphAddHostNode(WARPSIM_NEW_CU_NODE, const CUDA_HOST_NODE_PARAMS *ca
     return add_node(node, graph, after, count, (Task){.kind = TASK_HOST, .host = *call});
 }
 
+CUresult cuGraphAddEventRecordNode(WARPSIM_NEW_CU_NODE, CUevent event) {
+    ENTER(NEEDS_DEVICE);
+    TRY(valid_if(!handle_check(event, HANDLE_EVENT)));
+    return add_node(node, graph, after, count, (Task){.kind = TASK_RECORD, .event = event});
+}
+
+CUresult cuGraphAddEventWaitNode(WARPSIM_NEW_CU_NODE, CUevent event) {
+    ENTER(NEEDS_DEVICE);
+    TRY(valid_if(!handle_check(event, HANDLE_EVENT)));
+    return add_node(node, graph, after, count, (Task){.kind = TASK_WAIT, .event = event});
+}
+
 CUresult cuGraphAddChildGraphNode(WARPSIM_NEW_CU_NODE, CUgraph child) {
     ENTER(NEEDS_DEVICE);
-    Task work;
-    TRY(put_in_order(child, &work));
-    return add_node(node, graph, after, count, work);
+    Task task;
+    TRY(graph_prepare(&task, child));
+    return add_node(node, graph, after, count, task);
 }
 
 // Data on an edge only lets a node start sooner.
@@ -173,86 +235,24 @@ CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CU
     ENTER(NEEDS_DEVICE);
     TRY(check_nodes(graph, from, count));
     TRY(check_nodes(graph, to, count));
-    for (size_t i = 0; i < count; i++) ARRAY_PUSH(to[i]->after, from[i]->index);
+    for (size_t i = 0; i < count; i++)
+        TRY(valid_if(from[i] != to[i] && !nodes_hold(to[i]->after, from[i]->index)));
+    for (size_t i = 0; i < count; i++) nodes_add(&to[i]->after, from[i]->index);
     return CUDA_SUCCESS;
 }
 
-static CUresult replace_launch(Task *work, const CUDA_KERNEL_NODE_PARAMS *launch) {
+CUresult launch_replace(Task *task, const CUDA_KERNEL_NODE_PARAMS *request) {
     Task replacement;
-    TRY(valid_if(work->kind == TASK_LAUNCH));
-    TRY(launch_prepare(&replacement, launch));
-    replacement.launch.shape.cooperative = work->launch.shape.cooperative;
-    work_release(work);
-    work->launch = replacement.launch;
+    TRY(valid_if(task->kind == TASK_LAUNCH));
+    TRY(launch_prepare(&replacement, request));
+    replacement.launch.shape.cooperative = task->launch.shape.cooperative;
+    task_release(task);
+    task->launch = replacement.launch;
     return CUDA_SUCCESS;
 }
 
 CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch) {
     ENTER(NEEDS_DEVICE);
     TRY(valid_if(handle_check(node, HANDLE_NODE) == CUDA_SUCCESS));
-    return replace_launch(&node->work, launch);
-}
-
-// Instantiated graphs
-
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *ready, CUgraph graph, UNUSED unsigned long long flags) {
-    ENTER(NEEDS_HEALTH);
-    Task steps;
-    TRY(valid_if(ready));
-    TRY(put_in_order(graph, &steps));
-    *ready = handle_create(HANDLE_READY_GRAPH, sizeof **ready);
-    (*ready)->steps = steps;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphExecKernelNodeSetParams(CUgraphExec ready, CUgraphNode node,
-                                        const CUDA_KERNEL_NODE_PARAMS *launch) {
-    ENTER(NEEDS_DEVICE);
-    TRY(check_ready(ready));
-    FOR_EACH (step, ready->steps.sequence)
-        if (step->origin == node) return replace_launch(step, launch);
-    return CUDA_ERROR_INVALID_VALUE;
-}
-
-static bool have_same_shape(const Task *a, const Task *b) {
-    if (a->sequence.count != b->sequence.count) return false;
-    for (size_t i = 0; i < a->sequence.count; i++)
-        if (a->sequence.items[i].kind != b->sequence.items[i].kind) return false;
-    return true;
-}
-
-CUresult cuGraphExecUpdate(CUgraphExec ready, CUgraph graph, CUgraphExecUpdateResultInfo *outcome) {
-    ENTER(NEEDS_DEVICE);
-    TRY(check_ready(ready));
-    Task steps;
-    TRY(put_in_order(graph, &steps));
-    bool fits = have_same_shape(&steps, &ready->steps);
-    for (size_t i = 0; fits && i < steps.sequence.count; i++)
-        steps.sequence.items[i].origin = ready->steps.sequence.items[i].origin;
-    work_release(fits ? &ready->steps : &steps);
-    if (fits) ready->steps = steps;
-    if (outcome)
-        *outcome = (CUgraphExecUpdateResultInfo){
-            .result = fits ? CU_GRAPH_EXEC_UPDATE_SUCCESS : CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED};
-    return fits ? CUDA_SUCCESS : CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
-}
-
-CUresult cuGraphUpload(CUgraphExec ready, CUstream stream) {
-    ENTER(NEEDS_HEALTH);
-    TRY(stream_resolve(&stream));
-    return check_ready(ready);
-}
-
-CUresult cuGraphLaunch(CUgraphExec ready, CUstream stream) {
-    ENTER(NEEDS_HEALTH);
-    TRY(check_ready(ready));
-    return stream_submit(stream, &ready->steps);
-}
-
-CUresult cuGraphExecDestroy(CUgraphExec ready) {
-    ENTER(NEEDS_DEVICE);
-    TRY(check_ready(ready));
-    work_release(&ready->steps);
-    handle_destroy(ready);
-    return CUDA_SUCCESS;
+    return launch_replace(&node->task, launch);
 }

@@ -1,5 +1,5 @@
 // Launches: packs the arguments, runs the kernel, and turns its end into CUDA's errors.
-#include "frontends/cuda/driver/work.h"
+#include "frontends/cuda/driver/task.h"
 
 #include <string.h>
 
@@ -27,6 +27,8 @@ static const CUresult RESULTS[] = {
 
 CUresult launch_perform(const KernelCall *launch) {
     TRY(function_load(launch->function));
+    size_t heap_bytes = context_current()->limits[CU_LIMIT_MALLOC_HEAP_SIZE];
+    if (heap_bytes != session_heap_bytes(driver.device)) session_set_heap_bytes(driver.device, heap_bytes);
     WarpsimStatus status = process_launch(launch->function->kernel, &launch->shape);
     if (driver.output.length > OUTPUT_KEPT_BYTES) flush_output();
     if (status == WARPSIM_BAD_SHAPE && driver.is_runtime_call) return RUNTIME_INVALID_CONFIGURATION;
@@ -70,13 +72,30 @@ static CUresult check_dynamic_shared(CUfunction function, unsigned bytes) {
                      bytes, allowed, machine->name);
 }
 
-CUresult launch_prepare(Task *work, const CUDA_KERNEL_NODE_PARAMS *request) {
+// Rounding up the blocks for no elements gives an empty grid. Programs ignore the error, and lose nothing.
+static CUresult check_grid(CUfunction function, const CUDA_KERNEL_NODE_PARAMS *request) {
+    if (request->gridDimX && request->gridDimY && request->gridDimZ) return CUDA_SUCCESS;
+    const Function *kernel = session_function(function->kernel);
+    char *message = format_string("%s was not launched: its grid has no blocks", kernel->source_name);
+    report_finding((Finding){
+        FINDING_LAUNCH_REFUSED, SEVERITY_WARNING, .file = (char *)kernel->location->file->path,
+        .line = kernel->location->line, .kernel = (char *)kernel->source_name, .message = message,
+        .fix = "Skip the launch when there is nothing to do: it leaves an error for cudaGetLastError."});
+    free(message);
+    return driver.is_runtime_call ? RUNTIME_INVALID_CONFIGURATION : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request) {
     TRY(valid_if(request));
     CUfunction function = request->func ? request->func : (CUfunction)request->kern;
     if (!function || handle_check(function, HANDLE_FUNCTION))
         return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_HANDLE, NULL,
                          "the function is not a kernel, or its module has been unloaded");
+    if (function->module->context && context_current() && function->module->context != context_current())
+        return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_HANDLE, NULL,
+                         "the function's module belongs to another context");
     TRY(function_load(function));
+    TRY(check_grid(function, request));
     TRY(check_dynamic_shared(function, request->sharedMemBytes));
     const WarpsimKernelInfo *info = warpsim_kernel_info(function->kernel);
     char *packed = allocate(info->parameter_bytes + 1, 1);
@@ -91,7 +110,7 @@ CUresult launch_prepare(Task *work, const CUDA_KERNEL_NODE_PARAMS *request) {
                            .block = {request->blockDimX, request->blockDimY, request->blockDimZ},
                            .dynamic_shared_bytes = request->sharedMemBytes,
                            .parameters = packed};
-    *work = (Task){.kind = TASK_LAUNCH, .launch = {function, shape, info->parameter_bytes}};
+    *task = (Task){.kind = TASK_LAUNCH, .launch = {function, shape, info->parameter_bytes}};
     return CUDA_SUCCESS;
 }
 
@@ -99,12 +118,13 @@ static CUresult launch_on(CUstream stream, CUDA_KERNEL_NODE_PARAMS request, bool
     if (stream_resolve(&stream))
         return call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_INVALID_HANDLE, NULL,
                          "the stream was never created, or has been destroyed");
-    Task work;
-    TRY(launch_prepare(&work, &request));
-    work.launch.shape.cooperative = is_cooperative;
-    CUresult result = stream_submit(stream, &work);
-    work_release(&work);
-    return result;
+    TRY(stream_use(&stream));
+    Task task;
+    CUresult result = launch_prepare(&task, &request);
+    if (result && stream->capture) stream->capture->is_invalidated = true;
+    TRY(result);
+    task.launch.shape.cooperative = is_cooperative;
+    return stream_submit(stream, &task);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -18,19 +18,26 @@ static Reservation *allocation_at(CUdeviceptr address) {
 static void remember(Reservation allocation) {
     Reservation *kept = allocate(1, sizeof *kept);
     *kept = allocation;
+    kept->context = allocation.pool ? NULL : context_current();
     tsearch(kept, &driver.allocations, compare_allocations);
 }
 
-static void release(void *kept) {
-    Reservation *allocation = kept;
+// Returns the address, which the device has yet to free.
+static CUdeviceptr forget(Reservation *allocation) {
+    CUdeviceptr address = allocation->address;
     if (allocation->pool) allocation->pool->attributes[CU_MEMPOOL_ATTR_USED_MEM_CURRENT] -= allocation->bytes;
-    warpsim_free(driver.device, allocation->address);
+    tdelete(allocation, &driver.allocations, compare_allocations);
     free(allocation);
+    return address;
 }
 
-void reservation_reset(void) {
-    tdestroy(driver.allocations, release);
-    driver.allocations = NULL;
+void reservations_release(CUcontext context) {
+    Pointers all = tree_items(driver.allocations);
+    FOR_EACH (item, all) {
+        Reservation *allocation = *item;
+        if (allocation->context == context) warpsim_free(driver.device, forget(allocation));
+    }
+    free(all.items);
 }
 
 bool reservation_find(CUdeviceptr address, Reservation *found) {
@@ -43,6 +50,7 @@ bool reservation_find(CUdeviceptr address, Reservation *found) {
 
 CUresult reservation_allocate(Reservation wanted, CUdeviceptr *address) {
     TRY(GIVE(address, 0));
+    TRY(capture_forbid_unsafe_call());
     if (!wanted.bytes) return valid_if(driver.is_runtime_call || wanted.pool);
     WarpsimAddress start = 0;
     if (warpsim_allocate(driver.device, wanted.kind, wanted.bytes, &start))
@@ -64,28 +72,37 @@ static CUresult allocate_on_host(void **pointer, size_t bytes, unsigned flags) {
     return GIVE(pointer, pointer_to(address));
 }
 
-CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
+CUresult reservation_forget(CUdeviceptr address, WarpsimMemoryKind kind) {
     static const char *const FIXES[] = {
         [WARPSIM_MEMORY_DEVICE] = "Free device memory with cudaFree.",
         [WARPSIM_MEMORY_MANAGED] = "Free managed memory with cudaFree.",
         [WARPSIM_MEMORY_HOST] = "Free pinned host memory with cudaFreeHost.",
         [WARPSIM_MEMORY_REGISTERED] = "Give registered memory back with cudaHostUnregister.",
     };
-    if (!address) return CUDA_SUCCESS;
     Reservation *allocation = allocation_at(address);
     if (!allocation)
         return call_misuse(FINDING_BAD_FREE, "Free each allocation once, by the pointer that it came with.",
                            "the pointer is not the start of a live allocation");
     if ((allocation->kind == WARPSIM_MEMORY_MANAGED ? WARPSIM_MEMORY_DEVICE : allocation->kind) != kind)
         return call_misuse(FINDING_BAD_FREE, FIXES[allocation->kind], "the memory is of another kind");
-    tdelete(allocation, &driver.allocations, compare_allocations);
-    release(allocation);
+    forget(allocation);
+    return CUDA_SUCCESS;
+}
+
+// Any queued work may use the memory, so this waits for all of it.
+static CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
+    TRY(capture_forbid_unsafe_call());
+    if (address) wait_for_device();
+    flush_output();
+    TRY(driver.fault);
+    if (!address) return CUDA_SUCCESS;
+    TRY(reservation_forget(address, kind));
+    warpsim_free(driver.device, address);
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
     ENTER(NEEDS_HEALTH);
-    TRY(capture_forbid_allocation());
     return reservation_allocate((Reservation){.kind = WARPSIM_MEMORY_DEVICE, .bytes = bytes}, address);
 }
 
@@ -116,8 +133,6 @@ CUresult cuMemHostAlloc(void **pointer, size_t bytes, unsigned flags) {
 
 CUresult cuMemFree(CUdeviceptr address) {
     ENTER(NEEDS_CONTEXT);
-    flush_output(); // freeing waits for the device
-    TRY(driver.fault);
     return reservation_free(address, WARPSIM_MEMORY_DEVICE);
 }
 
@@ -129,10 +144,11 @@ CUresult cuMemFreeHost(void *pointer) {
 CUresult cuMemHostRegister(void *pointer, size_t bytes, unsigned flags) {
     ENTER(NEEDS_HEALTH);
     TRY(valid_if(pointer && bytes && flags <= ALL_REGISTRATION_FLAGS));
+    TRY(capture_forbid_unsafe_call());
     if (warpsim_register(driver.device, pointer, bytes))
         return call_refuse(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, NULL, "%s",
                            warpsim_error(driver.device));
-    remember((Reservation){address_of(pointer), bytes, WARPSIM_MEMORY_REGISTERED, flags, NULL});
+    remember((Reservation){address_of(pointer), bytes, WARPSIM_MEMORY_REGISTERED, .flags = flags});
     return CUDA_SUCCESS;
 }
 
@@ -141,6 +157,26 @@ CUresult cuMemHostUnregister(void *pointer) {
     TRY(valid_if(pointer));
     if (!allocation_at(address_of(pointer))) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     return reservation_free(address_of(pointer), WARPSIM_MEMORY_REGISTERED);
+}
+
+// Descriptors
+
+CUresult descriptor_create(CUdeviceptr *address, const void *contents, size_t bytes) {
+    TRY(cuMemAlloc(address, bytes));
+    warpsim_write(driver.device, *address, contents, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult descriptor_read(void *contents, CUdeviceptr address, size_t bytes) {
+    return valid_if(warpsim_read(driver.device, contents, address, bytes) == WARPSIM_OK);
+}
+
+CUresult descriptor_destroy(CUdeviceptr address) {
+    TRY(capture_forbid_unsafe_call());
+    if (!address) return CUDA_SUCCESS;
+    TRY(reservation_forget(address, WARPSIM_MEMORY_DEVICE));
+    free_when_idle(address);
+    return CUDA_SUCCESS;
 }
 
 // Questions
@@ -177,13 +213,19 @@ CUresult cuMemGetAddressRange(CUdeviceptr *start, size_t *bytes, CUdeviceptr add
     return CUDA_SUCCESS;
 }
 
+static CUcontext owner_of(CUdeviceptr start) {
+    const Reservation *kept = allocation_at(start);
+    return kept ? kept->context : context_current(); // a module's variable
+}
+
 // Memory that CUDA does not know has null values.
 static CUresult pointer_attribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
     Reservation found;
     bool is_known = reservation_find(address, &found);
     CUmemorytype type = found.kind >= WARPSIM_MEMORY_HOST ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     switch (attribute) {
-    case CU_POINTER_ATTRIBUTE_CONTEXT: return GIVE((CUcontext *)value, is_known ? context_current() : NULL);
+    case CU_POINTER_ATTRIBUTE_CONTEXT:
+        return GIVE((CUcontext *)value, is_known ? owner_of(found.address) : NULL);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: return GIVE((unsigned *)value, is_known ? type : 0);
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return GIVE((CUdeviceptr *)value, is_known ? address : 0);
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
@@ -230,7 +272,7 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, UNUSED CUmem_advise advi
 CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation where, unsigned flags,
                             CUstream stream) {
     ENTER(NEEDS_HEALTH);
-    TRY(stream_resolve(&stream));
+    TRY(stream_use(&stream));
     TRY(valid_if(!flags));
     if (where.type == CU_MEM_LOCATION_TYPE_DEVICE) TRY(device_check(where.id));
     return check_managed(address, bytes);
@@ -238,6 +280,6 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation whe
 
 CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes, UNUSED unsigned flags) {
     ENTER(NEEDS_HEALTH);
-    TRY(stream_resolve(&stream));
+    TRY(stream_use(&stream));
     return check_managed(address, bytes);
 }

@@ -1,5 +1,6 @@
 // Modules, and the libraries and links that are other ways to arrive at one. A CUlibrary is a CUmodule,
-// and a CUkernel is a CUfunction.
+// and a CUkernel is a CUfunction. A module belongs to a context. A library belongs to none, and is loaded
+// again, with its own variables, in each context that uses it.
 #include "frontends/cuda/driver/driver.h"
 #include "frontends/toolchain/fatbin.h"
 #include "support/file.h"
@@ -31,12 +32,22 @@ static void sources_release(Sources *sources) {
     words_release(&sources->units);
 }
 
+static bool may_be_ptx(const char *text) {
+    return strstr(text, ".version") || strstr(text, ".entry") || strstr(text, ".func");
+}
+
 // `name` is NULL for an image that is part of the program.
 static CUresult add_image(Sources *sources, const void *image, size_t bytes, const char *name) {
     TRY(valid_if(image));
     Error error;
     bool ok = fatbin_unpack(image, bytes, &sources->units, &error);
     if (!ok) return call_fail(FINDING_API_ERROR, CUDA_ERROR_INVALID_IMAGE, NULL, "%s", error.message);
+    if (sources->names.count + 1 == sources->units.count &&
+        !may_be_ptx(sources->units.items[sources->names.count])) {
+        free(sources->units.items[--sources->units.count]);
+        return call_fail(FINDING_API_ERROR, CUDA_ERROR_INVALID_IMAGE, NULL,
+                         "%s is neither PTX nor a fat binary", name ? name : "the image");
+    }
     if (sources->names.count == sources->units.count)
         return call_fail(FINDING_UNSUPPORTED, CUDA_ERROR_NO_BINARY_FOR_GPU,
                          "Rebuild with -arch=sm_90, or add -gencode arch=compute_90,code=compute_90.",
@@ -93,13 +104,23 @@ static CUresult load_units(const Words *names, const Words *units, WarpsimModule
     return call_fail(FINDING_API_ERROR, result, NULL, "%s", warpsim_error(driver.device));
 }
 
-static CUresult module_load(CUmodule module) {
+// The module as it is loaded for the calling thread. A library that was loaded with no context current is
+// claimed by the first context to use it.
+static CUresult module_load(CUmodule module, WarpsimModule **loaded) {
     TRY(handle_check(module, HANDLE_MODULE));
-    return module->loaded ? CUDA_SUCCESS : load_units(&module->names, &module->units, &module->loaded);
+    CUcontext context = module->context ? module->context : context_current();
+    FOR_EACH (instance, module->instances) {
+        if (!instance->context) instance->context = context;
+        if (!context || instance->context == context) return GIVE(loaded, instance->loaded);
+    }
+    TRY(load_units(&module->names, &module->units, loaded));
+    ARRAY_PUSH(module->instances, (ModuleInstance){context, *loaded});
+    return CUDA_SUCCESS;
 }
 
 // Takes over the sources, which `gathered` says are whole.
-static CUresult module_create(CUmodule *module, Sources *sources, CUresult gathered, JitOptions jit) {
+static CUresult module_create(CUmodule *module, CUcontext owner, Sources *sources, CUresult gathered,
+                              JitOptions jit) {
     WarpsimModule *loaded = NULL;
     CUresult result = gathered ? gathered : valid_if(module);
     if (!result) result = load_units(&sources->names, &sources->units, &loaded);
@@ -110,48 +131,57 @@ static CUresult module_create(CUmodule *module, Sources *sources, CUresult gathe
     }
     flush_output();
     *module = handle_create(HANDLE_MODULE, sizeof **module);
-    **module = (struct CUmod_st){.kind = HANDLE_MODULE, sources->names, sources->units, loaded};
+    **module = (struct CUmod_st){.kind = HANDLE_MODULE, owner, sources->names, sources->units};
+    ARRAY_PUSH((*module)->instances, (ModuleInstance){context_current(), loaded});
     ARRAY_PUSH(driver.modules, *module);
     return CUDA_SUCCESS;
 }
 
-static CUresult create_from_image(CUmodule *module, const void *image, JitOptions jit) {
+static CUresult create_from_image(CUmodule *module, CUcontext owner, const void *image, JitOptions jit) {
     Sources sources = {0};
-    return module_create(module, &sources, add_image(&sources, image, SIZE_MAX, NULL), jit);
+    return module_create(module, owner, &sources, add_image(&sources, image, SIZE_MAX, NULL), jit);
 }
 
-static CUresult create_from_file(CUmodule *module, const char *path, JitOptions jit) {
+static CUresult create_from_file(CUmodule *module, CUcontext owner, const char *path, JitOptions jit) {
     Sources sources = {0};
-    return module_create(module, &sources, add_file(&sources, path), jit);
+    return module_create(module, owner, &sources, add_file(&sources, path), jit);
 }
 
-void modules_reset(void) {
-    FOR_EACH (module, driver.modules) {
-        if ((*module)->loaded) warpsim_unload((*module)->loaded);
-        (*module)->loaded = NULL;
-        FOR_EACH (function, (*module)->functions) (*function)->kernel = NULL;
-    }
-}
-
-static CUresult module_destroy(CUmodule module) {
-    TRY(handle_check(module, HANDLE_MODULE));
-    flush_output();
-    if (module->loaded) warpsim_unload(module->loaded);
+static void module_destroy(CUmodule module) {
+    FOR_EACH (instance, module->instances) warpsim_unload(instance->loaded);
     FOR_EACH (function, module->functions) {
         free((*function)->name);
         handle_destroy(*function);
     }
     FOR_EACH (other, driver.modules)
         if (*other == module) *other = driver.modules.items[--driver.modules.count];
+    free(module->instances.items);
     free(module->functions.items);
     sources_release(&(Sources){module->names, module->units});
     handle_destroy(module);
-    return CUDA_SUCCESS;
+}
+
+static void unload_from(CUcontext context, CUmodule module) {
+    FOR_EACH (function, module->functions) (*function)->kernel = NULL;
+    FOR_EACH (instance, module->instances) {
+        if (instance->context != context) continue;
+        warpsim_unload(instance->loaded);
+        *instance = module->instances.items[--module->instances.count];
+    }
+}
+
+void modules_release(CUcontext context) {
+    for (size_t i = driver.modules.count; i--;) {
+        CUmodule module = driver.modules.items[i];
+        unload_from(context, module);
+        if (module->context == context) module_destroy(module);
+    }
 }
 
 static CUresult find_kernel(CUmodule module, const char *name, WarpsimKernel **kernel) {
-    TRY(module_load(module));
-    WarpsimStatus status = warpsim_find_kernel(module->loaded, name, kernel);
+    WarpsimModule *loaded = NULL;
+    TRY(module_load(module, &loaded));
+    WarpsimStatus status = warpsim_find_kernel(loaded, name, kernel);
     if (status == WARPSIM_OK) return CUDA_SUCCESS;
     const char *cause = warpsim_error(driver.device);
     if (status != WARPSIM_NOT_FOUND)
@@ -163,7 +193,10 @@ static CUresult find_kernel(CUmodule module, const char *name, WarpsimKernel **k
 
 CUresult function_load(CUfunction function) {
     TRY(handle_check(function, HANDLE_FUNCTION));
-    return function->kernel ? CUDA_SUCCESS : find_kernel(function->module, function->name, &function->kernel);
+    if (function->kernel && function->loaded_for == context_current()) return CUDA_SUCCESS;
+    function->kernel = NULL;
+    function->loaded_for = context_current();
+    return find_kernel(function->module, function->name, &function->kernel);
 }
 
 static CUresult find_function(CUfunction *found, CUmodule module, const char *name) {
@@ -173,17 +206,19 @@ static CUresult find_function(CUfunction *found, CUmodule module, const char *na
     FOR_EACH (function, module->functions)
         if (strcmp((*function)->name, name) == 0) return GIVE(found, *function);
     *found = handle_create(HANDLE_FUNCTION, sizeof **found);
-    **found = (struct CUfunc_st){HANDLE_FUNCTION, module, copy_string(name), kernel, -1, -1};
+    **found = (struct CUfunc_st){HANDLE_FUNCTION,   module, copy_string(name), kernel,
+                                 context_current(), -1,     .carveout = -1};
     ARRAY_PUSH(module->functions, *found);
     return CUDA_SUCCESS;
 }
 
 static CUresult find_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name) {
     TRY(valid_if(name));
-    TRY(module_load(module));
+    WarpsimModule *loaded = NULL;
+    TRY(module_load(module, &loaded));
     WarpsimAddress start = 0;
     size_t size = 0;
-    if (warpsim_find_variable(module->loaded, name, &start, &size) != WARPSIM_OK)
+    if (warpsim_find_variable(loaded, name, &start, &size) != WARPSIM_OK)
         return call_refuse(CUDA_ERROR_NOT_FOUND, NULL, "%s", warpsim_error(driver.device));
     if (address) *address = start;
     if (bytes) *bytes = size;
@@ -194,23 +229,26 @@ static CUresult find_variable(CUdeviceptr *address, size_t *bytes, CUmodule modu
 
 CUresult cuModuleLoad(CUmodule *module, const char *path) {
     ENTER(NEEDS_HEALTH);
-    return create_from_file(module, path, (JitOptions){0});
+    return create_from_file(module, context_current(), path, (JitOptions){0});
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     ENTER(NEEDS_HEALTH);
-    return create_from_image(module, image, (JitOptions){0});
+    return create_from_image(module, context_current(), image, (JitOptions){0});
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned option_count, CUjit_option *options,
                             void **values) {
     ENTER(NEEDS_HEALTH);
-    return create_from_image(module, image, (JitOptions){option_count, options, values});
+    return create_from_image(module, context_current(), image, (JitOptions){option_count, options, values});
 }
 
 CUresult cuModuleUnload(CUmodule module) {
     ENTER(NEEDS_DEVICE);
-    return module_destroy(module);
+    wait_for_device();
+    TRY(handle_check(module, HANDLE_MODULE));
+    module_destroy(module);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
@@ -231,14 +269,14 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *
                            unsigned option_count, UNUSED CUlibraryOption *library_options,
                            UNUSED void **library_values, UNUSED unsigned library_option_count) {
     ENTER(NEEDS_DEVICE);
-    return create_from_image((CUmodule *)library, image, (JitOptions){option_count, options, values});
+    return create_from_image((CUmodule *)library, NULL, image, (JitOptions){option_count, options, values});
 }
 
 CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_option *options, void **values,
                                unsigned option_count, UNUSED CUlibraryOption *library_options,
                                UNUSED void **library_values, UNUSED unsigned library_option_count) {
     ENTER(NEEDS_DEVICE);
-    return create_from_file((CUmodule *)library, path, (JitOptions){option_count, options, values});
+    return create_from_file((CUmodule *)library, NULL, path, (JitOptions){option_count, options, values});
 }
 
 CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library) { return GIVE(module, (CUmodule)library); }

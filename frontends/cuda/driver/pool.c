@@ -1,5 +1,5 @@
 // Stream-ordered allocation. A pool only keeps accounts: freed memory goes straight back to the device.
-#include "frontends/cuda/driver/driver.h"
+#include "frontends/cuda/driver/task.h"
 
 static CUmemoryPool pool_create(uint64_t max_bytes) {
     CUmemoryPool pool = handle_create(HANDLE_POOL, sizeof *pool);
@@ -19,14 +19,14 @@ static CUresult pool_check(CUmemoryPool pool) {
     return valid_if(handle_check(pool, HANDLE_POOL) == CUDA_SUCCESS && !pool->is_destroyed);
 }
 
-static CUresult check_stream(CUstream stream) {
-    TRY(stream_resolve(&stream));
-    return capture_find(stream->capture) ? call_lack("allocation inside graphs") : CUDA_SUCCESS;
+static CUresult check_stream(CUstream *stream) {
+    TRY(stream_use(stream));
+    return (*stream)->capture ? call_lack("allocation inside graphs") : capture_forbid_unsafe_call();
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream stream) {
     ENTER(NEEDS_HEALTH);
-    TRY(check_stream(stream));
+    TRY(check_stream(&stream));
     TRY(pool_check(pool));
     uint64_t *used = &pool->attributes[CU_MEMPOOL_ATTR_USED_MEM_CURRENT];
     if (bytes > pool->max_bytes - *used)
@@ -47,8 +47,10 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) {
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
     ENTER(NEEDS_HEALTH);
-    TRY(check_stream(stream));
-    return reservation_free(address, WARPSIM_MEMORY_DEVICE);
+    TRY(check_stream(&stream));
+    if (!address) return CUDA_SUCCESS;
+    TRY(reservation_forget(address, WARPSIM_MEMORY_DEVICE));
+    return stream_submit(stream, &(Task){.kind = TASK_FREE, .address = address});
 }
 
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {

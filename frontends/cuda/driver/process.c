@@ -5,7 +5,6 @@
 #include "support/file.h"
 #include "traces/stream.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static int records;           // the pipe to the parent
+static StreamWriter records;  // to the parent
 static Findings shown;        // without a parent, what has been printed already
 static atomic_bool launching; // a signal now has a kernel to stop first
 static atomic_int stop_signal;
@@ -137,8 +136,8 @@ static bool attach_to_parent(const char *path, Error *error) {
     if (handover.version != STREAM_VERSION)
         return fail(error,
                     "this CUDA library and the `warpsim run` that started it are from different builds");
-    records = open(handover.records, O_WRONLY | O_CLOEXEC);
-    if (records < 0) return fail(error, "cannot report to `warpsim run` at %s", handover.records);
+    if (!stream_writer_open(&records, handover.records))
+        return fail(error, "cannot report to `warpsim run` at %s", handover.records);
     driver.listener = stream_writer(&records);
     driver.settings = handover.settings;
     double *limit = &driver.settings.timeout_seconds;

@@ -1,28 +1,86 @@
-// Streams, host callbacks and events.
-#include "frontends/cuda/driver/work.h"
-#include "support/clock.h"
+// Streams: those that the program creates, each context's legacy default stream, and each thread's own.
+#include "frontends/cuda/driver/task.h"
+#include "frontends/cuda/exports.h"
 
-enum {
-    LEAST_PRIORITY = 0,
-    GREATEST_PRIORITY = -5,
-    EVENT_EXTERNAL = 1,
-    EVENT_INTERPROCESS = 4,
-    ALL_EVENT_FLAGS = 7
-};
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
 
-struct CUevent_st {
-    HandleKind kind;
-    unsigned flags;
-    uint64_t capture;
-    bool is_recorded;
-    double microseconds; // simulated with --timing, else the host's
-};
+static _Thread_local bool zero_is_per_thread;
+static pthread_key_t thread_end; // set by a thread that has a stream of its own
+
+void use_per_thread_stream(bool uses) { zero_is_per_thread = uses; }
+
+static CUstream stream_create(StreamRole role, unsigned flags, int priority) {
+    CUstream stream = handle_create(HANDLE_STREAM, sizeof *stream);
+    *stream = (struct CUstream_st){HANDLE_STREAM, context_current(),     role, pthread_self(), flags,
+                                   priority,      .id = ++driver.last_id};
+    ARRAY_PUSH(driver.streams, stream);
+    return stream;
+}
+
+static void stream_destroy(CUstream stream) {
+    if (stream->capture && stream->capture->origin == stream) capture_abandon(stream->capture);
+    FOR_EACH (other, driver.streams)
+        if (*other == stream) *other = driver.streams.items[--driver.streams.count];
+    free(stream->tails.items);
+    handle_destroy(stream);
+}
+
+void streams_release(CUcontext context) {
+    for (size_t i = driver.streams.count; i--;)
+        if (driver.streams.items[i]->context == context) stream_destroy(driver.streams.items[i]);
+}
+
+static bool is_this_threads(CUstream stream) {
+    return stream->role == STREAM_PER_THREAD && pthread_equal(stream->thread, pthread_self());
+}
+
+static CUresult destroy_own_streams(void) {
+    ENTER(NEEDS_LOCK);
+    for (size_t i = driver.streams.count; i-- && !driver.is_forked;)
+        if (is_this_threads(driver.streams.items[i])) stream_destroy(driver.streams.items[i]);
+    return CUDA_SUCCESS;
+}
+
+static void on_thread_end(UNUSED void *value) { destroy_own_streams(); }
+__attribute__((constructor)) static void watch_threads(void) {
+    pthread_key_create(&thread_end, on_thread_end);
+}
+
+static CUstream default_stream(StreamRole role) {
+    CUcontext context = context_current();
+    FOR_EACH (stream, driver.streams)
+        if ((*stream)->context == context &&
+            (role == STREAM_LEGACY ? (*stream)->role == role : is_this_threads(*stream)))
+            return *stream;
+    if (role == STREAM_PER_THREAD) pthread_setspecific(thread_end, &driver);
+    return stream_create(role, CU_STREAM_DEFAULT, LEAST_PRIORITY);
+}
 
 CUresult stream_resolve(CUstream *stream) {
-    if (!*stream || *stream == CU_STREAM_LEGACY || *stream == CU_STREAM_PER_THREAD)
-        *stream = &driver.default_stream;
-    return *stream == &driver.default_stream ? CUDA_SUCCESS : handle_check(*stream, HANDLE_STREAM);
+    if (!*stream) *stream = zero_is_per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+    if (*stream != CU_STREAM_LEGACY && *stream != CU_STREAM_PER_THREAD)
+        return handle_check(*stream, HANDLE_STREAM);
+    *stream = default_stream(*stream == CU_STREAM_LEGACY ? STREAM_LEGACY : STREAM_PER_THREAD);
+    return CUDA_SUCCESS;
 }
+
+CUresult stream_use(CUstream *stream) {
+    TRY(stream_resolve(stream));
+    if ((*stream)->role == STREAM_LEGACY) return legacy_forbid_capture(*stream);
+    return CUDA_SUCCESS;
+}
+
+CUresult stream_submit(CUstream stream, Task *task) {
+    if (stream->capture) return capture_task(stream, task);
+    CUresult result = task_enqueue(stream, task);
+    task_release(task);
+    return result;
+}
+
+// Opens a function that only asks about its argument `stream`.
+#define ENTER_STREAM(needs) \
+    ENTER(needs);           \
+    TRY(stream_resolve(&stream))
 
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
     if (least) *least = LEAST_PRIORITY;
@@ -33,11 +91,8 @@ CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
 CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
     ENTER(NEEDS_HEALTH);
     TRY(valid_if(flags <= CU_STREAM_NON_BLOCKING));
-    TRY(GIVE(stream, handle_create(HANDLE_STREAM, sizeof **stream)));
-    (*stream)->flags = flags;
-    (*stream)->priority = MAX(MIN(priority, LEAST_PRIORITY), GREATEST_PRIORITY);
-    (*stream)->id = ++driver.last_id;
-    return CUDA_SUCCESS;
+    return GIVE(stream,
+                stream_create(STREAM_CREATED, flags, MAX(MIN(priority, LEAST_PRIORITY), GREATEST_PRIORITY)));
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
@@ -48,12 +103,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
 CUresult cuStreamDestroy(CUstream stream) {
     ENTER(NEEDS_HEALTH);
     TRY(handle_check(stream, HANDLE_STREAM));
-    GraphCapture *capture = capture_find(stream->capture);
-    if (capture && capture->origin == stream) {
-        cuGraphDestroy(capture->graph);
-        capture_end(capture);
-    }
-    handle_destroy(stream);
+    stream_destroy(stream);
     return CUDA_SUCCESS;
 }
 
@@ -83,106 +133,37 @@ CUresult cuStreamSetAttribute(CUstream stream, UNUSED CUlaunchAttributeID id,
     return valid_if(value); // a stream's attributes are all hints
 }
 
+static CUresult prepare_to_wait(CUstream *stream) {
+    TRY(stream_use(stream));
+    TRY(stream_forbid_capture(*stream));
+    return capture_forbid_unsafe_call();
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+    ENTER(NEEDS_CONTEXT);
+    return cuStreamSynchronize(stream);
+}
+
 CUresult cuStreamSynchronize(CUstream stream) {
-    ENTER_STREAM(NEEDS_CONTEXT);
-    timeline_wait(timeline_mark(stream));
-    TRY(stream_forbid_capture(stream));
-    flush_output();
+    ENTER(NEEDS_CONTEXT);
+    TRY(prepare_to_wait(&stream));
+    wait_for_stream(stream);
     return driver.fault;
 }
 
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
     ENTER(NEEDS_HEALTH);
     TRY(valid_if(function));
+    TRY(stream_use(&stream));
     return stream_submit(stream, &(Task){.kind = TASK_HOST, .host = {function, data}});
 }
 
 // Unlike a host function, a callback runs after a fault too, and is told of it.
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags) {
-    CUstream as_given = stream;
-    ENTER_STREAM(NEEDS_CONTEXT);
-    TRY(valid_if(callback && !flags));
-    TRY(stream_forbid_capture(stream));
-    flush_output();
-    callback(as_given, driver.fault, data);
-    return CUDA_SUCCESS;
-}
-
-// Events
-
-void event_perform(CUevent event, CUstream stream) {
-    if (handle_check(event, HANDLE_EVENT)) return;
-    event->is_recorded = true;
-    event->microseconds = driver.settings.is_timed ? timeline_mark(stream) : seconds_now() * 1e6;
-}
-
-CUresult cuEventCreate(CUevent *event, unsigned flags) {
-    ENTER(NEEDS_HEALTH);
-    TRY(valid_if(flags <= ALL_EVENT_FLAGS &&
-                 (!(flags & EVENT_INTERPROCESS) || flags & CU_EVENT_DISABLE_TIMING)));
-    TRY(GIVE(event, handle_create(HANDLE_EVENT, sizeof **event)));
-    (*event)->flags = flags;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuEventDestroy(CUevent event) {
-    ENTER(NEEDS_HEALTH);
-    TRY(handle_check(event, HANDLE_EVENT));
-    handle_destroy(event);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
-    ENTER_STREAM(NEEDS_HEALTH);
-    TRY(handle_check(event, HANDLE_EVENT));
-    TRY(valid_if(flags <= EVENT_EXTERNAL));
-    // Within a capture, an ordinary record only lets other streams join.
-    GraphCapture *capture = capture_find(stream->capture);
-    bool joins = capture && flags != EVENT_EXTERNAL;
-    if (joins) capture_mark_loose(capture, stream, false);
-    event->capture = joins ? stream->capture : 0;
-    return joins ? CUDA_SUCCESS : stream_submit(stream, &(Task){.kind = TASK_EVENT, .event = event});
-}
-
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-    ENTER(NEEDS_HEALTH);
-    return cuEventRecordWithFlags(event, stream, 0);
-}
-
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
-    ENTER_STREAM(NEEDS_HEALTH);
-    TRY(valid_if(flags <= EVENT_EXTERNAL));
-    TRY(handle_check(event, HANDLE_EVENT));
-    stream->busy_until = MAX(stream->busy_until, event->microseconds);
-    if (!capture_find(event->capture)) return CUDA_SUCCESS;
-    if (stream->capture != event->capture && capture_find(stream->capture))
-        return CUDA_ERROR_STREAM_CAPTURE_MERGE;
-    stream->capture = event->capture;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuEventSynchronize(CUevent event) {
     ENTER(NEEDS_CONTEXT);
-    TRY(handle_check(event, HANDLE_EVENT));
-    GraphCapture *capture = capture_find(event->capture);
-    if (capture) return capture->is_invalidated = true, CUDA_ERROR_CAPTURED_EVENT;
-    timeline_wait(event->microseconds);
-    flush_output();
-    return driver.fault;
-}
-
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
-    ENTER(NEEDS_HEALTH);
-    TRY(handle_check(start, HANDLE_EVENT));
-    TRY(handle_check(end, HANDLE_EVENT));
-    if (!start->is_recorded || !end->is_recorded || ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING))
-        return call_refuse(CUDA_ERROR_INVALID_HANDLE, NULL,
-                           "an event has not been recorded, or has timing disabled");
-    if (!driver.settings.is_timed)
-        report_finding((Finding){
-            .kind = FINDING_UNTIMED_CLOCK,
-            .severity = SEVERITY_NOTE,
-            .message = "the program's event timers mean nothing without --timing: they measure the simulator",
-        });
-    return GIVE(milliseconds, (float)((end->microseconds - start->microseconds) / 1e3));
+    Task task = {.kind = TASK_CALLBACK, .callback = {callback, stream, data}};
+    TRY(valid_if(callback && !flags));
+    TRY(stream_use(&stream));
+    TRY(stream_forbid_capture(stream));
+    return stream_submit(stream, &task);
 }

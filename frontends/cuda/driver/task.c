@@ -1,56 +1,28 @@
-// Performs work, or hands it to the graph that its stream is being captured into.
-#include "frontends/cuda/driver/work.h"
+// What a task owns.
+#include "frontends/cuda/driver/task.h"
 
 #include <string.h>
 
-static CUresult work_perform(const Task *work, CUstream stream) {
-    if (driver.fault) return CUDA_SUCCESS; // the rest of a graph is dropped, and the next call says why
-    switch (work->kind) {
-    case TASK_LAUNCH:
-        TRY(launch_perform(&work->launch));
-        timeline_launch(stream);
-        break;
-    case TASK_COPY: return copy_perform(&work->copy, stream);
-    case TASK_FILL:
-        TRY(fill_perform(&work->fill));
-        timeline_copy(stream, work->fill.dst, 0,
-                      work->fill.width * work->fill.height * work->fill.elementSize);
-        break;
-    case TASK_EVENT: event_perform(work->event, stream); break;
-    case TASK_HOST:
-        flush_output();
-        work->host.fn(work->host.userData);
-        break;
-    case TASK_SEQUENCE: FOR_EACH (step, work->sequence) TRY(work_perform(step, stream));
-    }
-    return CUDA_SUCCESS;
-}
-
-CUresult stream_submit(CUstream stream, const Task *work) {
-    TRY(stream_resolve(&stream));
-    GraphCapture *capture = capture_find(stream->capture);
-    if (!capture) return work_perform(work, stream);
-    if (capture->is_invalidated) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-    graph_append(capture->graph, work_clone(work));
-    capture_mark_loose(capture, stream, true);
-    return CUDA_SUCCESS;
-}
-
-Task work_clone(const Task *work) {
-    Task clone = *work;
-    if (work->kind == TASK_LAUNCH) {
-        size_t bytes = work->launch.parameter_bytes;
-        clone.launch.shape.parameters = memcpy(allocate(bytes + 1, 1), work->launch.shape.parameters, bytes);
-    } else if (work->kind == TASK_SEQUENCE) {
-        clone = (Task){.kind = TASK_SEQUENCE, .origin = work->origin};
-        FOR_EACH (step, work->sequence) ARRAY_PUSH(clone.sequence, work_clone(step));
+Task task_clone(const Task *task) {
+    Task clone = *task;
+    if (task->kind == TASK_LAUNCH) {
+        size_t bytes = task->launch.parameter_bytes;
+        clone.launch.shape.parameters = memcpy(allocate(bytes + 1, 1), task->launch.shape.parameters, bytes);
+    } else if (task->kind == TASK_GRAPH) {
+        clone.steps = (Steps){0};
+        FOR_EACH (step, task->steps)
+            ARRAY_PUSH(clone.steps, (Step){task_clone(&step->task), nodes_clone(step->after), step->origin});
     }
     return clone;
 }
 
-void work_release(Task *work) {
-    if (work->kind == TASK_LAUNCH) free((void *)work->launch.shape.parameters);
-    if (work->kind != TASK_SEQUENCE) return;
-    FOR_EACH (step, work->sequence) work_release(step);
-    free(work->sequence.items);
+void task_release(Task *task) {
+    if (task->kind == TASK_LAUNCH) free((void *)task->launch.shape.parameters);
+    if (task->kind == TASK_COPY && task->copy.is_staged) free(pointer_to(task->copy.from.start));
+    if (task->kind != TASK_GRAPH) return;
+    FOR_EACH (step, task->steps) {
+        task_release(&step->task);
+        free(step->after.items);
+    }
+    free(task->steps.items);
 }

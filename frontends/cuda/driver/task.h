@@ -1,19 +1,27 @@
-// One thing for a stream to do. It is performed at once, or kept in a graph to be performed later.
+// One thing for a stream to do. It is enqueued, or kept in a graph to be enqueued later.
 #pragma once
 
 #include "frontends/cuda/driver/driver.h"
+
+typedef enum { PLACE_PAGEABLE, PLACE_PINNED, PLACE_MANAGED, PLACE_DEVICE } Place;
 
 // Rows of bytes, in slices.
 typedef struct {
     CUdeviceptr start;
     size_t pitch, rows_per_slice;
-    bool must_be_on_device;
+    Place place;
 } CopyRegion;
 
 typedef struct {
     CopyRegion to, from;
     size_t width, height, depth;
+    bool is_staged; // the source is the task's own copy of it
 } Copy;
+
+typedef struct {
+    CUDA_MEMSET_NODE_PARAMS rows;
+    Place place;
+} Fill;
 
 typedef struct {
     CUfunction function;
@@ -21,35 +29,74 @@ typedef struct {
     size_t parameter_bytes;
 } KernelCall;
 
-typedef enum { TASK_SEQUENCE, TASK_LAUNCH, TASK_COPY, TASK_FILL, TASK_HOST, TASK_EVENT } TaskKind;
+typedef struct {
+    CUstreamCallback function;
+    CUstream stream; // as the program named it
+    void *data;
+} Callback;
 
-typedef struct Task Task;
-struct Task {
+// A graph's nodes, each after those that it depends on.
+typedef ARRAY(struct Step) Steps;
+
+typedef enum {
+    TASK_GRAPH, // with no steps, an empty node
+    TASK_LAUNCH,
+    TASK_COPY,
+    TASK_FILL,
+    TASK_HOST,
+    TASK_RECORD,
+    TASK_WAIT,
+    // No graph holds these.
+    TASK_CALLBACK,
+    TASK_FREE,
+} TaskKind;
+
+typedef struct {
     TaskKind kind;
-    CUgraphNode origin; // in an instantiated graph, the node that this came from
     union {
-        ARRAY(Task) sequence;
+        Steps steps;
         KernelCall launch;
         Copy copy;
-        CUDA_MEMSET_NODE_PARAMS fill;
+        Fill fill;
         CUDA_HOST_NODE_PARAMS host;
         CUevent event;
+        Callback callback;
+        CUdeviceptr address;
     };
-};
+} Task;
 
-// Borrows the work.
-CUresult stream_submit(CUstream stream, const Task *work);
-Task work_clone(const Task *work);
-void work_release(Task *work);
-// Takes over the work, as a node that follows the one added before it.
-void graph_append(CUgraph graph, Task work);
+typedef struct Step {
+    Task task;
+    Nodes after;
+    CUgraphNode origin; // by which the program names it
+} Step;
 
-// Each checks its arguments and fills in the work.
-CUresult launch_prepare(Task *work, const CUDA_KERNEL_NODE_PARAMS *request);
-CUresult copy_prepare(Task *work, const CUDA_MEMCPY3D *request);
-CUresult fill_prepare(Task *work, const CUDA_MEMSET_NODE_PARAMS *request);
+Task task_clone(const Task *task);
+void task_release(Task *task);
 
+// Each checks its arguments and fills in the task.
+CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request);
+CUresult copy_prepare(Task *task, const CUDA_MEMCPY3D *request);
+CUresult fill_prepare(Task *task, const CUDA_MEMSET_NODE_PARAMS *request);
+
+// These two take over the task. The stream has been through stream_use.
+CUresult stream_submit(CUstream stream, Task *task);
+CUresult capture_task(CUstream stream, Task *task);
+
+CUresult task_enqueue(CUstream stream, const Task *task);
 CUresult launch_perform(const KernelCall *launch);
-CUresult copy_perform(const Copy *copy, CUstream stream);
-CUresult fill_perform(const CUDA_MEMSET_NODE_PARAMS *fill);
-void event_perform(CUevent event, CUstream stream);
+CUresult copy_perform(const Copy *copy);
+CUresult fill_perform(const Fill *fill);
+
+// graph.c
+
+void nodes_add(Nodes *nodes, size_t node); // unless it is there
+Nodes nodes_clone(Nodes nodes);
+// Takes over the task and the list. Returns the new node's index.
+size_t graph_add(CUgraph graph, Task task, Nodes after);
+// Whether every node is one of these, or comes before one.
+bool graph_ends_in(CUgraph graph, Nodes tails);
+// A TASK_GRAPH that holds a copy of the nodes. Fails if their dependencies form a cycle.
+CUresult graph_prepare(Task *task, CUgraph graph);
+// Gives a kernel node other parameters.
+CUresult launch_replace(Task *task, const CUDA_KERNEL_NODE_PARAMS *request);

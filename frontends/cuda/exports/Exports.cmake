@@ -2,11 +2,11 @@
 # A program ends at once if a function that it names is missing, so each library exports every name that
 # NVIDIA's does. The lists hold those that no C file defines, as words of three kinds:
 #   NAME=OTHER              another name for a function
-#   NAME_ptsz, NAME_ptds    the same as NAME: the default streams that these choose between behave alike here
+#   NAME_ptsz, NAME_ptds    NAME, with the calling thread's own default stream as stream 0
 #   NAME                    a function that warpsim lacks, and which says so when it is called
 # VERSION is the symbols' version name, or empty.
 function(warpsim_exports target version)
-  set(stubs "#include \"frontends/cuda/bridge.h\"\n")
+  set(stubs "#include \"frontends/cuda/exports.h\"\n")
   set(script "VERSION { ${version} { global: cu*; __cuda*; local: *; }; }\n")
   foreach(list IN LISTS ARGN)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${list}")
@@ -16,10 +16,9 @@ function(warpsim_exports target version)
       if(word MATCHES "=")
         string(APPEND script "${word};\n")
       elseif(word MATCHES "^(.*)_pt(sz|ds)$")
-        string(APPEND script "${word}=${CMAKE_MATCH_1};\n")
+        string(APPEND stubs "PER_THREAD_FORM(${word}, ${CMAKE_MATCH_1})\n")
       else()
-        string(APPEND stubs "EXPORTED int stub_${word}(void) __asm__(\"${word}\");\n"
-                            "int stub_${word}(void) { return call_is_lacking(\"${word}\"); }\n")
+        string(APPEND stubs "LACKING(${word})\n")
       endif()
     endforeach()
   endforeach()

@@ -21,6 +21,15 @@ CUresult cuGetErrorString(CUresult error, const char **text);
 CUresult cuGetExportTable(const void **table, const CUuuid *id);
 REVISED(v2, cuGetProcAddress, const char *name, void **function, int version, cuuint64_t flags,
         CUdriverProcAddressQueryResult *outcome);
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+static inline CUresult cuGetProcAddress_ptsz(const char *name, void **function, int version, cuuint64_t flags,
+                                             CUdriverProcAddressQueryResult *outcome) {
+    return cuGetProcAddress(name, function, version,
+                            flags ? flags : (cuuint64_t)CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM,
+                            outcome);
+}
+#define cuGetProcAddress cuGetProcAddress_ptsz
+#endif
 CUresult cuProfilerStart(void);
 CUresult cuProfilerStop(void);
 
@@ -98,11 +107,13 @@ CUresult cuLinkDestroy(CUlinkState link);
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                        CUstream stream, void **arguments, void **extra);
+                        CUstream stream, void **arguments, void **extra) WARPSIM_PTSZ(cuLaunchKernel);
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                    unsigned block_x, unsigned block_y, unsigned block_z,
-                                   unsigned shared_bytes, CUstream stream, void **arguments);
-CUresult cuLaunchKernelEx(const CUlaunchConfig *launch, CUfunction function, void **arguments, void **extra);
+                                   unsigned shared_bytes, CUstream stream, void **arguments)
+    WARPSIM_PTSZ(cuLaunchCooperativeKernel);
+CUresult cuLaunchKernelEx(const CUlaunchConfig *launch, CUfunction function, void **arguments, void **extra)
+    WARPSIM_PTSZ(cuLaunchKernelEx);
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function);
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference);
@@ -135,14 +146,16 @@ REVISED(v2, cuMemGetAddressRange, CUdeviceptr *start, size_t *bytes, CUdeviceptr
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address);
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
                                 CUdeviceptr address);
-REVISED(v2, cuMemPrefetchAsync, CUdeviceptr address, size_t bytes, CUmemLocation where, unsigned flags,
-        CUstream stream);
+CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation where, unsigned flags,
+                            CUstream stream) WARPSIM_PTSZ(cuMemPrefetchAsync_v2);
 REVISED(v2, cuMemAdvise, CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation where);
-CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes, unsigned flags);
+CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes, unsigned flags)
+    WARPSIM_PTSZ(cuStreamAttachMemAsync);
 
-CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream);
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream stream);
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream);
+CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) WARPSIM_PTSZ(cuMemAllocAsync);
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream stream)
+    WARPSIM_PTSZ(cuMemAllocFromPoolAsync);
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) WARPSIM_PTSZ(cuMemFreeAsync);
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device);
 CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device);
 CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool);
@@ -154,64 +167,79 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes);
 
 // Copying and filling
 
-CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes);
-REVISED(v2, cuMemcpyHtoD, CUdeviceptr to, const void *from, size_t bytes);
-REVISED(v2, cuMemcpyDtoH, void *to, CUdeviceptr from, size_t bytes);
-REVISED(v2, cuMemcpyDtoD, CUdeviceptr to, CUdeviceptr from, size_t bytes);
-REVISED(v2, cuMemcpy2D, const CUDA_MEMCPY2D *copy);
-REVISED(v2, cuMemcpy3D, const CUDA_MEMCPY3D *copy);
-CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream);
-REVISED(v2, cuMemcpyHtoDAsync, CUdeviceptr to, const void *from, size_t bytes, CUstream stream);
-REVISED(v2, cuMemcpyDtoHAsync, void *to, CUdeviceptr from, size_t bytes, CUstream stream);
-REVISED(v2, cuMemcpyDtoDAsync, CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream);
-REVISED(v2, cuMemcpy2DAsync, const CUDA_MEMCPY2D *copy, CUstream stream);
-REVISED(v2, cuMemcpy3DAsync, const CUDA_MEMCPY3D *copy, CUstream stream);
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) WARPSIM_PTDS(cuMemcpy);
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) WARPSIM_PTDS(cuMemcpyHtoD_v2);
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) WARPSIM_PTDS(cuMemcpyDtoH_v2);
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) WARPSIM_PTDS(cuMemcpyDtoD_v2);
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D *copy) WARPSIM_PTDS(cuMemcpy2D_v2);
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D *copy) WARPSIM_PTDS(cuMemcpy3D_v2);
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+    WARPSIM_PTSZ(cuMemcpyAsync);
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream)
+    WARPSIM_PTSZ(cuMemcpyHtoDAsync_v2);
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream)
+    WARPSIM_PTSZ(cuMemcpyDtoHAsync_v2);
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+    WARPSIM_PTSZ(cuMemcpyDtoDAsync_v2);
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) WARPSIM_PTSZ(cuMemcpy2DAsync_v2);
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) WARPSIM_PTSZ(cuMemcpy3DAsync_v2);
 
-#define FILLS(bits, type)                                                                                    \
-    REVISED(v2, cuMemsetD##bits, CUdeviceptr to, type value, size_t count);                                  \
-    REVISED(v2, cuMemsetD2D##bits, CUdeviceptr to, size_t pitch, type value, size_t width, size_t height);   \
-    CUresult cuMemsetD##bits##Async(CUdeviceptr to, type value, size_t count, CUstream stream);              \
-    CUresult cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, type value, size_t width, size_t height, \
-                                      CUstream stream)
+#define FILL_ROW(type) CUdeviceptr to, type value, size_t count
+#define FILL_ROWS(type) CUdeviceptr to, size_t pitch, type value, size_t width, size_t height
+#define FILLS(bits, type)                                                                                  \
+    CUresult cuMemsetD##bits(FILL_ROW(type)) WARPSIM_PTDS(cuMemsetD##bits##_v2);                           \
+    CUresult cuMemsetD2D##bits(FILL_ROWS(type)) WARPSIM_PTDS(cuMemsetD2D##bits##_v2);                      \
+    CUresult cuMemsetD##bits##Async(FILL_ROW(type), CUstream stream) WARPSIM_PTSZ(cuMemsetD##bits##Async); \
+    CUresult cuMemsetD2D##bits##Async(FILL_ROWS(type), CUstream stream) WARPSIM_PTSZ(cuMemsetD2D##bits##Async)
 FILLS(8, unsigned char);
 FILLS(16, unsigned short);
 FILLS(32, unsigned);
 #undef FILLS
+#undef FILL_ROWS
+#undef FILL_ROW
 
 // Streams and events
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags);
 CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority);
 REVISED(v2, cuStreamDestroy, CUstream stream);
-CUresult cuStreamGetFlags(CUstream stream, unsigned *flags);
-CUresult cuStreamGetPriority(CUstream stream, int *priority);
-CUresult cuStreamGetId(CUstream stream, unsigned long long *id);
-CUresult cuStreamGetDevice(CUstream stream, CUdevice *device);
-CUresult cuStreamSetAttribute(CUstream stream, CUlaunchAttributeID id, const CUlaunchAttributeValue *value);
-CUresult cuStreamQuery(CUstream stream);
-CUresult cuStreamSynchronize(CUstream stream);
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags);
-CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags);
-CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data);
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) WARPSIM_PTSZ(cuStreamGetFlags);
+CUresult cuStreamGetPriority(CUstream stream, int *priority) WARPSIM_PTSZ(cuStreamGetPriority);
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id) WARPSIM_PTSZ(cuStreamGetId);
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) WARPSIM_PTSZ(cuStreamGetDevice);
+CUresult cuStreamSetAttribute(CUstream stream, CUlaunchAttributeID id, const CUlaunchAttributeValue *value)
+    WARPSIM_PTSZ(cuStreamSetAttribute);
+CUresult cuStreamQuery(CUstream stream) WARPSIM_PTSZ(cuStreamQuery);
+CUresult cuStreamSynchronize(CUstream stream) WARPSIM_PTSZ(cuStreamSynchronize);
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) WARPSIM_PTSZ(cuStreamWaitEvent);
+CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data, unsigned flags)
+    WARPSIM_PTSZ(cuStreamAddCallback);
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) WARPSIM_PTSZ(cuLaunchHostFunc);
 
 CUresult cuEventCreate(CUevent *event, unsigned flags);
 REVISED(v2, cuEventDestroy, CUevent event);
-CUresult cuEventRecord(CUevent event, CUstream stream);
-CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags);
+CUresult cuEventRecord(CUevent event, CUstream stream) WARPSIM_PTSZ(cuEventRecord);
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags)
+    WARPSIM_PTSZ(cuEventRecordWithFlags);
 CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 REVISED(v2, cuEventElapsedTime, float *milliseconds, CUevent start, CUevent end);
 
 // Graphs
 
-REVISED(v2, cuStreamBeginCapture, CUstream stream, CUstreamCaptureMode mode);
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph);
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status);
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
+    WARPSIM_PTSZ(cuStreamBeginCapture_v2);
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) WARPSIM_PTSZ(cuStreamEndCapture);
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+    WARPSIM_PTSZ(cuStreamIsCapturing);
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode);
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags);
 CUresult cuGraphClone(CUgraph *clone, CUgraph graph);
 CUresult cuGraphDestroy(CUgraph graph);
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count);
+CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode *nodes, size_t *count);
+REVISED(v2, cuGraphGetEdges, CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edges,
+        size_t *count);
 // Each new node runs after the `count` nodes of `after`.
 #define WARPSIM_NEW_CU_NODE CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count
 CUresult cuGraphAddEmptyNode(WARPSIM_NEW_CU_NODE);
@@ -219,6 +247,8 @@ REVISED(v2, cuGraphAddKernelNode, WARPSIM_NEW_CU_NODE, const CUDA_KERNEL_NODE_PA
 CUresult cuGraphAddMemcpyNode(WARPSIM_NEW_CU_NODE, const CUDA_MEMCPY3D *copy, CUcontext context);
 CUresult cuGraphAddMemsetNode(WARPSIM_NEW_CU_NODE, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context);
 CUresult cuGraphAddHostNode(WARPSIM_NEW_CU_NODE, const CUDA_HOST_NODE_PARAMS *call);
+CUresult cuGraphAddEventRecordNode(WARPSIM_NEW_CU_NODE, CUevent event);
+CUresult cuGraphAddEventWaitNode(WARPSIM_NEW_CU_NODE, CUevent event);
 CUresult cuGraphAddChildGraphNode(WARPSIM_NEW_CU_NODE, CUgraph child);
 REVISED(v2, cuGraphAddDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
         const CUgraphEdgeData *edges, size_t count);
@@ -228,8 +258,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *ready, CUgraph graph, unsigned
 REVISED(v2, cuGraphExecKernelNodeSetParams, CUgraphExec ready, CUgraphNode node,
         const CUDA_KERNEL_NODE_PARAMS *launch);
 REVISED(v2, cuGraphExecUpdate, CUgraphExec ready, CUgraph graph, CUgraphExecUpdateResultInfo *outcome);
-CUresult cuGraphUpload(CUgraphExec ready, CUstream stream);
-CUresult cuGraphLaunch(CUgraphExec ready, CUstream stream);
+CUresult cuGraphUpload(CUgraphExec ready, CUstream stream) WARPSIM_PTSZ(cuGraphUpload);
+CUresult cuGraphLaunch(CUgraphExec ready, CUstream stream) WARPSIM_PTSZ(cuGraphLaunch);
 CUresult cuGraphExecDestroy(CUgraphExec ready);
 
 #undef REVISED

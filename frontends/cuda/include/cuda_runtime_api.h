@@ -65,15 +65,18 @@ cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer);
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, struct cudaMemLocation where,
-                                 unsigned flags, cudaStream_t stream WARPSIM_DEFAULT(0));
+                                 unsigned flags, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemPrefetchAsync);
 cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation where);
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes WARPSIM_DEFAULT(0),
-                                     unsigned flags WARPSIM_DEFAULT(cudaMemAttachSingle));
+                                     unsigned flags WARPSIM_DEFAULT(cudaMemAttachSingle))
+    WARPSIM_PTSZ(cudaStreamAttachMemAsync);
 
-cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream);
-cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream);
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream);
+cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) WARPSIM_PTSZ(cudaMallocAsync);
+cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
+    WARPSIM_PTSZ(cudaMallocFromPoolAsync);
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) WARPSIM_PTSZ(cudaFreeAsync);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
@@ -85,39 +88,48 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes);
 
 // Copying and filling
 
-cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind);
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+    WARPSIM_PTDS(cudaMemcpy);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
-                            cudaStream_t stream WARPSIM_DEFAULT(0));
+                            cudaStream_t stream WARPSIM_DEFAULT(0)) WARPSIM_PTSZ(cudaMemcpyAsync);
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                         size_t height, enum cudaMemcpyKind kind);
+                         size_t height, enum cudaMemcpyKind kind) WARPSIM_PTDS(cudaMemcpy2D);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                              size_t height, enum cudaMemcpyKind kind,
-                              cudaStream_t stream WARPSIM_DEFAULT(0));
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy);
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream WARPSIM_DEFAULT(0));
+                              size_t height, enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpy2DAsync);
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) WARPSIM_PTDS(cudaMemcpy3D);
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpy3DAsync);
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes);
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes,
                                 cudaStream_t stream WARPSIM_DEFAULT(0));
-cudaError_t cudaMemset(void *to, int value, size_t bytes);
-cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream WARPSIM_DEFAULT(0));
-cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height);
+cudaError_t cudaMemset(void *to, int value, size_t bytes) WARPSIM_PTDS(cudaMemset);
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemsetAsync);
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
+    WARPSIM_PTDS(cudaMemset2D);
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream WARPSIM_DEFAULT(0));
-cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent);
+                              cudaStream_t stream WARPSIM_DEFAULT(0)) WARPSIM_PTSZ(cudaMemset2DAsync);
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent)
+    WARPSIM_PTDS(cudaMemset3D);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
-                              cudaStream_t stream WARPSIM_DEFAULT(0));
+                              cudaStream_t stream WARPSIM_DEFAULT(0)) WARPSIM_PTSZ(cudaMemset3DAsync);
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol);
 cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol);
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes,
                                size_t offset WARPSIM_DEFAULT(0),
-                               enum cudaMemcpyKind kind WARPSIM_DEFAULT(cudaMemcpyHostToDevice));
+                               enum cudaMemcpyKind kind WARPSIM_DEFAULT(cudaMemcpyHostToDevice))
+    WARPSIM_PTDS(cudaMemcpyToSymbol);
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t bytes, size_t offset WARPSIM_DEFAULT(0),
-                                 enum cudaMemcpyKind kind WARPSIM_DEFAULT(cudaMemcpyDeviceToHost));
+                                 enum cudaMemcpyKind kind WARPSIM_DEFAULT(cudaMemcpyDeviceToHost))
+    WARPSIM_PTDS(cudaMemcpyFromSymbol);
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
-                                    enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0));
+                                    enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpyToSymbolAsync);
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, size_t offset,
-                                      enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0));
+                                      enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpyFromSymbolAsync);
 
 // Streams and events
 
@@ -125,26 +137,31 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
-cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags);
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
-cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
-cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device);
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) WARPSIM_PTSZ(cudaStreamGetFlags);
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) WARPSIM_PTSZ(cudaStreamGetPriority);
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) WARPSIM_PTSZ(cudaStreamGetId);
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) WARPSIM_PTSZ(cudaStreamGetDevice);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID id,
-                                   const cudaLaunchAttributeValue *value);
-cudaError_t cudaStreamQuery(cudaStream_t stream);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream);
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags WARPSIM_DEFAULT(0));
+                                   const cudaLaunchAttributeValue *value)
+    WARPSIM_PTSZ(cudaStreamSetAttribute);
+cudaError_t cudaStreamQuery(cudaStream_t stream) WARPSIM_PTSZ(cudaStreamQuery);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) WARPSIM_PTSZ(cudaStreamSynchronize);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaStreamWaitEvent);
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
-                                  unsigned flags);
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data);
+                                  unsigned flags) WARPSIM_PTSZ(cudaStreamAddCallback);
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data)
+    WARPSIM_PTSZ(cudaLaunchHostFunc);
 
 cudaError_t cudaEventCreate(cudaEvent_t *event);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream WARPSIM_DEFAULT(0));
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaEventRecord);
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream WARPSIM_DEFAULT(0),
-                                     unsigned flags WARPSIM_DEFAULT(0));
+                                     unsigned flags WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaEventRecordWithFlags);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
@@ -152,10 +169,12 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
 // Kernels
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
-                             cudaStream_t stream);
+                             cudaStream_t stream) WARPSIM_PTSZ(cudaLaunchKernel);
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                                        size_t shared_bytes, cudaStream_t stream);
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *kernel, void **arguments);
+                                        size_t shared_bytes, cudaStream_t stream)
+    WARPSIM_PTSZ(cudaLaunchCooperativeKernel);
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *kernel, void **arguments)
+    WARPSIM_PTSZ(cudaLaunchKernelExC);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference);
@@ -174,14 +193,19 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
 
 // Graphs
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+    WARPSIM_PTSZ(cudaStreamBeginCapture);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) WARPSIM_PTSZ(cudaStreamEndCapture);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
+    WARPSIM_PTSZ(cudaStreamIsCapturing);
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode);
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
 cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                              cudaGraphEdgeData *edges, size_t *count);
 // Each new node runs after the `count` nodes of `after`.
 #define WARPSIM_NEW_NODE cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count
 cudaError_t cudaGraphAddEmptyNode(WARPSIM_NEW_NODE);
@@ -191,6 +215,8 @@ cudaError_t cudaGraphAddMemcpyNode1D(WARPSIM_NEW_NODE, void *to, const void *fro
                                      enum cudaMemcpyKind kind);
 cudaError_t cudaGraphAddMemsetNode(WARPSIM_NEW_NODE, const struct cudaMemsetParams *fill);
 cudaError_t cudaGraphAddHostNode(WARPSIM_NEW_NODE, const struct cudaHostNodeParams *call);
+cudaError_t cudaGraphAddEventRecordNode(WARPSIM_NEW_NODE, cudaEvent_t event);
+cudaError_t cudaGraphAddEventWaitNode(WARPSIM_NEW_NODE, cudaEvent_t event);
 cudaError_t cudaGraphAddChildGraphNode(WARPSIM_NEW_NODE, cudaGraph_t child);
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, const cudaGraphEdgeData *edges, size_t count);
@@ -203,8 +229,8 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t ready, cudaGraphNod
                                              const struct cudaKernelNodeParams *launch);
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t ready, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *outcome);
-cudaError_t cudaGraphUpload(cudaGraphExec_t ready, cudaStream_t stream);
-cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
+cudaError_t cudaGraphUpload(cudaGraphExec_t ready, cudaStream_t stream) WARPSIM_PTSZ(cudaGraphUpload);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) WARPSIM_PTSZ(cudaGraphLaunch);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
 
 // Arrays, textures and surfaces
@@ -217,26 +243,33 @@ cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormat
                               struct cudaExtent extent, unsigned flags WARPSIM_DEFAULT(0));
 cudaError_t cudaFreeArray(cudaArray_t array);
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes,
-                              enum cudaMemcpyKind kind);
+                              enum cudaMemcpyKind kind) WARPSIM_PTDS(cudaMemcpyToArray);
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
-                                size_t width, size_t height, enum cudaMemcpyKind kind);
+                                size_t width, size_t height, enum cudaMemcpyKind kind)
+    WARPSIM_PTDS(cudaMemcpy2DToArray);
 cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
-                                  size_t width, size_t height, enum cudaMemcpyKind kind);
+                                  size_t width, size_t height, enum cudaMemcpyKind kind)
+    WARPSIM_PTDS(cudaMemcpy2DFromArray);
 cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
-                                enum cudaMemcpyKind kind);
+                                enum cudaMemcpyKind kind) WARPSIM_PTDS(cudaMemcpyFromArray);
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes,
-                                   enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0));
+                                   enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpyToArrayAsync);
 cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
-                                     enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0));
+                                     enum cudaMemcpyKind kind, cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpyFromArrayAsync);
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
                                      size_t width, size_t height, enum cudaMemcpyKind kind,
-                                     cudaStream_t stream WARPSIM_DEFAULT(0));
+                                     cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpy2DToArrayAsync);
 cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
                                        size_t width, size_t height, enum cudaMemcpyKind kind,
-                                       cudaStream_t stream WARPSIM_DEFAULT(0));
+                                       cudaStream_t stream WARPSIM_DEFAULT(0))
+    WARPSIM_PTSZ(cudaMemcpy2DFromArrayAsync);
 cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from,
                                      size_t x, size_t y, size_t width, size_t height,
-                                     enum cudaMemcpyKind kind WARPSIM_DEFAULT(cudaMemcpyDeviceToDevice));
+                                     enum cudaMemcpyKind kind WARPSIM_DEFAULT(cudaMemcpyDeviceToDevice))
+    WARPSIM_PTDS(cudaMemcpy2DArrayToArray);
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *array, const struct cudaChannelFormatDesc *format,
                                      struct cudaExtent extent, unsigned levels,
                                      unsigned flags WARPSIM_DEFAULT(0));
@@ -254,9 +287,21 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *surface, const struct c
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
 
 // A compiler turns kernel<<<...>>>(...) into a call of this, and then of the kernel's host stub.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && defined(__CUDA__)
+// clang's stubs always call the legacy form of cudaLaunchKernel, so stream 0 is replaced before that.
+unsigned __warpsim_push(dim3, dim3, size_t, cudaStream_t) __asm__("__cudaPushCallConfiguration");
+extern "C++" {
+static inline unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0,
+                                                   cudaStream_t stream = 0) {
+    return __warpsim_push(grid, block, shared_bytes, stream ? stream : cudaStreamPerThread);
+}
+}
+#else
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes WARPSIM_DEFAULT(0),
                                      cudaStream_t stream WARPSIM_DEFAULT(0));
+#endif
+// NOLINTEND(bugprone-reserved-identifier)
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

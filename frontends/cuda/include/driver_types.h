@@ -218,6 +218,10 @@ enum cudaMemPoolAttr {
 #define cudaEventBlockingSync 1U
 #define cudaEventDisableTiming 2U
 #define cudaEventInterprocess 4U
+#define cudaEventRecordDefault 0U
+#define cudaEventRecordExternal 1U
+#define cudaEventWaitDefault 0U
+#define cudaEventWaitExternal 1U
 
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
 
@@ -310,7 +314,8 @@ struct cudaHostNodeParams {
 enum cudaGraphExecUpdateResult {
     cudaGraphExecUpdateSuccess,
     cudaGraphExecUpdateError,
-    cudaGraphExecUpdateErrorTopologyChanged
+    cudaGraphExecUpdateErrorTopologyChanged,
+    cudaGraphExecUpdateErrorNodeTypeChanged
 };
 
 typedef struct cudaGraphExecUpdateResultInfo_st {
@@ -318,6 +323,8 @@ typedef struct cudaGraphExecUpdateResultInfo_st {
     cudaGraphNode_t errorNode, errorFromNode;
 } cudaGraphExecUpdateResultInfo;
 
-typedef struct cudaGraphEdgeData_st cudaGraphEdgeData;
+typedef struct cudaGraphEdgeData_st {
+    unsigned char from_port, to_port, type, reserved[5];
+} cudaGraphEdgeData;
 
 #endif

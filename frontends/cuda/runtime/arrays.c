@@ -8,11 +8,12 @@ static int compare_arrays(const void *a, const void *b) {
     return compare_addresses(address_of(a), address_of(b));
 }
 
+// An array lasts as long as its memory, which goes with its context.
 CUresult array_check(const struct cudaArray *array) {
-    return tfind(array, &arrays, compare_arrays)
-               ? CUDA_SUCCESS
-               : bridge->refuse(CUDA_ERROR_INVALID_HANDLE, NULL,
-                                "the array was never made, or has been freed");
+    if (tfind(array, &arrays, compare_arrays) &&
+        !cuPointerGetAttribute(&(size_t){0}, CU_POINTER_ATTRIBUTE_RANGE_SIZE, array->shape.address))
+        return CUDA_SUCCESS;
+    return bridge->refuse(CUDA_ERROR_INVALID_HANDLE, NULL, "the array was never made, or has been freed");
 }
 
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
@@ -54,12 +55,41 @@ static void add_levels(struct cudaArray *array) {
     }
 }
 
+static size_t device_limit(enum cudaDeviceAttr attribute) {
+    int value = 0;
+    cuDeviceGetAttribute(&value, (CUdevice_attribute)attribute, 0);
+    return (size_t)value;
+}
+#define LIMIT(name) device_limit(cudaDevAttrMaxTexture##name)
+
+static bool is_within(struct cudaExtent extent, size_t width, size_t height, size_t depth) {
+    return extent.width && extent.width <= width && extent.height <= height && extent.depth <= depth;
+}
+
+static bool is_possible(struct cudaExtent extent, unsigned flags) {
+    enum { FACES = 6 };
+    bool is_layered = flags & cudaArrayLayered;
+    if (flags & cudaArrayCubemap)
+        return extent.width == extent.height && extent.depth && extent.depth % FACES == 0 &&
+               is_within(extent, LIMIT(CubemapWidth), SIZE_MAX,
+                         FACES * (is_layered ? LIMIT(CubemapLayeredLayers) : 1));
+    if (is_layered)
+        return extent.depth &&
+               is_within(extent, LIMIT(2DLayeredWidth), LIMIT(2DLayeredHeight), LIMIT(2DLayeredLayers));
+    if (!extent.depth) return is_within(extent, LIMIT(2DWidth), LIMIT(2DHeight), 0);
+    return extent.height && (is_within(extent, LIMIT(3DWidth), LIMIT(3DHeight), LIMIT(3DDepth)) ||
+                             is_within(extent, LIMIT(3DWidthAlt), LIMIT(3DHeightAlt), LIMIT(3DDepthAlt)));
+}
+
 // `levels` is 0 for an array that is not mipmapped.
 static CUresult make_array(cudaArray_t *made, const struct cudaChannelFormatDesc *format,
                            struct cudaExtent extent, unsigned levels, unsigned flags) {
-    enum { LONGEST_SIDE = 1 << 17 };
     size_t longest = MAX(MAX(extent.width, extent.height), extent.depth);
-    TRY(valid_if(made && format && extent.width && longest <= LONGEST_SIDE));
+    TRY(valid_if(made && format));
+    if (!is_possible(extent, flags))
+        return bridge->refuse(CUDA_ERROR_INVALID_VALUE, "cudaGetDeviceProperties gives the limits.",
+                              "an array of this kind cannot be %zu x %zu x %zu", extent.width, extent.height,
+                              extent.depth);
     struct cudaArray array = {*format, extent, flags,
                               .shape = {.size = {(uint32_t)extent.width, (uint32_t)MAX(extent.height, 1),
                                                  (uint32_t)MAX(extent.depth, 1)}}};
@@ -134,11 +164,24 @@ cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_c
 
 // Copies
 
-CUresult array_as_memory(cudaArray_const_t array, struct cudaPitchedPtr *memory) {
+static bool spans_within(size_t start, size_t length, size_t size) {
+    return start <= size && length <= size - start;
+}
+
+CUresult array_as_memory(cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent,
+                         struct cudaPitchedPtr *memory) {
     TRY(array_check(array));
-    *memory = make_cudaPitchedPtr(pointer_to(array->shape.address), array->shape.pitch, array->shape.pitch,
-                                  array->shape.size[1]);
-    return CUDA_SUCCESS;
+    const TextureDescriptor *shape = &array->shape;
+    *memory = make_cudaPitchedPtr(pointer_to(shape->address), shape->pitch, shape->pitch, shape->size[1]);
+    if (!extent.width || !extent.height || !extent.depth ||
+        (spans_within(at.x, extent.width, shape->pitch) &&
+         spans_within(at.y, extent.height, shape->size[1]) &&
+         spans_within(at.z, extent.depth, shape->size[2])))
+        return CUDA_SUCCESS;
+    return bridge->refuse(
+        CUDA_ERROR_INVALID_VALUE, NULL,
+        "%zu bytes x %zu x %zu at (%zu, %zu, %zu) do not fit an array of %u bytes x %u x %u", extent.width,
+        extent.height, extent.depth, at.x, at.y, at.z, shape->pitch, shape->size[1], shape->size[2]);
 }
 
 struct cudaMemcpy3DParms in_bytes(struct cudaMemcpy3DParms copy) {
@@ -158,9 +201,22 @@ typedef struct {
     size_t pitch;
 } Side;
 
+// Makes an array's side plain memory, in which bytes run on from row to row.
+static CUresult flatten(Side *side, size_t bytes) {
+    if (!side->array) return CUDA_SUCCESS;
+    TRY(array_check(side->array));
+    const TextureDescriptor *shape = &side->array->shape;
+    *side = (Side){.memory = pointer_to(shape->address + side->y * shape->pitch + side->x), .pitch = bytes};
+    return CUDA_SUCCESS;
+}
+
 // With a height of 0, the bytes run on from row to row. With no stream, the copy is a blocking one.
 static CUresult copy_rows(Side to, Side from, size_t width, size_t height, enum cudaMemcpyKind kind,
                           const cudaStream_t *stream) {
+    if (!height) {
+        TRY(flatten(&to, width));
+        TRY(flatten(&from, width));
+    }
     struct cudaMemcpy3DParms copy =
         flat_copy((void *)to.memory, to.pitch, from.memory, from.pitch, width, MAX(height, 1), kind);
     copy.dstArray = (cudaArray_t)to.array;

@@ -22,8 +22,8 @@ CUresult translate_copy(const struct cudaMemcpy3DParms *copy, CUDA_MEMCPY3D *tra
     TRY(valid_if(copy));
     if (copy->kind > cudaMemcpyDefault) return refuse_direction();
     struct cudaPitchedPtr src = copy->srcPtr, dst = copy->dstPtr;
-    if (copy->srcArray) TRY(array_as_memory(copy->srcArray, &src));
-    if (copy->dstArray) TRY(array_as_memory(copy->dstArray, &dst));
+    if (copy->srcArray) TRY(array_as_memory(copy->srcArray, copy->srcPos, copy->extent, &src));
+    if (copy->dstArray) TRY(array_as_memory(copy->dstArray, copy->dstPos, copy->extent, &dst));
 #define SIDE(side, is_on_device)                                                                            \
     .side##XInBytes = copy->side##Pos.x, .side##Y = copy->side##Pos.y, .side##Z = copy->side##Pos.z,        \
     .side##MemoryType = memory_type(copy->side##Array, is_on_device), .side##Device = address_of(side.ptr), \
@@ -140,18 +140,22 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes
     return CALL(NEEDS_HEALTH, copy_symbol(FROM_SYMBOL, symbol, to, bytes, offset, kind, &stream));
 }
 
-// Fills. All are asynchronous, so those without a stream use the default one.
+// Fills. With no stream, a fill is a synchronous one.
 
-static CUresult fill(struct cudaPitchedPtr to, int value, struct cudaExtent extent, cudaStream_t stream) {
+static CUresult fill(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
+                     const cudaStream_t *stream) {
     TRY(valid_if(extent.depth <= 1 || extent.height <= to.ysize));
-    for (size_t z = 0; z < extent.depth; z++)
-        TRY(cuMemsetD2D8Async(address_of(to.ptr) + z * to.ysize * to.pitch, to.pitch, (unsigned char)value,
-                              extent.width, extent.height, stream));
+    unsigned char byte = (unsigned char)value;
+    for (size_t z = 0; z < extent.depth; z++) {
+        CUdeviceptr slice = address_of(to.ptr) + z * to.ysize * to.pitch;
+        TRY(stream ? cuMemsetD2D8Async(slice, to.pitch, byte, extent.width, extent.height, *stream)
+                   : cuMemsetD2D8(slice, to.pitch, byte, extent.width, extent.height));
+    }
     return CUDA_SUCCESS;
 }
 
 static CUresult fill_rows(void *to, size_t pitch, int value, size_t width, size_t height,
-                          cudaStream_t stream) {
+                          const cudaStream_t *stream) {
     return fill(make_cudaPitchedPtr(to, pitch, width, height), value, make_cudaExtent(width, height, 1),
                 stream);
 }
@@ -160,19 +164,19 @@ cudaError_t cudaMemset(void *to, int value, size_t bytes) {
     return CALL(NEEDS_HEALTH, fill_rows(to, bytes, value, bytes, 1, NULL));
 }
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream) {
-    return CALL(NEEDS_HEALTH, fill_rows(to, bytes, value, bytes, 1, stream));
+    return CALL(NEEDS_HEALTH, fill_rows(to, bytes, value, bytes, 1, &stream));
 }
 cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
     return CALL(NEEDS_HEALTH, fill_rows(to, pitch, value, width, height, NULL));
 }
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                               cudaStream_t stream) {
-    return CALL(NEEDS_HEALTH, fill_rows(to, pitch, value, width, height, stream));
+    return CALL(NEEDS_HEALTH, fill_rows(to, pitch, value, width, height, &stream));
 }
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
     return CALL(NEEDS_HEALTH, fill(to, value, extent, NULL));
 }
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
                               cudaStream_t stream) {
-    return CALL(NEEDS_HEALTH, fill(to, value, extent, stream));
+    return CALL(NEEDS_HEALTH, fill(to, value, extent, &stream));
 }

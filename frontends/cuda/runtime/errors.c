@@ -1,4 +1,5 @@
 // The link to the driver library, and each thread's last error.
+#include "frontends/cuda/exports.h"
 #include "frontends/cuda/runtime/runtime.h"
 
 #include <stdatomic.h>
@@ -16,7 +17,7 @@ __attribute__((constructor)) static void find_bridge(void) {
 cudaError_t call_end(CUresult result) {
     if (result && result == bridge->fault()) sticky_error = (cudaError_t)result;
     bridge->leave();
-    if (result) last_error = (cudaError_t)result;
+    if (result && result != CUDA_ERROR_NOT_READY) last_error = (cudaError_t)result;
     return (cudaError_t)result;
 }
 
@@ -39,3 +40,5 @@ int call_is_lacking(const char *name) {
     bridge->enter(name, NEEDS_LOCK);
     return (int)call_end(bridge->lack(NULL));
 }
+
+void use_per_thread_stream(bool uses) { bridge->use_per_thread_stream(uses); }

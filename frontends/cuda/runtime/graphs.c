@@ -24,6 +24,13 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return CALL(NEEDS_CONTEXT, cuG
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {
     return CALL(NEEDS_CONTEXT, cuGraphGetNodes(graph, nodes, count));
 }
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {
+    return CALL(NEEDS_CONTEXT, cuGraphGetRootNodes(graph, nodes, count));
+}
+cudaError_t cudaGraphGetEdges_v2(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                                 cudaGraphEdgeData *edges, size_t *count) {
+    return CALL(NEEDS_CONTEXT, cuGraphGetEdges(graph, from, to, (CUgraphEdgeData *)edges, count));
+}
 
 // Nodes
 
@@ -79,6 +86,12 @@ cudaError_t cudaGraphAddMemsetNode(WARPSIM_NEW_NODE, const struct cudaMemsetPara
 cudaError_t cudaGraphAddHostNode(WARPSIM_NEW_NODE, const struct cudaHostNodeParams *call) {
     return CALL(NEEDS_CONTEXT,
                 cuGraphAddHostNode(node, graph, after, count, (const CUDA_HOST_NODE_PARAMS *)call));
+}
+cudaError_t cudaGraphAddEventRecordNode(WARPSIM_NEW_NODE, cudaEvent_t event) {
+    return CALL(NEEDS_CONTEXT, cuGraphAddEventRecordNode(node, graph, after, count, event));
+}
+cudaError_t cudaGraphAddEventWaitNode(WARPSIM_NEW_NODE, cudaEvent_t event) {
+    return CALL(NEEDS_CONTEXT, cuGraphAddEventWaitNode(node, graph, after, count, event));
 }
 cudaError_t cudaGraphAddChildGraphNode(WARPSIM_NEW_NODE, cudaGraph_t child) {
     return CALL(NEEDS_CONTEXT, cuGraphAddChildGraphNode(node, graph, after, count, child));

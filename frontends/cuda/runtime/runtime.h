@@ -30,7 +30,9 @@ struct cudaMemcpy3DParms flat_copy(void *to, size_t to_pitch, const void *from, 
                                    size_t width, size_t height, enum cudaMemcpyKind kind);
 // Where an array takes part, the runtime API counts widths and positions in its elements.
 struct cudaMemcpy3DParms in_bytes(struct cudaMemcpy3DParms copy);
-CUresult array_as_memory(cudaArray_const_t array, struct cudaPitchedPtr *memory);
+// Fails if the part that is to be copied, in bytes, lies outside the array.
+CUresult array_as_memory(cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent,
+                         struct cudaPitchedPtr *memory);
 CUresult copy_now(struct cudaMemcpy3DParms copy);
 CUresult copy_async(struct cudaMemcpy3DParms copy, cudaStream_t stream);
 
@@ -42,3 +44,5 @@ EXPORTED cudaError_t cudaMemPrefetchAsync_v2(const void *pointer, size_t bytes, 
 EXPORTED cudaError_t cudaGraphAddDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t *from,
                                                  const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
                                                  size_t count);
+EXPORTED cudaError_t cudaGraphGetEdges_v2(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                                          cudaGraphEdgeData *edges, size_t *count);

@@ -29,7 +29,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID id
     return CALL(NEEDS_HEALTH,
                 cuStreamSetAttribute(stream, (CUlaunchAttributeID)id, (const CUlaunchAttributeValue *)value));
 }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return CALL(NEEDS_CONTEXT, cuStreamSynchronize(stream)); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return CALL(NEEDS_CONTEXT, cuStreamQuery(stream)); }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return CALL(NEEDS_CONTEXT, cuStreamSynchronize(stream));
 }
@@ -55,7 +55,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
     return CALL(NEEDS_HEALTH, cuEventRecordWithFlags(event, stream, flags));
 }
-cudaError_t cudaEventQuery(cudaEvent_t event) { return CALL(NEEDS_CONTEXT, cuEventSynchronize(event)); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return CALL(NEEDS_CONTEXT, cuEventQuery(event)); }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return CALL(NEEDS_CONTEXT, cuEventSynchronize(event)); }
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return CALL(NEEDS_HEALTH, cuEventElapsedTime(milliseconds, start, end));

@@ -66,19 +66,14 @@ static CUresult create(CUdeviceptr *handle, const struct cudaResourceDesc *resou
     }
     if (sampling)
         TRY(describe_sampling(&object.descriptor, sampling, resource->resType == cudaResourceTypeLinear));
-    // That an object is an allocation must not spoil a stream capture.
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    cuThreadExchangeStreamCaptureMode(&mode);
-    CUresult result = cuMemAlloc(handle, sizeof object);
-    if (!result) result = cuMemcpyHtoD(*handle, &object, sizeof object);
-    cuThreadExchangeStreamCaptureMode(&mode);
-    return result;
+    return bridge->descriptor_create(handle, &object, sizeof object);
 }
 
 static CUresult read_resource(struct cudaResourceDesc *resource, CUdeviceptr handle) {
     // CUDA 12's structure ends before `flags`.
-    return cuMemcpyDtoH(resource, handle + offsetof(Object, resource),
-                        offsetof(struct cudaResourceDesc, res.pitch2D.pitchInBytes) + sizeof(size_t));
+    return bridge->descriptor_read(resource, handle + offsetof(Object, resource),
+                                   offsetof(struct cudaResourceDesc, res.pitch2D.pitchInBytes) +
+                                       sizeof(size_t));
 }
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const struct cudaResourceDesc *resource,
@@ -92,10 +87,10 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *surface, const struct c
     return CALL(NEEDS_HEALTH, create(surface, resource, NULL));
 }
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
-    return CALL(NEEDS_HEALTH, cuMemFree(texture));
+    return CALL(NEEDS_HEALTH, bridge->descriptor_destroy(texture));
 }
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
-    return CALL(NEEDS_HEALTH, cuMemFree(surface));
+    return CALL(NEEDS_HEALTH, bridge->descriptor_destroy(surface));
 }
 cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource, cudaTextureObject_t texture) {
     return CALL(NEEDS_HEALTH, read_resource(resource, texture));

@@ -1,22 +1,5 @@
 // The runtime and driver APIs at their edges. traces/hardware/h100-api.txt is this program's output on an H100.
-#include <cuda.h>
-#include <cuda_runtime.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define SHOW(...) show(#__VA_ARGS__, (long long)(__VA_ARGS__))
-#define LAUNCHED(...) (__VA_ARGS__, cudaGetLastError())
-
-static void show(const char *text, long long value) {
-    printf("%s: %lld\n", text, value);
-    cudaGetLastError();
-}
-
-// The first is documented, and warpsim gives it. CUDA 13.0 gives the second.
-static bool is_bad_shape(cudaError_t error) {
-    return error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue;
-}
+#include "device/show.h"
 
 __device__ int table[16];
 __constant__ int constants[4];
@@ -101,6 +84,21 @@ static void allocations() {
     SHOW(about.devicePointer == device + 8 && !about.hostPointer);
 }
 
+static cudaError_t copy_3d(size_t pitch, size_t x, size_t width, size_t height) {
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = make_cudaPitchedPtr(host, 64, 64, 4), copy.dstPtr = make_cudaPitchedPtr(device, pitch, pitch, 4);
+    copy.dstPos.x = x, copy.extent = make_cudaExtent(width, height, 1), copy.kind = cudaMemcpyHostToDevice;
+    return cudaMemcpy3D(&copy);
+}
+
+static CUresult driver_copy_2d(size_t pitch, size_t x, size_t width, size_t height) {
+    CUDA_MEMCPY2D copy = {};
+    copy.srcMemoryType = CU_MEMORYTYPE_HOST, copy.srcHost = host, copy.srcPitch = 64;
+    copy.dstMemoryType = CU_MEMORYTYPE_DEVICE, copy.dstDevice = (CUdeviceptr)device, copy.dstPitch = pitch;
+    copy.dstXInBytes = x, copy.WidthInBytes = width, copy.Height = height;
+    return cuMemcpy2D(&copy);
+}
+
 static void copies() {
     SHOW(cudaMemcpy(NULL, NULL, 0, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy(NULL, host, 4, cudaMemcpyHostToDevice));
@@ -117,6 +115,22 @@ static void copies() {
     SHOW(cudaMemcpy2D(device, 8, host, 16, 16, 2, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy2D(device, 16, host, 16, 0, 2, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy2D(device, 512, host, 16, 16, 3, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 8, host, 16, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 16, host, 8, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 0, host, 0, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 8, host, 16, 16, 0, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 1ull << 31, host, 16, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 16, host, 1ull << 31, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2D(device, 1ull << 31, host, 16, 16, 2, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DAsync(host, 8, device, 16, 16, 1, cudaMemcpyDeviceToHost));
+    SHOW(cudaMemset2D(device, 8, 0, 16, 1));
+    SHOW(copy_3d(8, 0, 16, 1));
+    SHOW(copy_3d(8, 0, 16, 2));
+    SHOW(copy_3d(16, 8, 16, 1));
+    SHOW(copy_3d(16, 8, 16, 2));
+    SHOW(driver_copy_2d(8, 0, 16, 1));
+    SHOW(driver_copy_2d(8, 0, 16, 2));
+    SHOW(driver_copy_2d(16, 8, 16, 2));
     SHOW(cudaMemcpyPeer(device, 0, device + 8, 1, 4));
     SHOW(cudaMemset(NULL, 0, 0));
     SHOW(cudaMemset(NULL, 0, 4));
@@ -164,6 +178,9 @@ static void launches() {
     SHOW(number);
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&number, nothing, 96, 20000), number);
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&number, bounded, 64, 60000), number);
+    SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&number, bounded, 128, 0));
+    SHOW(number);
+    SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&number, bounded, 1024, 0), number);
 }
 
 static void streams_and_events() {
@@ -247,6 +264,16 @@ static void arrays() {
     SHOW(cudaFreeArray(NULL));
     SHOW(cudaMallocArray(&array, &floats, 4, 4));
     SHOW(cudaMemcpy2DToArray(array, 0, 1, host, 16, 16, 4, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 8, 0, host, 16, 16, 2, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 0, 0, host, 32, 32, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 0, 0, host, 32, 32, 2, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 0, 0, host, 8, 16, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 0, 0, host, 8, 16, 2, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 2, 0, host, 16, 4, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DToArray(array, 0, 0, host, 16, 6, 1, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpy2DFromArray(host, 16, array, 8, 0, 16, 2, cudaMemcpyDeviceToHost));
+    SHOW(cudaMemcpyToArray(array, 8, 0, host, 56, cudaMemcpyHostToDevice));
+    SHOW(cudaMemcpyToArray(array, 8, 0, host, 60, cudaMemcpyHostToDevice));
     resource.resType = cudaResourceTypeLinear;
     resource.res.linear.devPtr = device + 4, resource.res.linear.desc = floats;
     resource.res.linear.sizeInBytes = 64;
@@ -283,6 +310,14 @@ static void driver() {
     SHOW(cuModuleLoad(&module, "absent.ptx"));
     SHOW(cuModuleLoadData(&module, NULL));
     SHOW(cuModuleLoadData(&module, ".version 7.0\n.target sm_70\n.entry k( {"));
+    SHOW(cuModuleLoadData(&module, "garbage"));
+    SHOW(cuModuleLoadData(&module, "not a module, but long enough to be taken for one: 0123456789"));
+    SHOW(cuModuleLoadData(&module, "\x01\x02\x03\xff\xfe\xfd"));
+    SHOW(cuModuleLoadData(&module, ""));
+    SHOW(cuModuleLoadData(&module, "// only a comment\n"));
+    SHOW(cuModuleLoadData(&module, "// a comment\ngarbage"));
+    SHOW(cuModuleLoadData(&module, " \n.version garbage"));
+    SHOW(cuModuleLoadData(&module, ".garbage"));
     SHOW(cuModuleLoadData(&module, ptx));
     SHOW(cuModuleGetFunction(&function, module, "absent"));
     SHOW(cuModuleGetGlobal(&address, &size, module, "absent"));
@@ -303,7 +338,6 @@ static void driver() {
 }
 
 int main() {
-    setvbuf(stdout, NULL, _IONBF, 0);
     cudaMalloc(&device, 1024);
     devices(), allocations(), copies(), launches(), streams_and_events(), graphs(), arrays(), driver();
 }

@@ -26,8 +26,14 @@ typedef enum cudaError_enum {
 
 typedef enum {
     CU_GET_PROC_ADDRESS_SUCCESS,
-    CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
+    CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND,
+    CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
 } CUdriverProcAddressQueryResult;
+enum {
+    CU_GET_PROC_ADDRESS_DEFAULT,
+    CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+    CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
+};
 
 // Devices and contexts
 
@@ -232,6 +238,8 @@ typedef struct {
 #define CU_STREAM_PER_THREAD ((CUstream)2)
 enum { CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING };
 enum { CU_EVENT_DEFAULT, CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING, CU_EVENT_INTERPROCESS = 4 };
+enum { CU_EVENT_RECORD_DEFAULT, CU_EVENT_RECORD_EXTERNAL };
+enum { CU_EVENT_WAIT_DEFAULT, CU_EVENT_WAIT_EXTERNAL };
 
 typedef void (*CUstreamCallback)(CUstream stream, CUresult status, void *data);
 
@@ -269,7 +277,8 @@ typedef struct {
 typedef enum {
     CU_GRAPH_EXEC_UPDATE_SUCCESS,
     CU_GRAPH_EXEC_UPDATE_ERROR,
-    CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED
+    CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED,
+    CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED
 } CUgraphExecUpdateResult;
 
 typedef struct {
@@ -277,6 +286,8 @@ typedef struct {
     CUgraphNode errorNode, errorFromNode;
 } CUgraphExecUpdateResultInfo;
 
-typedef struct CUgraphEdgeData_st CUgraphEdgeData;
+typedef struct CUgraphEdgeData_st {
+    unsigned char from_port, to_port, type, reserved[5];
+} CUgraphEdgeData;
 
 #endif

@@ -11,6 +11,16 @@
 #define WARPSIM_DEFAULT(value)
 #endif
 
+// A function that uses the default stream is also exported with the suffix _ptsz, or _ptds if it takes no
+// stream. In that form, stream 0 is the calling thread's own default stream, not the legacy one.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define WARPSIM_PTSZ(symbol) __asm__(#symbol "_ptsz")
+#define WARPSIM_PTDS(symbol) __asm__(#symbol "_ptds")
+#else
+#define WARPSIM_PTSZ(symbol) __asm__(#symbol)
+#define WARPSIM_PTDS(symbol) __asm__(#symbol)
+#endif
+
 typedef struct CUstream_st *CUstream, *cudaStream_t;
 typedef struct CUevent_st *CUevent, *cudaEvent_t;
 typedef struct CUfunc_st *CUfunction, *cudaFunction_t;

@@ -74,3 +74,8 @@ EXPORTED cudaError_t cudaGraphAddDependencies_v1(cudaGraph_t graph, const cudaGr
                                                  const cudaGraphNode_t *to, size_t count) {
     return cudaGraphAddDependencies_v2(graph, from, to, NULL, count);
 }
+
+EXPORTED cudaError_t cudaGraphGetEdges_v1(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                                          size_t *count) {
+    return cudaGraphGetEdges_v2(graph, from, to, NULL, count);
+}

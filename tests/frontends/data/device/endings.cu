@@ -1,0 +1,53 @@
+// Ways for a program with queued work to end, chosen by its argument.
+#include <fcntl.h>
+#include <stdio.h>
+#include <string>
+#include <sys/wait.h>
+#include <unistd.h>
+
+__global__ void store(int *p, int i) { p[i] = 1; }
+__global__ void spin(volatile int *flag) { while (!*flag) continue; }
+__global__ void wide(int *p) { p[(blockIdx.x & 1023) * 256 + threadIdx.x] = 1; }
+__global__ void greet(int number) { printf("kernel %d\n", number); }
+
+static void nap(void *) { usleep(100000); }
+static void never_return(void *) { for (;;) pause(); }
+
+int main(int, char **argv) {
+    std::string ending = argv[1];
+    int *device, *pinned;
+    cudaStream_t s, t;
+    cudaMalloc(&device, 1 << 20), cudaMemset(device, 0, 1 << 20), cudaMallocHost(&pinned, 4);
+    cudaStreamCreate(&s), cudaStreamCreate(&t);
+    *pinned = 0;
+    if (ending == "empty-grid") store<<<0, 256>>>(device, 0);
+    if (ending == "big-block") store<<<1, 2048>>>(device, 0);
+    if (ending == "closes-descriptors") {
+        store<<<1, 1>>>(device, 0), cudaDeviceSynchronize();
+        for (int descriptor = 3; descriptor < 1024; descriptor++) close(descriptor);
+        int mine = open("mine.txt", O_CREAT | O_WRONLY | O_TRUNC, 0644);
+        for (int descriptor = mine + 1; descriptor < 64; descriptor++) dup2(mine, descriptor);
+        if (write(mine, "ok\n", 3) != 3) return 1;
+        store<<<1, 1>>>(device, 1 << 24);
+    }
+    if (ending == "deadlock") spin<<<1, 1, 0, s>>>(device), store<<<1, 1, 0, s>>>(device, 0), store<<<1, 1, 0, t>>>(device, 1);
+    if (ending == "long-kernel") wide<<<2000000000, 256>>>(device);
+    if (ending == "host-never-answers") spin<<<1, 1>>>(pinned);
+    if (ending == "host-goes-away") spin<<<1, 1>>>(pinned), never_return(NULL);
+    if (ending == "host-function-hangs") cudaLaunchHostFunc(s, never_return, NULL), store<<<1, 1, 0, s>>>(device, 0);
+    if (ending == "work-left-queued") return cudaLaunchHostFunc(s, nap, NULL), store<<<1, 1, 0, s>>>(device, 0), 0;
+    if (ending == "kernel-left-waiting") return spin<<<1, 1>>>(pinned), 0;
+    if (ending == "fork") {
+        int status = 0;
+        cudaLaunchHostFunc(s, nap, NULL), store<<<1, 1, 0, s>>>(device, 0);
+        if (!fork()) exit(cudaDeviceSynchronize());
+        wait(&status);
+        printf("child %d\n", WEXITSTATUS(status));
+    }
+    if (ending == "output") {
+        cudaLaunchHostFunc(s, nap, NULL), greet<<<1, 1, 0, s>>>(1);
+        puts("host");
+        cudaLaunchHostFunc(s, [](void *) { puts("host function"); }, NULL), greet<<<1, 1, 0, s>>>(2);
+    }
+    printf("%d\n", cudaDeviceSynchronize());
+}
