@@ -1,6 +1,10 @@
-// Picks the machine operation that each instruction becomes.
+// Instruction selection: each instruction becomes one of the machine's operations, done some number of times.
+//
+// It goes by the kind of work, with the strength reductions that ptxas makes: a product by a power of two is
+// a shift, and a division by a constant is a product (Granlund and Montgomery). A 64-bit integer operation is
+// done once for each half that is needed. Costs are the machine's, and none is written here.
 #include "isa/matrix.h"
-#include "models/lowering/work.h"
+#include "models/lowering/passes.h"
 
 static Choice as(MachineOperation operation, uint32_t times) {
     return (Choice){.operation = operation, .times = times};
@@ -12,9 +16,11 @@ static bool is_power_of_two(const Operand *operand) {
 
 static bool fits_24_bits(const Lowerer *lowerer, const Operand *operand) {
     if (is_register(operand)) return lowerer->values[operand->index].is_small;
-    return is_literal(operand) ? !(operand->bits >> 24) : operand->width == WIDTH_PREDICATE;
+    return is_literal(operand) ? !(operand->bits >> 24) : is_small_constant(operand);
 }
 
+// A 64-bit product is four 32-bit multiply-adds. A shift and an add are one instruction (LEA) with three
+// inputs.
 static Choice choose_product(const Lowerer *lowerer, const Instruction *instruction, uint32_t words) {
     const Operand *factors = instruction->sources;
     bool adds = instruction->source_count > 2, is_wide = work_of(instruction) == WORK_INT_MUL_WIDE;
@@ -26,6 +32,7 @@ static Choice choose_product(const Lowerer *lowerer, const Instruction *instruct
     return as(adds ? MACHINE_INT_MAD : MACHINE_INT_MUL, 1);
 }
 
+// By a power of two it is a shift or a mask, with two more steps to round a signed one towards zero.
 static Choice choose_division(const Instruction *instruction, MachineOperation operation) {
     bool is_wide = instruction->results[0].width == WIDTH_64,
          is_signed = operation == MACHINE_INT_DIV || operation == MACHINE_INT_REM;
@@ -79,7 +86,7 @@ static Choice choose_lane(const Lowerer *lowerer, const Instruction *instruction
     case WORK_FLOAT_SQRT: return choose_float(operation, MACHINE_FLOAT_ROOT);
     case WORK_FLOAT_DIV_FULL:
     case WORK_SFU_DIV: return as(MACHINE_SFU_DIV, 1);
-    case WORK_SFU:
+    case WORK_SFU: // the unit flushes subnormals, so one that could have .ftz and has not must scale them
         return as(operation->allowed_modifiers & MOD_FLUSH & ~instruction->modifiers ? MACHINE_SFU_SCALED
                                                                                      : MACHINE_SFU,
                   1);
@@ -104,8 +111,8 @@ static bool needs_swap_loop(const Instruction *atomic) {
            (atomic->access.element_bytes > 4 && work != WORK_MOVE && work != WORK_SELECT);
 }
 
-// ptxas combines a warp's integers first if it can see that they go to one address, or only count
-// lanes.
+// Warp aggregation: ptxas combines a warp's integers first if it can see that they go to one address, or only
+// count lanes.
 static bool combines_lanes(const Lowerer *lowerer, const Instruction *atomic) {
     if (atomic->opcode != OP_atomic || !lowerer->machine->assembler.three_inputs) return false;
     Work work = OPERATIONS[atomic->combine].work;
@@ -127,6 +134,7 @@ static Choice choose_access(const Instruction *instruction) {
     return as(needs_swap_loop(instruction) ? MACHINE_SHARED_SWAP : MACHINE_SHARED_ATOMIC, 1);
 }
 
+// The machine's cost is for m16n8k16 on 16-bit elements. Others are in proportion to their products' bits.
 static Choice choose_tensor(const MatrixProduct *product) {
     enum { REFERENCE_BITS = 16 * 8 * 16 * 16, DOUBLE_SLOWDOWN = 4 };
     unsigned bits = element_bits(product->a.element),
@@ -183,6 +191,7 @@ void choose_operations(Lowerer *lowerer) {
         choice->operation = chosen.operation;
         choice->times = chosen.times;
         choice->combines_lanes = combines_lanes(lowerer, &lowerer->code[i]);
+        // Such as a parameter's load, on a machine whose instructions read parameters as operands.
         if (!lowerer->machine->costs[chosen.operation].instructions && !lowerer->code[i].result_count &&
             !ends_basic_block(&lowerer->code[i]))
             drop(lowerer, &lowerer->code[i]);

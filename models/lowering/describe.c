@@ -1,4 +1,5 @@
-// --show-lowered.
+// The listing of --show-lowered: a row for each machine operation, in the order of issue, beside the PTX that
+// it came from. A blank line ends each region, and vN is scoreboard slot N.
 #include "models/lowering/lowering.h"
 
 #include <ctype.h>

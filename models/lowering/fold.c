@@ -1,5 +1,10 @@
-// Removes what costs a chip nothing: constants, copies and unused results.
-#include "models/lowering/work.h"
+// Removes what costs a chip nothing: constants (by folding and propagation), copies (by coalescing) and
+// unused results (by dead-code elimination).
+//
+// PTX from a compiler is nearly in SSA form, so these passes act on registers that are written once and need
+// no data-flow equations. Kernel parameters, constant memory and block sizes count as constants, since a SASS
+// operand can name the constant bank directly. Each pass begins with fresh counts of reads and writes.
+#include "models/lowering/passes.h"
 
 void count_uses(Lowerer *lowerer) {
     const Body *body = lowerer->body;
@@ -14,6 +19,7 @@ void count_uses(Lowerer *lowerer) {
         for (uint32_t s = 0; s < read_count(instruction); s++)
             if (register_read(instruction, s)) lowerer->values[register_read(instruction, s)->index].reads++;
     }
+    // The caller writes the arguments and reads the results. Two writes stop either from being folded away.
     for (uint32_t a = 0; a < body->argument_count; a++) lowerer->values[body->arguments[a].index].writes += 2;
     for (uint32_t r = 0; r < body->return_count; r++) {
         lowerer->values[body->returns[r].index].writes += 2;
@@ -35,6 +41,7 @@ Instruction *only_writer(const Lowerer *lowerer, const Operand *source) {
     return is_guarded(writer) || !writer->result_count ? NULL : writer;
 }
 
+// cvta adds a window's base, whose low half is 0. The chip needs no instruction for that.
 static bool is_copy(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
     bool is_generic_address = opcode == OP_add_64 && is_literal(&instruction->sources[1]) &&
@@ -73,7 +80,8 @@ static Operand constant_value(const Instruction *instruction, Width width) {
     return (Operand){OPERAND_VARIABLE, width, .variable = NULL};
 }
 
-// Block and grid sizes are remembered as small, by a width that no other constant has.
+// A constant of unknown value has no bits to say that it is small. So block and grid sizes, which are, get
+// WIDTH_PREDICATE as a mark: see is_small_constant. A parameter's load stays, with no result, for its cost.
 static void fold_constants(Lowerer *lowerer) {
     Operand *known = arena_allocate(&lowerer->arena, lowerer->body->register_count, sizeof *known);
     for (Instruction *instruction = lowerer->code;
@@ -95,12 +103,16 @@ static void fold_constants(Lowerer *lowerer) {
     }
 }
 
+// Union-find, with path halving.
 static uint32_t representative(uint32_t *parents, uint32_t reg) {
     while (parents[reg] != reg) reg = parents[reg] = parents[parents[reg]];
     return reg;
 }
 
-// A copy stays where it starts a variable off from a value that is needed later.
+// A guess at whether the two registers interfere, with no interference graph. They do not if the copy is the
+// source's only reader; or only gives a second name to a value, unless that is a loop's variable (written
+// twice); or carries a value just made into the next iteration. So a copy stays where it starts a variable
+// off from a value that is needed later.
 static bool can_share_register(const Lowerer *lowerer, const Instruction *copy) {
     const Value *from = &lowerer->values[copy->sources[0].index],
                 *to = &lowerer->values[copy->results[0].index];
@@ -145,6 +157,7 @@ void fold(Lowerer *lowerer) {
     count_uses(lowerer);
 }
 
+// Backwards, so that what only dead code reads dies too. An atomic stays, but need not return its result.
 void remove_dead_code(Lowerer *lowerer) {
     count_uses(lowerer);
     for (Instruction *instruction = lowerer->code + lowerer->body->instruction_count;

@@ -1,7 +1,12 @@
+// Runs the passes over a kernel and its callees, and settles how many registers it takes.
+//
+// There is no register allocator: the count is the peak register pressure after scheduling, which is what an
+// ideal one would reach. The scheduler may raise the pressure only as far as costs no occupancy. A callee's
+// registers come on top of those that the kernel holds across calls; deeper calls are taken to reuse them.
 #include "isa/contraction.h"
-#include "models/lowering/work.h"
+#include "models/lowering/passes.h"
 
-static void start_job(Lowerer *lowerer) {
+static void start_function(Lowerer *lowerer) {
     const Body *body = lowerer->body = lowerer->function->body;
     Arena *arena = &lowerer->arena;
     lowerer->flow = lowerer->function->flow;
@@ -27,6 +32,7 @@ static void start_job(Lowerer *lowerer) {
     }
 }
 
+// The peak pressure in program order, before the scheduler adds to it.
 static uint32_t least_pressure(Lowerer *lowerer, const LoweredFunction *lowered) {
     uint32_t most = 0;
     for (const CodeRegion *region = lowered->regions; region < lowered->regions + lowered->region_count;
@@ -40,8 +46,8 @@ static uint32_t least_pressure(Lowerer *lowerer, const LoweredFunction *lowered)
 }
 
 typedef struct {
-    uint32_t budget, limit;
-    uint32_t most, across_calls;
+    uint32_t budget, limit;      // the scheduler keeps within the first; beyond the second, values spill
+    uint32_t most, across_calls; // peaks so far: in any region, and in those that end in a call
 } Pressure;
 
 static MachineOps lower_region(Lowerer *lowerer, const CodeRegion *region, uint32_t copies,
@@ -54,30 +60,31 @@ static MachineOps lower_region(Lowerer *lowerer, const CodeRegion *region, uint3
         sequence.steps.items[sequence.steps.count - 1].choice.operation == MACHINE_CALL)
         pressure->across_calls = MAX(pressure->across_calls, needed);
     if (needed > pressure->limit) add_spills(lowerer, &sequence, needed - pressure->limit);
-    MachineOps ops = place(lowerer, &sequence);
+    MachineOps ops = emit_operations(lowerer, &sequence);
     sequence_release(&sequence);
     return ops;
 }
 
-// ptxas spends registers on early loads as long as they cost no occupancy.
+// ptxas spends registers on early loads as long as they cost no occupancy: up to those that a full SM has for
+// each thread, or else to the end of the allocation unit that the code needs anyway.
 static uint32_t budget_for(const Machine *machine, uint32_t least) {
     uint32_t reserved = machine->assembler.reserved_registers,
-             free_of_charge = machine->sm.registers / machine->sm.threads;
+             at_full_occupancy = machine->sm.registers / machine->sm.threads;
     uint32_t step = machine->allocation.registers == REGISTERS_PER_WARP
                         ? MAX(machine->allocation.register_unit / WARP_SIZE, 1)
                         : 1;
-    return MAX(free_of_charge, (uint32_t)round_up(least + reserved, step)) - reserved;
+    return MAX(at_full_occupancy, (uint32_t)round_up(least + reserved, step)) - reserved;
 }
 
 static Pressure lower_function(Lowerer *lowerer, LoweredFunction *lowered, uint32_t limit) {
-    start_job(lowerer);
+    start_function(lowerer);
     contract(lowerer->body, lowerer->flow, lowerer->code, &lowerer->arena);
     remove_dead_code(lowerer);
     fold(lowerer);
     remove_dead_code(lowerer);
-    study_values(lowerer);
+    analyse_values(lowerer);
     choose_operations(lowerer);
-    fuse(lowerer);
+    combine(lowerer);
     lowerer->liveness = liveness_of(lowerer->body, lowerer->code, lowerer->flow);
     for (uint32_t bit = 0; bit < lowerer->liveness.tracked_count; bit++)
         lowerer->slots[lowerer->liveness.tracked[bit]] = lowerer->first_slot + bit;

@@ -1,5 +1,8 @@
-// What ptxas would make of a kernel on a machine: scheduled lists of machine operations, and the
-// registers that they need. They are only ever timed; the engine runs the PTX.
+// The lowering, a model of ptxas: what it would make of a kernel on a machine. That is a scheduled list of
+// machine operations for each region of code, and the registers that they need.
+//
+// The operations are only ever timed; the engine runs the PTX. So they must have the right dependences and
+// costs, but need not compute the right values. The result depends on the code and the machine alone.
 #pragma once
 
 #include "isa/flow.h"

@@ -1,5 +1,10 @@
-// List scheduling: the step at the head of the longest chain goes first, while registers allow.
-#include "models/lowering/work.h"
+// List scheduling of one region, by critical path (Gibbons and Muchnick), under a limit on register pressure
+// (as in Goodman and Hsu).
+//
+// Of the steps whose predecessors are done, the one that can start soonest goes next, and among equals the
+// one at the head of the longest chain of latencies. That hoists loads. The first step left in program order
+// is always allowed, so the schedule always completes; any other must keep the pressure within the budget.
+#include "models/lowering/passes.h"
 
 enum { WINDOW = 192 }; // how far ahead of its turn a step can move
 
@@ -8,8 +13,10 @@ typedef struct {
 } Edge;
 
 typedef struct {
-    ARRAY(Edge) followers;
-    uint32_t waiting_for, height, earliest;
+    ARRAY(Edge) successors;
+    uint32_t predecessors_left;
+    uint32_t height;   // the critical path from here to the region's end, in cycles
+    uint32_t earliest; // the cycle at which its sources are ready
     bool is_done;
 } Node;
 
@@ -17,8 +24,9 @@ typedef struct {
     const Lowerer *lowerer;
     const Sequence *sequence;
     Node *nodes;
-    uint32_t *writers; // by value, from 1
-    uint32_t *readers_left, *pressure;
+    uint32_t *writers;      // by value, from 1
+    uint32_t *readers_left; // by value
+    uint32_t *pressure;     // by step: the words live after it, with those of steps hoisted above it
 } Graph;
 
 static uint32_t expected_latency(const Machine *machine, const Step *step) {
@@ -28,10 +36,11 @@ static uint32_t expected_latency(const Machine *machine, const Step *step) {
 }
 
 static void link_steps(Graph *graph, uint32_t from, uint32_t to, uint32_t latency) {
-    ARRAY_PUSH(graph->nodes[from].followers, (Edge){to, latency});
-    graph->nodes[to].waiting_for++;
+    ARRAY_PUSH(graph->nodes[from].successors, (Edge){to, latency});
+    graph->nodes[to].predecessors_left++;
 }
 
+// Alias analysis. Different offsets from one base are taken to be apart, and different bases to overlap.
 static bool may_overlap(const Instruction *a, const Instruction *b) {
     if (!((OPERATIONS[a->opcode].traits | OPERATIONS[b->opcode].traits) & TRAIT_WRITES)) return false;
     if (a->access.cache == CACHE_READ_ONLY || b->access.cache == CACHE_READ_ONLY) return false;
@@ -50,11 +59,12 @@ static bool is_fixed(const Graph *graph, const Step *step) {
            is_long_sequence(graph->lowerer->machine, step->choice.operation);
 }
 
-// A register that outlives the region may not get its new value while the old one is needed.
+// An anti-dependence: a register that is live out of the region may not get its new value while the old one
+// is needed.
 static bool overwrites(const Graph *graph, const Step *later, const Step *earlier) {
     const LocalValue *values = graph->sequence->values.items;
     for (uint32_t r = 0; r < later->result_count; r++)
-        for (uint32_t s = 0; s < earlier->source_count && values[later->results[r]].outlives; s++)
+        for (uint32_t s = 0; s < earlier->source_count && values[later->results[r]].is_live_out; s++)
             if (values[earlier->sources[s]].reg == values[later->results[r]].reg) return true;
     return false;
 }
@@ -70,22 +80,22 @@ static void build_graph(Graph *graph) {
                            expected_latency(graph->lowerer->machine, &steps[writer - 1]));
             graph->readers_left[step->sources[s]]++;
         }
-        bool outlives = false;
+        bool is_live_out = false;
         for (uint32_t r = 0; r < step->result_count; r++) {
             graph->writers[step->results[r]] = i + 1;
-            outlives |= graph->sequence->values.items[step->results[r]].outlives;
+            is_live_out |= graph->sequence->values.items[step->results[r]].is_live_out;
         }
-        for (uint32_t earlier = i - MIN(i, WINDOW); earlier < i && (outlives || is_access(step->instruction));
-             earlier++)
+        for (uint32_t earlier = i - MIN(i, WINDOW);
+             earlier < i && (is_live_out || is_access(step->instruction)); earlier++)
             if ((is_access(step->instruction) && is_access(steps[earlier].instruction) &&
                  may_overlap(steps[earlier].instruction, step->instruction)) ||
-                (outlives && overwrites(graph, step, &steps[earlier])))
+                (is_live_out && overwrites(graph, step, &steps[earlier])))
                 link_steps(graph, earlier, i, 0);
     }
     for (size_t i = graph->sequence->steps.count; i-- > 0;) {
         Node *node = &graph->nodes[i];
         node->height = steps[i].result_count ? expected_latency(graph->lowerer->machine, &steps[i]) : 0;
-        FOR_EACH (edge, node->followers)
+        FOR_EACH (edge, node->successors)
             node->height = MAX(node->height, edge->latency + graph->nodes[edge->to].height);
     }
 }
@@ -97,27 +107,29 @@ static int growth(const Graph *graph, const Step *step) {
         words += (int)value_words(graph->lowerer, graph->sequence, step->results[r]);
     for (uint32_t s = 0; s < step->source_count; s++) {
         uint32_t value = step->sources[s];
-        if (graph->readers_left[value] == 1 && !graph->sequence->values.items[value].outlives)
+        if (graph->readers_left[value] == 1 && !graph->sequence->values.items[value].is_live_out)
             words -= (int)value_words(graph->lowerer, graph->sequence, value);
     }
     return words;
 }
 
+// A step that is hoisted keeps its results live across all that it passes, so it must fit at their peak.
+// That is measured after each step, so the sources that die in `first` can take the result over the budget.
 static uint32_t pick(const Graph *graph, uint32_t first, uint32_t now, uint32_t budget) {
     const Step *steps = graph->sequence->steps.items;
-    uint32_t best = first, crowd = graph->pressure[first];
+    uint32_t best = first, peak_pressure = graph->pressure[first];
     for (uint32_t i = first + 1;
          i < MIN(first + WINDOW, graph->sequence->steps.count) && !is_fixed(graph, &steps[first]); i++) {
         const Node *node = &graph->nodes[i], *leader = &graph->nodes[best];
         if (node->is_done) continue;
         if (is_fixed(graph, &steps[i])) break;
         uint32_t start = MAX(node->earliest, now), leaders_start = MAX(leader->earliest, now);
-        bool is_better = !node->waiting_for &&
+        bool is_better = !node->predecessors_left &&
                          (start < leaders_start || (start == leaders_start && node->height > leader->height));
         if (is_better &&
-            (growth(graph, &steps[i]) <= 0 || crowd + (uint32_t)growth(graph, &steps[i]) <= budget))
+            (growth(graph, &steps[i]) <= 0 || peak_pressure + (uint32_t)growth(graph, &steps[i]) <= budget))
             best = i;
-        crowd = MAX(crowd, graph->pressure[i]);
+        peak_pressure = MAX(peak_pressure, graph->pressure[i]);
     }
     return best;
 }
@@ -129,11 +141,11 @@ static void take_step(Graph *graph, uint32_t first, uint32_t chosen, uint32_t no
         graph->pressure[i] = (uint32_t)MAX((int)graph->pressure[i] + more, 0);
     for (uint32_t s = 0; s < step->source_count; s++) graph->readers_left[step->sources[s]]--;
     graph->nodes[chosen].is_done = true;
-    FOR_EACH (edge, graph->nodes[chosen].followers) {
-        graph->nodes[edge->to].waiting_for--;
+    FOR_EACH (edge, graph->nodes[chosen].successors) {
+        graph->nodes[edge->to].predecessors_left--;
         graph->nodes[edge->to].earliest = MAX(graph->nodes[edge->to].earliest, now + edge->latency);
     }
-    free(graph->nodes[chosen].followers.items);
+    free(graph->nodes[chosen].successors.items);
 }
 
 void schedule(const Lowerer *lowerer, Sequence *sequence, uint32_t budget) {

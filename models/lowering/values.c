@@ -1,8 +1,14 @@
-// What can be known of values without running: their size, alignment, and whether their upper halves matter.
-#include "models/lowering/work.h"
+// What can be known of a register without running: whether its upper half matters (a backward, demanded-bits
+// analysis), and its alignment, size and uniformity (a forward, known-bits analysis).
+//
+// Both are flow-insensitive: a fact must hold for every write of the register. Each iterates to a fixed
+// point, and its facts move in one direction only, so it ends.
+#include "models/lowering/passes.h"
 
+// The G80 multiplies 24 bits at full speed. No access needs an alignment beyond 2 to the power of 8.
 enum { SMALL_BITS = 24, ANY_ALIGNMENT = 8 };
 
+// The low half of its result depends only on its sources' low halves.
 static bool passes_low_half_on(const Instruction *instruction) {
     Work work = work_of(instruction);
     return work == WORK_INT_ADD || work == WORK_INT_MUL || work == WORK_INT_MAD ||
@@ -40,7 +46,8 @@ static void find_high_halves(Lowerer *lowerer) {
     }
 }
 
-// Shared arrays are taken to be aligned, as ptxas can make them.
+// Shared arrays are taken to be aligned, as ptxas can make them. The bit set in a literal caps its count of
+// zeros, and gives 0 one.
 static Value facts_of(const Lowerer *lowerer, const Operand *operand) {
     if (is_register(operand)) return lowerer->values[operand->index];
     if (is_literal(operand))
@@ -48,7 +55,7 @@ static Value facts_of(const Lowerer *lowerer, const Operand *operand) {
                        .is_small = !(operand->bits >> SMALL_BITS),
                        .is_uniform = true};
     return (Value){.low_zeros = operand->variable ? ANY_ALIGNMENT : 0,
-                   .is_small = operand->width == WIDTH_PREDICATE,
+                   .is_small = is_small_constant(operand),
                    .is_uniform = true};
 }
 
@@ -105,8 +112,9 @@ static bool gives_small(const Lowerer *lowerer, const Instruction *instruction) 
     return writer && writer->opcode == OP_special;
 }
 
-// Everything starts as true of a written value, and is given up until nothing changes.
-void study_values(Lowerer *lowerer) {
+// Optimistic: every fact starts true, so that it can hold around a loop, and writes that break it take it
+// away. Nothing is known of arguments, which are the first registers.
+void analyse_values(Lowerer *lowerer) {
     const Body *body = lowerer->body;
     find_high_halves(lowerer);
     for (uint32_t reg = 0; reg < body->register_count; reg++) {

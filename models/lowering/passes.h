@@ -1,5 +1,21 @@
-// What ptxas's steps share. For each function they are: fold, fuse, choose, form regions, schedule,
-// place.
+// The lowering's passes, and what they share. lowering.c runs them in this order on each function:
+//
+//   contraction (isa/contraction.h)    mul and add become fma
+//   fold.c       dead-code elimination, constant folding, copy coalescing
+//   values.c     what is known of each register's bits
+//   choose.c     instruction selection
+//   combine.c    peephole combining, and merging of shared loads
+//   regions.c    if-conversion and loop unrolling
+//
+// and then on each region:
+//
+//   sequence.c   renaming into single assignment; register pressure and spills
+//   schedule.c   list scheduling
+//   emit.c       costs and scoreboard slots
+//
+// An instruction never leaves its index in `Lowerer.code`, and no pass changes the control-flow graph, so
+// that timing can match the engine's basic blocks and memory accesses with the operations made from them.
+// A removed instruction is marked as dropped. Sizes are in words: 32-bit registers.
 #pragma once
 
 #include "isa/liveness.h"
@@ -11,18 +27,21 @@
 typedef struct {
     uint32_t writes, reads, writer; // `writer` is the last instruction to write it
     uint8_t words;                  // registers that it takes
-    uint8_t low_zeros;
-    bool needs_high; // some reader uses the upper half of its 64 bits
-    bool is_small;   // fits 24 bits
-    bool is_uniform; // the same in every thread of a block
+    uint8_t low_zeros;              // how many of its lowest bits are known to be 0
+    bool needs_high;                // some reader uses the upper half of its 64 bits
+    bool is_small;                  // fits 24 bits
+    bool is_uniform;                // the same in every thread of a block
 } Value;
 
+// What an instruction has become.
 typedef struct {
-    bool is_dropped, is_fused, combines_lanes;
+    bool is_dropped;
+    bool is_combined;    // it has absorbed another operation, and has room for no more
+    bool combines_lanes; // a warp-aggregated atomic
     MachineOperation operation;
     uint32_t times; // 2 for most 64-bit integer work
     uint32_t node;
-    uint8_t merged_words;
+    uint8_t merged_words; // of a shared load that has taken in its neighbours; else 0
 } Choice;
 
 // `code` is the body's instructions at the same places, rewritten. An operand that costs no register is an
@@ -39,13 +58,17 @@ typedef struct {
     Choice *choices;
     Liveness liveness;
     uint32_t *access_numbers; // by instruction: how many memory instructions come before it
-    uint32_t *current;        // by register, and zero between sequences
+    uint32_t *current;        // this and the next are sequence_of's, by register; it leaves them zero
     bool *is_live_in;
     uint32_t first_slot, *slots; // by register, for those that pass between basic blocks
 } Lowerer;
 
 static inline bool is_register(const Operand *operand) { return operand->kind == OPERAND_REGISTER; }
 static inline bool is_literal(const Operand *operand) { return operand->kind == OPERAND_IMMEDIATE; }
+// A block or grid size, which fold.c marks with this width.
+static inline bool is_small_constant(const Operand *operand) {
+    return operand->kind == OPERAND_VARIABLE && operand->width == WIDTH_PREDICATE;
+}
 static inline bool is_access(const Instruction *instruction) {
     return OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES;
 }
@@ -62,9 +85,9 @@ void drop(Lowerer *lowerer, Instruction *instruction);
 Instruction *only_writer(const Lowerer *lowerer, const Operand *source);
 
 void fold(Lowerer *lowerer);
-void study_values(Lowerer *lowerer);
+void analyse_values(Lowerer *lowerer);
 void choose_operations(Lowerer *lowerer);
-void fuse(Lowerer *lowerer);
+void combine(Lowerer *lowerer);
 void remove_dead_code(Lowerer *lowerer);
 void form_regions(Lowerer *lowerer, LoweredFunction *lowered);
 
@@ -72,21 +95,21 @@ void form_regions(Lowerer *lowerer, LoweredFunction *lowered);
 typedef struct {
     const Instruction *instruction;
     Choice choice;
-    uint32_t request;
+    uint32_t request; // as in MachineOp; for a spill, which word of the stack frame
     bool is_spill;
     uint32_t *results, *sources;
     uint32_t result_count, source_count;
 } Step;
 
 typedef struct {
-    uint32_t reg;  // the register that it is a value of
-    bool outlives; // the region
+    uint32_t reg;     // the register that it is a value of
+    bool is_live_out; // of the region
 } LocalValue;
 
 typedef struct {
     ARRAY(Step) steps;
     ARRAY(LocalValue) values;
-    uint32_t lasting_words; // of values that pass through untouched
+    uint32_t live_through_words; // of values that pass through untouched
 } Sequence;
 
 static inline uint32_t value_words(const Lowerer *lowerer, const Sequence *sequence, uint32_t value) {
@@ -100,8 +123,9 @@ void add_spills(Lowerer *lowerer, Sequence *sequence, uint32_t words);
 uint32_t sequence_pressure(const Lowerer *lowerer, const Sequence *sequence, uint32_t *by_step);
 // Reorders the steps, to start slow ones early while no more than `budget` registers are live.
 void schedule(const Lowerer *lowerer, Sequence *sequence, uint32_t budget);
-MachineOps place(Lowerer *lowerer, const Sequence *sequence);
+MachineOps emit_operations(Lowerer *lowerer, const Sequence *sequence);
 
+// Operations such as division are subroutines, with branches of their own.
 static inline bool is_long_sequence(const Machine *machine, MachineOperation operation) {
     return machine->costs[operation].instructions > 6;
 }

@@ -1,11 +1,17 @@
-// Joins instructions that a chip does as one. Only dependencies matter here, not values.
-#include "models/lowering/work.h"
+// Peephole combining: joins instructions that a chip does as one.
+//
+// A consumer absorbs a producer by reading the producer's sources in place of its result; the producer goes
+// once nothing reads it. Only dependences and the chosen operation are kept right, so a combined
+// instruction's opcode no longer says what it computes. Any number of operand modifiers (negation, an
+// address's offset) can be absorbed, but only one real operation, as in IMAD, IADD3 and LOP3.
+#include "models/lowering/passes.h"
 
 static Choice *choice_of(const Lowerer *lowerer, const Instruction *instruction) {
     return &lowerer->choices[instruction - lowerer->code];
 }
 
-// The consumer reads the producer's registers in place of its result.
+// The consumer reads the producer's registers in place of its result. The first takes that operand's place,
+// which is left a constant if there is none, and the others go at the end.
 static void absorb(Lowerer *lowerer, Instruction *consumer, uint32_t source, const Instruction *producer) {
     Operand *sources = arena_allocate(
         &lowerer->arena, (size_t)consumer->source_count + producer->source_count, sizeof *sources);
@@ -31,7 +37,8 @@ static bool is_known_offset(const Operand *operand) {
                                    operand->variable->space == SPACE_SHARED);
 }
 
-// Work that an operand does for nothing, however many instructions read it.
+// Work that an operand does for nothing, however many instructions read it: SASS's modifiers (-x, |x|, !p),
+// naming half of a register pair, an address's constant offset, and glue within one statement.
 static bool is_free_for(const Lowerer *lowerer, const Instruction *producer, const Instruction *consumer,
                         uint32_t source) {
     Work work = work_of(producer);
@@ -53,7 +60,8 @@ static bool is_free_for(const Lowerer *lowerer, const Instruction *producer, con
             !is_float_work(work) && choice_of(lowerer, producer)->operation != MACHINE_CONVERT);
 }
 
-// The operation that does both, or MACHINE_OPERATION_COUNT.
+// The operation that does both, or MACHINE_OPERATION_COUNT: an integer multiply-add; and with three inputs,
+// two sums, two logic operations, or a comparison and the logic on its predicate.
 static MachineOperation joint_operation(const Lowerer *lowerer, const Instruction *producer,
                                         const Instruction *consumer) {
     MachineOperation first = choice_of(lowerer, producer)->operation,
@@ -70,8 +78,9 @@ static MachineOperation joint_operation(const Lowerer *lowerer, const Instructio
                : MACHINE_OPERATION_COUNT;
 }
 
-static bool has_steady_inputs(const Lowerer *lowerer, const Instruction *producer,
-                              const Instruction *consumer) {
+// Within a basic block an overwritten input could be renamed; between blocks it must be written only once.
+static bool inputs_are_available(const Lowerer *lowerer, const Instruction *producer,
+                                 const Instruction *consumer) {
     bool is_steady = true;
     for (const Operand *input = producer->sources; input < producer->sources + producer->source_count;
          input++)
@@ -80,27 +89,27 @@ static bool has_steady_inputs(const Lowerer *lowerer, const Instruction *produce
            (is_steady || choice_of(lowerer, producer)->node == choice_of(lowerer, consumer)->node);
 }
 
-static void fuse_into(Lowerer *lowerer, Instruction *consumer) {
-    enum { MOST_OPERANDS = 48 };
+static void combine_into(Lowerer *lowerer, Instruction *consumer) {
+    enum { MOST_OPERANDS = 48 }; // bounds a long chain of free producers
     Choice *choice = choice_of(lowerer, consumer);
     for (uint32_t s = 0; s < consumer->source_count && consumer->source_count < MOST_OPERANDS; s++) {
         const Instruction *producer;
         while ((producer = only_writer(lowerer, &consumer->sources[s])) &&
-               has_steady_inputs(lowerer, producer, consumer) &&
+               inputs_are_available(lowerer, producer, consumer) &&
                is_free_for(lowerer, producer, consumer, s) && consumer->source_count < MOST_OPERANDS)
             absorb(lowerer, consumer, s, producer);
-        if (!producer || choice->is_fused || producer >= consumer || choice_of(lowerer, producer)->is_fused ||
-            choice_of(lowerer, producer)->node != choice->node)
+        if (!producer || choice->is_combined || producer >= consumer ||
+            choice_of(lowerer, producer)->is_combined || choice_of(lowerer, producer)->node != choice->node)
             continue;
         MachineOperation joint = joint_operation(lowerer, producer, consumer);
         // Repeating a product in each of its readers costs nothing.
-        bool may_repeat = joint >= MACHINE_INT_MUL24 && joint != MACHINE_OPERATION_COUNT &&
+        bool may_repeat = joint >= MACHINE_INT_MUL24 && joint <= MACHINE_INT_MUL_WIDE &&
                           lowerer->machine->assembler.three_inputs;
         if (joint == MACHINE_OPERATION_COUNT ||
             (lowerer->values[consumer->sources[s].index].reads != 1 && !may_repeat))
             continue;
         absorb(lowerer, consumer, s, producer);
-        choice->is_fused = true;
+        choice->is_combined = true;
         choice->operation = joint;
         if (joint != MACHINE_INT_ADD) choice->times = choice_of(lowerer, producer)->times;
     }
@@ -132,6 +141,7 @@ static Instruction *find_neighbour(const Lowerer *lowerer, Instruction *first, i
     return NULL;
 }
 
+// Makes one aligned load of 8 or 16 bytes from this one and its neighbours, if they are all there.
 static bool merge_loads(Lowerer *lowerer, Instruction *first, unsigned bytes) {
     unsigned size = first->access.element_bytes, count = bytes / size;
     bool is_aligned =
@@ -163,14 +173,14 @@ static void take_shared_operand(Lowerer *lowerer, Instruction *consumer) {
     }
 }
 
-void fuse(Lowerer *lowerer) {
+void combine(Lowerer *lowerer) {
     Instruction *end = lowerer->code + lowerer->body->instruction_count;
     for (Instruction *load = lowerer->code; load < end && lowerer->machine->assembler.merges_shared_accesses;
          load++)
         if (is_plain_shared(lowerer, load, OP_load) && !merge_loads(lowerer, load, 16))
             merge_loads(lowerer, load, 8);
     count_uses(lowerer);
-    for (Instruction *consumer = lowerer->code; consumer < end; consumer++) fuse_into(lowerer, consumer);
+    for (Instruction *consumer = lowerer->code; consumer < end; consumer++) combine_into(lowerer, consumer);
     remove_dead_code(lowerer);
     for (Instruction *consumer = lowerer->code; consumer < end && lowerer->machine->assembler.shared_operands;
          consumer++)

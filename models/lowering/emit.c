@@ -1,9 +1,14 @@
-// Turns scheduled steps into machine operations: costs from the machine, and scoreboard slots for values.
-#include "models/lowering/work.h"
+// Turns scheduled steps into machine operations, with costs from the machine and scoreboard slots for values.
+//
+// A register that is live between basic blocks has one slot in its whole function. Other values take slots
+// above those by linear scan (Poletto and Sarkar), and free them at their last read. A slot holds a value of
+// any width, so the count of slots is not the count of registers.
+#include "models/lowering/passes.h"
 
 #include <math.h>
 
 static uint32_t unit_lanes(const Machine *machine, ExecutionUnit unit) {
+    // In the order of ExecutionUnit.
     const uint32_t lanes[] = {1,
                               machine->sm.scalar_processors,
                               machine->sm.integer_units,
@@ -19,6 +24,7 @@ ExecutionUnit actual_unit(const Machine *machine, ExecutionUnit unit) {
     return unit_lanes(machine, unit) ? unit : UNIT_SP;
 }
 
+// A scheduler has its share of a unit's lanes, except that all take turns at the whole load-store unit.
 double cycles_per_pass(const Machine *machine, ExecutionUnit unit) {
     unit = actual_unit(machine, unit);
     return unit == UNIT_NONE ? 0
@@ -41,6 +47,7 @@ static Role role_of(const Step *step) {
                : ROLE_COMPUTE;
 }
 
+// The repeats of an operation are pipelined: each adds its cycles in the unit, or a short dependent latency.
 static MachineOp costed(Lowerer *lowerer, const Step *step) {
     const Machine *machine = lowerer->machine;
     const OperationCost *cost = &machine->costs[step->choice.operation];
@@ -69,47 +76,50 @@ static MachineOp costed(Lowerer *lowerer, const Step *step) {
 
 typedef struct {
     uint32_t slot, last_reader;
-} Home;
+} SlotUse;
 
-MachineOps place(Lowerer *lowerer, const Sequence *sequence) {
+MachineOps emit_operations(Lowerer *lowerer, const Sequence *sequence) {
     MachineOps ops = {
         arena_allocate(&lowerer->lowered_kernel->arena, sequence->steps.count, sizeof(MachineOp)),
         (uint32_t)sequence->steps.count};
-    Home *homes = allocate(sequence->values.count, sizeof *homes);
+    SlotUse *slot_uses = allocate(sequence->values.count, sizeof *slot_uses);
     ARRAY(uint32_t) unused = {0};
     uint32_t first_local = lowerer->first_slot + lowerer->liveness.tracked_count, next_slot = first_local;
     for (uint32_t i = 0; i < ops.count; i++) {
         const Step *step = &sequence->steps.items[i];
         for (uint32_t s = 0; s < step->source_count; s++)
-            homes[step->sources[s]] = (Home){lowerer->slots[sequence->values.items[step->sources[s]].reg], i};
+            slot_uses[step->sources[s]] =
+                (SlotUse){lowerer->slots[sequence->values.items[step->sources[s]].reg], i};
     }
     for (uint32_t i = 0; i < ops.count; i++) {
         const Step *step = &sequence->steps.items[i];
         MachineOp *op = &ops.items[i];
         *op = costed(lowerer, step);
         for (uint32_t s = 0; s < step->source_count; s++) {
-            Home *home = &homes[step->sources[s]];
+            SlotUse *use = &slot_uses[step->sources[s]];
             op->has_many_operands |= s >= USUAL_SOURCES;
+            // Too many sources are thinned evenly, so that late ones, which are likelier to stall, are kept
+            // too.
             op->sources[s * MOST_SOURCES / MAX(step->source_count, MOST_SOURCES)] =
-                (uint16_t)MIN(home->slot, UINT16_MAX);
-            if (home->last_reader != i || home->slot < first_local) continue;
-            ARRAY_PUSH(unused, home->slot);
-            home->last_reader = NO_VALUE;
+                (uint16_t)MIN(use->slot, UINT16_MAX);
+            if (use->last_reader != i || use->slot < first_local) continue;
+            ARRAY_PUSH(unused, use->slot);
+            use->last_reader = NO_VALUE;
         }
         for (uint32_t r = 0; r < step->result_count; r++) {
             const LocalValue *value = &sequence->values.items[step->results[r]];
-            Home *home = &homes[step->results[r]];
-            home->slot = value->outlives          ? lowerer->slots[value->reg]
-                         : home->last_reader <= i ? UNREAD_SLOT
-                         : unused.count           ? unused.items[--unused.count]
-                                                  : next_slot++;
-            op->results[r % MOST_RESULTS] = (uint16_t)MIN(home->slot, UINT16_MAX);
+            SlotUse *use = &slot_uses[step->results[r]];
+            use->slot = value->is_live_out      ? lowerer->slots[value->reg]
+                        : use->last_reader <= i ? UNREAD_SLOT
+                        : unused.count          ? unused.items[--unused.count]
+                                                : next_slot++;
+            op->results[r % MOST_RESULTS] = (uint16_t)MIN(use->slot, UINT16_MAX);
             op->has_many_operands |= r > 0;
         }
     }
     lowerer->lowered_kernel->slot_count =
         MAX(lowerer->lowered_kernel->slot_count, MIN(next_slot, UINT16_MAX + 1));
-    free(homes);
+    free(slot_uses);
     free(unused.items);
     return ops;
 }
