@@ -41,6 +41,24 @@ install_missing() {
     quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
+# Where warpsim would find no compiler for CUDA source. It also takes one that is named like clang++-19.
+install_cuda_compiler() {
+    is_present nvcc || [[ ${WARPSIM_CLANG-} ]] || compgen -c clang++ >/dev/null || install_missing clang:clang++
+}
+
+# install_from_conda COMMAND PACKAGE...: for the tools of CI that Debian lacks. Unless the command is there
+# already, this installs the packages in build-tools/COMMAND/, and adds that to the PATH.
+install_from_conda() {
+    local command=$1 prefix=$PWD/build-tools/$1
+    shift
+    is_present "$command" && return
+    PATH=$PATH:$prefix/bin
+    is_present "$command" && return
+    is_present micromamba || { echo "Install $command, or micromamba to fetch it with" >&2 && return 1; }
+    echo "Installing with micromamba: $command"
+    quietly micromamba create --yes --prefix "$prefix" --channel conda-forge "$@"
+}
+
 # What the page's tests and linters need from npm.
 install_node_modules() {
     is_present node || install_missing nodejs:node
