@@ -2,16 +2,17 @@ warpsim_layer(text FOLDERS warpsim/text USES warpsim_launch)
 warpsim_layer(page FOLDERS warpsim/page USES warpsim_text)
 warpsim_embed(warpsim_page PAGE_FILES web/page *.js *.css *.html)
 warpsim_layer(debug FOLDERS warpsim/debug USES warpsim_text PkgConfig::EDIT)
-warpsim_layer(crosscheck FOLDERS warpsim/crosscheck USES warpsim_text warpsim_gpu)
+warpsim_layer(run FOLDERS warpsim/run USES warpsim_text warpsim_toolchain warpsim_cuda_bridge)
+target_compile_definitions(warpsim_run PUBLIC WARPSIM_VERSION="${PROJECT_VERSION}")
+warpsim_layer(tune FOLDERS warpsim/tune USES warpsim_run warpsim_gpu)
+warpsim_layer(crosscheck FOLDERS warpsim/crosscheck USES warpsim_run warpsim_gpu)
 warpsim_layer(calibrate FOLDERS warpsim/calibrate USES warpsim_crosscheck)
 warpsim_layer(conformance FOLDERS dev/conformance USES warpsim_crosscheck)
-warpsim_layer(tools FOLDERS warpsim/cli warpsim/tune
-  USES warpsim_page warpsim_debug warpsim_calibrate warpsim_toolchain warpsim_cuda_bridge)
-warpsim_embed(warpsim_tools EXAMPLE_FILES ../examples *)
-target_compile_definitions(warpsim_tools PUBLIC WARPSIM_VERSION="${PROJECT_VERSION}")
+warpsim_layer(cli FOLDERS warpsim/cli USES warpsim_page warpsim_debug warpsim_tune warpsim_calibrate)
+warpsim_embed(warpsim_cli EXAMPLE_FILES ../examples *)
 
 add_executable(warpsim warpsim/cli/main.c)
-target_link_libraries(warpsim PRIVATE warpsim_tools)
+target_link_libraries(warpsim PRIVATE warpsim_cli)
 add_dependencies(warpsim cuda_libraries)
 
 # CUDA libraries that are built with a sanitizer need its runtime loaded before them.
@@ -21,10 +22,10 @@ if(WARPSIM_SANITIZE MATCHES "address|thread")
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${initial}san.so
     OUTPUT_VARIABLE sanitizer_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
-target_compile_definitions(warpsim_tools PRIVATE SANITIZER_RUNTIME="${sanitizer_runtime}")
+target_compile_definitions(warpsim_run PRIVATE SANITIZER_RUNTIME="${sanitizer_runtime}")
 
 add_executable(record_conformance dev/conformance/main.c)
 target_link_libraries(record_conformance PRIVATE warpsim_conformance)
 
 add_executable(write_reference dev/reference/main.c)
-target_link_libraries(write_reference PRIVATE warpsim_tools)
+target_link_libraries(write_reference PRIVATE warpsim_cli)

@@ -3,7 +3,7 @@
 #include "frontends/library/session.h"
 #include "support/file.h"
 #include "tools/dev/conformance/conformance.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/packing.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,9 @@
 //
 // A line is a form, a tab, and its answers' CRC-32; then, for an approximate form or with --all, a tab and
 // the answers.
+#include "frontends/gpu/gpu.h"
 #include "tools/dev/conformance/conformance.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/packing.h"
 
 #include <stdio.h>
 

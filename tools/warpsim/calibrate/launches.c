@@ -2,7 +2,8 @@
 #include "support/file.h"
 #include "support/statistics.h"
 #include "tools/warpsim/calibrate/calibrate.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/measure.h"
+#include "tools/warpsim/crosscheck/profiler.h"
 
 #include <math.h>
 

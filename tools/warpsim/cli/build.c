@@ -1,8 +1,8 @@
 // `warpsim build`: copies what the compiler made out of the cache.
 #include "support/file.h"
 #include "tools/warpsim/cli/command.h"
-#include "tools/warpsim/cli/compile.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/compile.h"
+#include "tools/warpsim/run/output.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tools/warpsim/calibrate/calibrate.h"
 #include "support/json_writer.h"
 #include "tools/warpsim/cli/command.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 
 #include "frontends/library/settings.h"
 

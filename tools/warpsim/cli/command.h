@@ -1,17 +1,9 @@
 // The commands of the warpsim program. A new one is a function here and a row in commands.c.
 #pragma once
 
-#include "frontends/library/options.h"
-#include "support/process.h"
+#include "tools/warpsim/run/invocation.h"
 
 enum { EXIT_BAD_INPUT = 2, EXIT_KERNEL_FAILED = 3 };
-
-typedef struct {
-    Options options;
-    Words operands;
-    Words program_arguments; // after --
-    bool wants_help;
-} Invocation;
 
 typedef struct {
     const char *name, *usage, *summary;
@@ -39,7 +31,6 @@ bool command_examples(const Invocation *invocation, int *status, Error *error);
 
 // `words` is what follows the command's name, and ends with NULL.
 bool invocation_parse(Invocation *invocation, const Command *command, char **words, Error *error);
-void invocation_release(Invocation *invocation);
 
 void append_overview(Text *out);
 void append_command_help(Text *out, const Command *command);

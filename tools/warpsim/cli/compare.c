@@ -1,6 +1,7 @@
 // `warpsim compare`: each side is a saved report, or a target that is run now with the options given.
-#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/cli/command.h"
 #include "tools/warpsim/page/page.h"
+#include "tools/warpsim/run/run.h"
 #include "tools/warpsim/text/text_report.h"
 #include "traces/report_json.h"
 

@@ -1,8 +1,9 @@
 // `warpsim debug`. A whole program is run once to capture its launches, and those are debugged.
 #include "support/file.h"
-#include "tools/warpsim/cli/compile.h"
-#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/cli/command.h"
 #include "tools/warpsim/debug/debugger.h"
+#include "tools/warpsim/run/compile.h"
+#include "tools/warpsim/run/run.h"
 #include "tools/warpsim/text/text_report.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "support/embedded.h"
 #include "support/file.h"
 #include "tools/warpsim/cli/command.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 #include "tools/warpsim/text/layout.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // The warpsim program: finds the command, performs it, and shows its error.
 #include "tools/warpsim/cli/command.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 
 #include <errno.h>
 #include <signal.h>

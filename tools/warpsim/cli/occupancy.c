@@ -3,7 +3,7 @@
 
 #include "frontends/library/settings.h"
 #include "tools/warpsim/cli/command.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 #include "tools/warpsim/text/layout.h"
 #include "traces/report_json.h"
 

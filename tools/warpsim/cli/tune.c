@@ -3,8 +3,9 @@
 
 #include "support/parallel.h"
 #include "support/parse.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/cli/command.h"
 #include "tools/warpsim/page/page.h"
+#include "tools/warpsim/run/output.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,9 @@
-// Compares a buffer's two versions, value by value.
+#include "tools/warpsim/crosscheck/differences.h"
+
 #include "frontends/launch/element.h"
+#include "isa/address.h"
 #include "isa/lanes/all.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "sim/memory/memory.h"
 
 // Each side chooses its own addresses for code, the kernels' heap, and the windows of generic addresses.
 static bool is_incomparable_address(uint64_t simulated, uint64_t measured, const GpuReplay *device) {

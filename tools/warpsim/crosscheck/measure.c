@@ -1,6 +1,6 @@
-// Times one launch on the device. Between runs, what it writes is put back as it was.
+#include "tools/warpsim/crosscheck/measure.h"
+
 #include "support/statistics.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
 
 typedef struct {
     const Gpu *gpu;

@@ -1,5 +1,10 @@
-// zlib, then base 64.
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/packing.h"
+
+#include "support/alloc.h"
+#include "support/text.h"
+
+#include <stdint.h>
+#include <zlib.h>
 
 static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 

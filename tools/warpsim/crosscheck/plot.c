@@ -1,5 +1,5 @@
 // Simulated against measured cycles, on logarithmic axes.
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/views.h"
 #include "tools/warpsim/text/layout.h"
 
 #include <math.h>

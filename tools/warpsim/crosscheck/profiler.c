@@ -1,6 +1,6 @@
-// Runs `warpsim replay` under Nsight Compute, and takes the median of each counter.
+#include "tools/warpsim/crosscheck/profiler.h"
+
 #include "support/statistics.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
 
 enum { PROFILED_RUNS = 3 };
 

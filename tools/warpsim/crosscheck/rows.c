@@ -1,6 +1,6 @@
-// Sets the device's figures beside the simulator's, and scores the models.
+#include "tools/warpsim/crosscheck/rows.h"
+
 #include "support/statistics.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
-// Replays a capture in the simulator and on the device together, and compares memory after each launch.
-//
-// The simulator goes first, so a kernel that would hang or fault never reaches the device. The device is then
-// given the simulator's values, so that one launch's rounding does not count against the next.
+#include "tools/warpsim/crosscheck/side_by_side.h"
+
 #include "support/names.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/differences.h"
+#include "tools/warpsim/crosscheck/measure.h"
+#include "tools/warpsim/crosscheck/packing.h"
 
 #include <inttypes.h>
 #include <stdio.h>

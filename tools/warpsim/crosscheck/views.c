@@ -1,6 +1,7 @@
-// A crosscheck as text and as JSON.
+#include "tools/warpsim/crosscheck/views.h"
+
 #include "support/json_writer.h"
-#include "tools/warpsim/crosscheck/crosscheck.h"
+#include "tools/warpsim/crosscheck/measure.h"
 #include "tools/warpsim/text/layout.h"
 #include "tools/warpsim/text/sections.h"
 

@@ -1,6 +1,6 @@
 // Runs one configuration, for its metrics, its time or its output.
 #include "support/file.h"
-#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/run/run.h"
 #include "tools/warpsim/tune/tune.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 // Each task has a results file of its own, since appending from several nodes at once is not safe.
 #include "support/file.h"
 #include "support/parse.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 #include "tools/warpsim/tune/tune.h"
 
 #include <dirent.h>

@@ -3,7 +3,7 @@
 
 #include "frontends/launch/launch.h"
 #include "sim/observers/counts.h"
-#include "tools/warpsim/cli/command.h"
+#include "tools/warpsim/run/invocation.h"
 #include "tools/warpsim/tune/expression.h"
 
 enum { TUNING_SCHEMA = 1, MOST_COMBINATIONS = 1000000 };

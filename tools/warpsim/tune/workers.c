@@ -1,7 +1,7 @@
 // Evaluates configurations on this computer, and shows how long that will take.
 #include "support/clock.h"
 #include "support/parallel.h"
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 #include "tools/warpsim/tune/tune.h"
 
 #include <errno.h>

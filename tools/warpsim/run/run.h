@@ -3,13 +3,12 @@
 
 #include "frontends/launch/launch.h"
 #include "frontends/library/session.h"
-#include "tools/warpsim/cli/command.h"
-#include "tools/warpsim/cli/compile.h"
-#include "tools/warpsim/cli/output.h"
-#include "tools/warpsim/cli/suppress.h"
-#include "traces/report.h"
-
+#include "tools/warpsim/run/compile.h"
+#include "tools/warpsim/run/invocation.h"
+#include "tools/warpsim/run/output.h"
+#include "tools/warpsim/run/suppress.h"
 #include "traces/output_file.h"
+#include "traces/report.h"
 
 typedef struct Run Run;
 
@@ -54,7 +53,7 @@ bool run_perform(Run *run, Error *error);
 bool run_finish_attachments(Run *run, Error *error);
 void run_release(Run *run);
 
-// Whether the exit status is EXIT_KERNEL_FAILED.
+// Whether a kernel failed, or --check found an error.
 bool run_has_failed(const Run *run);
 // Whether any option describes a launch, as --kernel does.
 bool run_describes_launch(const Run *run);

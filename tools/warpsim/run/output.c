@@ -1,4 +1,4 @@
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 
 #include "support/file.h"
 #include "tools/warpsim/text/layout.h"

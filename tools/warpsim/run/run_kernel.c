@@ -2,7 +2,7 @@
 #include "frontends/launch/launch.h"
 #include "support/clock.h"
 #include "support/file.h"
-#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/run/run.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
 #include "frontends/cuda/handover.h"
 #include "frontends/toolchain/executable.h"
 #include "support/clock.h"
-#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/run/run.h"
 #include "traces/stream.h"
 
 #include <errno.h>

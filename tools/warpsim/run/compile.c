@@ -1,6 +1,6 @@
-#include "tools/warpsim/cli/compile.h"
+#include "tools/warpsim/run/compile.h"
 
-#include "tools/warpsim/cli/output.h"
+#include "tools/warpsim/run/output.h"
 
 #include <string.h>
 

@@ -75,9 +75,3 @@ bool invocation_parse(Invocation *invocation, const Command *command, char **wor
     }
     return check_operands(invocation, command, error);
 }
-
-void invocation_release(Invocation *invocation) {
-    options_release(&invocation->options);
-    words_release(&invocation->operands);
-    words_release(&invocation->program_arguments);
-}

@@ -1,4 +1,4 @@
-#include "tools/warpsim/cli/suppress.h"
+#include "tools/warpsim/run/suppress.h"
 
 #include "support/file.h"
 #include "support/parse.h"

@@ -1,6 +1,6 @@
 // Runs the launches of a capture in this process.
 #include "frontends/library/replay.h"
-#include "tools/warpsim/cli/run.h"
+#include "tools/warpsim/run/run.h"
 
 bool is_capture_target(const Run *run) { return is_capture_file(run->source); }
 

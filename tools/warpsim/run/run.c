@@ -1,0 +1,193 @@
+#include "tools/warpsim/run/run.h"
+
+#include "frontends/launch/launch.h"
+#include "traces/capture.h"
+#include "traces/report_json.h"
+#include "traces/trace_events.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// The first that accepts a target runs it.
+static const Runner RUNNERS[] = {
+    {is_capture_target, run_capture, NULL, false},
+    {is_kernel_target, run_kernel, "g80", false},
+    {is_program_target, run_program, "h100", true},
+};
+
+static void on_launch(void *context, const LaunchRecord *record) {
+    Run *run = context;
+    progress_clear(&run->progress);
+    report_add_launch(&run->report, record);
+}
+
+static void on_finding(void *context, const Finding *finding) {
+    Run *run = context;
+    if (is_suppressed(&run->suppressions, finding))
+        findings_add(&run->suppressed, finding_copy(finding));
+    else
+        report_add_finding(&run->report, finding);
+}
+
+static void on_progress(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks) {
+    Run *run = context;
+    if (!run->is_quiet) progress_show(&run->progress, kernel, blocks_done, blocks);
+}
+
+static void on_attach(void *context, Attachment attachment, const void *bytes, size_t length) {
+    Run *run = context;
+    if (attachment == ATTACHMENT_DETAILS)
+        text_append(&run->report.details, bytes, length);
+    else
+        output_file_write(&run->attachments[attachment], bytes, length);
+}
+
+bool run_describes_launch(const Run *run) {
+    FOR_EACH (option, run->options)
+        if (OPTION_SPECS[option->id].groups & FOR_LAUNCH) return true;
+    return false;
+}
+
+static bool read_target(Run *run, const char *target, Error *error) {
+    if (!ends_with(target, ".json")) {
+        run->source = copy_string(target);
+        return true;
+    }
+    if (!json_read(&run->launch_file, target, error)) return false;
+    if (is_report_json(&run->launch_file))
+        return fail(error, "%s is a saved report, not a launch file; warpsim compare reads those", target);
+    return launch_file_read(&run->launch_file, &run->source, &run->options, error);
+}
+
+static bool pick_runner(Run *run, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(RUNNERS) && !run->runner; i++)
+        if (RUNNERS[i].accepts(run)) run->runner = &RUNNERS[i];
+    if (run->runner) return true;
+    if (access(run->source, R_OK) != 0)
+        return fail(error, "cannot read %s: %s", run->source, strerror(errno));
+    return fail(error, "cannot tell how to run %s; see warpsim run --help for the kinds of target",
+                run->source);
+}
+
+static void label_report(Run *run, const char *target) {
+    Report *report = &run->report;
+    const Settings *settings = &run->settings;
+    const Option *lines = options_find(&run->options, OPTION_LINES);
+    Text description = {0};
+    text_printf(&description, "%s", settings->machine.description);
+    FOR_EACH_OPTION (option, &run->options, OPTION_SET) text_printf(&description, ", %s", option->value);
+    report->target = report_keep(report, target);
+    report->source = report_keep(report, run->source);
+    report->gpu = report_keep(report, settings->machine.name);
+    report->gpu_description = report_keep(report, text_string(&description));
+    report->barriers = settings->barriers == BARRIERS_RELAXED ? "relaxed" : "hardware";
+    report->cost = report_keep(report, settings->cost.name);
+    report->line_range = report_keep(report, lines && settings->last_line ? lines->value : NULL);
+    text_release(&description);
+}
+
+bool run_prepare(Run *run, const char *target, const Invocation *invocation, Error *error) {
+    *run = (Run){.program_arguments = &invocation->program_arguments,
+                 .listener = {.context = run,
+                              .launch = on_launch,
+                              .finding = on_finding,
+                              .progress = on_progress,
+                              .attach = on_attach}};
+    report_init(&run->report);
+    if (!read_target(run, target, error)) return false;
+    options_override(&run->options, &invocation->options);
+    if (!pick_runner(run, error) || !suppressions_read(&run->suppressions, &run->options, error) ||
+        !settings_from_options(&run->settings, &run->options,
+                               run->runner->default_gpu ? run->runner->default_gpu : captured_gpu(run),
+                               error))
+        return false;
+    label_report(run, target);
+    return true;
+}
+
+static bool find_code(Run *run, Error *error) {
+    if (is_source_file(run->source)) {
+        bool ok =
+            compile_with_options(run->source, &run->options, is_kernel_target(run), &run->compiled, error);
+        if (!run->is_quiet) show_compiler_messages(&run->compiled);
+        if (!ok) return false;
+        words_extend(&run->code, &run->compiled.paths);
+        return true;
+    }
+    FOR_EACH (option, run->options)
+        if ((OPTION_SPECS[option->id].groups & FOR_COMPILER) && option->id != OPTION_COMPILER) {
+            error_set(error, "%s is already compiled", run->source);
+            return option_blame(option, error);
+        }
+    words_add(&run->code, run->source);
+    return true;
+}
+
+static bool open_attachment(Run *run, Attachment attachment, const Option *option, bool compresses,
+                            Text beginning, Error *error) {
+    char *path = option_path(option, option->value);
+    bool ok = output_file_open(&run->attachments[attachment], path, compresses, error);
+    output_file_write(&run->attachments[attachment], beginning.bytes, beginning.length);
+    text_release(&beginning);
+    free(path);
+    return ok;
+}
+
+static bool open_attachments(Run *run, Error *error) {
+    const Option *capture = options_find(&run->options, OPTION_CAPTURE);
+    const Option *trace = options_find(&run->options, OPTION_TRACE);
+    Text beginning = {0};
+    if (trace) {
+        text_printf(&beginning, TRACE_BEGINNING);
+        if (!open_attachment(run, ATTACHMENT_TRACE, trace, ends_with(trace->value, ".gz"), beginning, error))
+            return false;
+        beginning = (Text){0};
+    }
+    run->settings.captures = capture != NULL;
+    if (capture) capture_append_beginning(&beginning, run->settings.machine.name);
+    return !capture || open_attachment(run, ATTACHMENT_CAPTURE, capture, true, beginning, error);
+}
+
+bool run_finish_attachments(Run *run, Error *error) {
+    Text end = {0};
+    capture_append_end(&end);
+    output_file_write(&run->attachments[ATTACHMENT_CAPTURE], end.bytes, end.length);
+    text_release(&end);
+    output_file_write(&run->attachments[ATTACHMENT_TRACE], TRACE_END, strlen(TRACE_END));
+    bool is_captured = output_file_finish(&run->attachments[ATTACHMENT_CAPTURE], error);
+    return output_file_finish(&run->attachments[ATTACHMENT_TRACE], error) && is_captured;
+}
+
+bool run_perform(Run *run, Error *error) {
+    bool ok = find_code(run, error) && open_attachments(run, error) && run->runner->perform(run, error);
+    progress_clear(&run->progress);
+    size_t count = run->suppressed.count;
+    if (count)
+        findings_add(&run->report.findings,
+                     (Finding){FINDING_SUPPRESSED, SEVERITY_NOTE,
+                               .message = format_string("%zu finding%s suppressed", count,
+                                                        count == 1 ? " was" : "s were")});
+    return ok;
+}
+
+bool run_has_failed(const Run *run) {
+    return report_has_fatal(&run->report) || (run->settings.checks && report_has_error(&run->report));
+}
+
+void run_release(Run *run) {
+    for (Attachment attachment = 0; attachment < ATTACHMENT_COUNT; attachment++)
+        output_file_abandon(&run->attachments[attachment]);
+    report_release(&run->report);
+    suppressions_release(&run->suppressions);
+    findings_release(&run->suppressed);
+    options_release(&run->options);
+    json_release(&run->launch_file);
+    compiled_release(&run->compiled);
+    words_release(&run->code);
+    free(run->source);
+}
+
+FILE *run_text_stream(const Run *run) {
+    return run->runner->owns_standard_output || takes_standard_output(&run->options) ? stderr : stdout;
+}
