@@ -27,5 +27,6 @@ target_compile_definitions(warpsim_run PRIVATE SANITIZER_RUNTIME="${sanitizer_ru
 add_executable(record_conformance dev/conformance/main.c)
 target_link_libraries(record_conformance PRIVATE warpsim_conformance)
 
+warpsim_layer(reference_pages FOLDERS dev/reference USES warpsim_cli)
 add_executable(write_reference dev/reference/main.c)
-target_link_libraries(write_reference PRIVATE warpsim_cli)
+target_link_libraries(write_reference PRIVATE warpsim_reference_pages)

@@ -1,7 +1,9 @@
 // The manual is true: its commands print what it shows, its links lead somewhere, and its tables are whole.
 #include "harness/command.h"
 #include "harness/suite.h"
+#include "models/machine.h"
 #include "support/alloc.h"
+#include "support/names.h"
 
 #include <string.h>
 
@@ -70,16 +72,38 @@ START_TEST(links_lead_somewhere) {
                      "");
 }
 
-START_TEST(the_reference_tables_are_whole) {
-    expect_status(0, shell("write_reference instructions | diff - \"$SOURCE/docs/instructions.md\""));
-    ck_assert_str_eq(
-        shell(
-            "cd \"$SOURCE\"; { sed -nE 's/^[A-Z_]+\\(([a-z0-9_.]+).*/\\1/p' models/machine_fields.def | sed "
-            "'s/.*\\.//'; "
-            "sed -nE 's/^OPERATION\\([A-Z0-9_]+, *([a-z0-9_]+),.*/\\1/p' models/machine_operations.def; } | "
-            "while read -r key; do grep -qE \"[.\\`]$key\\`\" docs/machines.md || echo \"$key\"; done")
-            .out,
-        "");
+START_TEST(the_written_pages_are_up_to_date) {
+    expect_status(0, shell("for page in instructions operations; do write_reference $page | diff - "
+                           "\"$SOURCE/docs/$page.md\" || exit; done"));
+}
+
+// Setting a field to the value that the manual shows changes nothing.
+static void assert_shown_value(const char *name, const char *key, const char *shown) {
+    Machine loaded, changed;
+    Error error;
+    ck_assert(machine_load(&loaded, name, &error));
+    memcpy(&changed, &loaded, sizeof changed);
+    ck_assert_msg(machine_set(&changed, keep_for_test(format_string("%s=%s", key, shown)), &error), "%s",
+                  error.message);
+    ck_assert_str_eq(changed.name, loaded.name);
+    memcpy(changed.name, loaded.name, sizeof changed.name); // what follows its end may differ
+    ck_assert_msg(hash_bytes(0, &changed, sizeof changed) == hash_bytes(0, &loaded, sizeof loaded),
+                  "%s's %s is not %s", name, key, shown);
+}
+
+START_TEST(every_field_of_a_machine_is_shown_with_its_values) {
+    // "| `key` | g80's | h100's | meaning |" becomes "key|g80's|h100's|", without the commas in numbers.
+    char *cells = (char *)shell("sed -nE 's/,//g; s/^\\| `(.*)` \\| (.*) \\| (.*) \\| .* "
+                                "\\|$/\\1|\\2|\\3|/p' \"$SOURCE/docs/machines.md\" | tee rows | tr -d '\\n'")
+                      .out;
+    for (const char *key; *(key = strsep(&cells, "|"));) {
+        assert_shown_value("g80", key, strsep(&cells, "|"));
+        assert_shown_value("h100", key, strsep(&cells, "|"));
+    }
+    ck_assert_str_eq(shell("cut -d'|' -f1 rows | sort > shown; sed -nE 's/^[A-Z_]+\\(([^,)]+).*/\\1/p' "
+                           "\"$SOURCE/models/machine_fields.def\" | sort | diff - shown")
+                         .out,
+                     "");
 }
 
 int main(void) {
@@ -87,5 +111,6 @@ int main(void) {
     skip_tests("too slow under a sanitizer");
 #endif
     return RUN_TESTS(a_gap_stands_only_for_what_is_left_out, commands_print_what_the_manual_shows,
-                     every_example_launch_file_runs, links_lead_somewhere, the_reference_tables_are_whole);
+                     every_example_launch_file_runs, links_lead_somewhere, the_written_pages_are_up_to_date,
+                     every_field_of_a_machine_is_shown_with_its_values);
 }

@@ -20,6 +20,11 @@ START_TEST(expressions_read_as_in_python_or_c) {
                  {"not N == 6 or N != 6", 0},
                  {"N > 1 && !(N > 9)", 1},
                  {"N == 6 or 1 / 0", 1},
+                 {"1 << N + 1 >> 2", 32},
+                 {"-7 >> 1", -4},
+                 {"N & 3 | 8 ^ 9", 3},
+                 {"N & 1 == 0 && ~N == -7 || 0", 1},
+                 {"N > 9 ? 1 / 0 : N > 5 ? 2 : 3", 2},
                  {"sm.policy == 'two-level'", 1}};
     Error error;
     double value;
@@ -27,9 +32,15 @@ START_TEST(expressions_read_as_in_python_or_c) {
         ck_assert_msg(evaluate_expression(CASES[i].text, BINDINGS, 2, &value, &error) &&
                           value == CASES[i].value,
                       "%s gave %g", CASES[i].text, value);
-    static const char *const MISTAKES[][2] = {{"N +", "at the end"}, {"M", "unknown parameter"},
-                                              {"N % 0", "zero"},     {"(N", ")"},
-                                              {"N N", "operator"},   {"sm.policy + 1", "not a number"}};
+    static const char *const MISTAKES[][2] = {{"N +", "at the end"},
+                                              {"M", "unknown parameter"},
+                                              {"N % 0", "zero"},
+                                              {"(N", ")"},
+                                              {"N N", "operator"},
+                                              {"N / 4 & 1", "whole number"},
+                                              {"1 << -1", "0 to 63"},
+                                              {"N ? 1", "colon"},
+                                              {"sm.policy + 1", "not a number"}};
     for (size_t i = 0; i < COUNT_OF(MISTAKES); i++) {
         ck_assert(!evaluate_expression(MISTAKES[i][0], BINDINGS, 2, &value, &error));
         assert_contains(error.message, MISTAKES[i][1]);

@@ -1,6 +1,8 @@
-// write_reference manual|completion|instructions: what is written from the tables, so that it cannot drift.
-#include "isa/operation.h"
+// Writes the man page, bash completion and two pages of the manual from the tables, so that they cannot
+// drift.
+#include "tools/dev/reference/pages.h"
 #include "tools/warpsim/cli/command.h"
+#include "tools/warpsim/run/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,46 +59,20 @@ static void write_completion(void) {
            "default -F _warpsim warpsim\n");
 }
 
-static void write_instructions(void) {
-    printf("# Instructions\n\nEvery PTX instruction that warpsim runs, written from its tables by "
-           "`build/bin/write_reference instructions`.\n"
-           "[ptx.md](ptx.md) says how to write a kernel with them. The class is the one that cost tables "
-           "weigh.\n\n"
-           "## Arithmetic and logic\n\n| Class | Spellings |\n|---|---|\n");
-    for (InstructionClass class = 0; class < CLASS_COUNT; class ++) {
-        Text row = {0};
-        for (const Operation *each = OPERATIONS; each < OPERATIONS + LANE_OP_COUNT; each++)
-            if (*each->spellings && work_class(each->work) == class)
-                text_printf(&row, " %s", each->spellings);
-        if (row.length) printf("| %s | `%s` |\n", class_name(class), row.bytes + 1);
-        text_release(&row);
-    }
-    printf("\nFloating-point forms also take the rounding modes, `.ftz` and `.sat` where PTX allows them.\n\n"
-           "## Everything else\n\n| Instruction | Class | Since | What it does |\n|---|---|---|---|\n");
-#define RULE(mnemonics, rule, class, since, text) \
-    printf("| `%s` | %s | sm_%d | %s |\n", mnemonics, class_name(CLASS_##class), since, text);
-#define LACKING(...)
-#define LACKING_WORDS(...)
-#include "frontends/ptx/instructions.def"
-#undef RULE
-#undef LACKING
-#undef LACKING_WORDS
-    printf("\n## Refused by name\n\nOnly a launch that reaches one of these is stopped.\n\n| Instructions, "
-           "or words in them | Feature |\n|---|---|\n");
-#define RULE(...)
-#define LACKING(mnemonics, feature) printf("| `%s` | %s |\n", mnemonics, feature);
-#define LACKING_WORDS LACKING
-#include "frontends/ptx/instructions.def"
-}
-
 int main(int argc, char **argv) {
-    if (argc == 2 && strcmp(argv[1], "manual") == 0)
+    const char *what = argc == 2 ? argv[1] : "";
+    Error error;
+    bool ok = true;
+    if (strcmp(what, "manual") == 0)
         write_manual();
-    else if (argc == 2 && strcmp(argv[1], "completion") == 0)
+    else if (strcmp(what, "completion") == 0)
         write_completion();
-    else if (argc == 2 && strcmp(argv[1], "instructions") == 0)
-        write_instructions();
+    else if (strcmp(what, "instructions") == 0)
+        write_instructions_page();
+    else if (strcmp(what, "operations") == 0)
+        ok = write_operations_page(&error);
     else
-        return fputs("Usage: write_reference manual|completion|instructions\n", stderr), EXIT_BAD_INPUT;
-    return fflush(stdout) != 0;
+        ok = fail(&error, "write_reference takes manual, completion, instructions or operations");
+    if (!ok) print_error(&error);
+    return !ok || fflush(stdout) != 0;
 }

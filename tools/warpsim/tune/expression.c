@@ -22,7 +22,8 @@ typedef struct {
     const char *at;
     const Binding *bindings;
     size_t count, depth;
-    bool is_idle; // on the side of `and` or `or` that does not matter
+    bool
+        is_idle; // in a part whose value does not matter, such as the side of a conditional that is not taken
     bool ok;
     Error *error;
 } Parser;
@@ -52,7 +53,17 @@ static double number_of(Parser *parser, Value value) {
     return value.number;
 }
 
-static Value disjunction(Parser *parser), unary(Parser *parser);
+// Bitwise operators take whole numbers, within the range where a double has them all.
+static int64_t whole_of(Parser *parser, Value value) {
+    double number = number_of(parser, value);
+    if (number == floor(number) && fabs(number) <= 0x1p53) return (int64_t)number;
+    if (parser->ok && !parser->is_idle)
+        parser->ok =
+            fail(parser->error, "a bitwise operator needs a whole number up to 2 ** 53, not %g", number);
+    return 0;
+}
+
+static Value conditional(Parser *parser), unary(Parser *parser);
 
 static Value named(Parser *parser) {
     size_t length = 0;
@@ -77,8 +88,8 @@ static Value named(Parser *parser) {
 
 static Value call(Parser *parser, double (*single)(double), double (*pair)(double, double)) {
     if (!take(parser, "(")) return refuse(parser, "(");
-    double value = number_of(parser, disjunction(parser));
-    while (pair && take(parser, ",")) value = pair(value, number_of(parser, disjunction(parser)));
+    double value = number_of(parser, conditional(parser));
+    while (pair && take(parser, ",")) value = pair(value, number_of(parser, conditional(parser)));
     return take(parser, ")") ? (Value){.number = single ? single(value) : value} : refuse(parser, ")");
 }
 
@@ -90,7 +101,7 @@ static Value primary(Parser *parser) {
     if (take(parser, "true") || take(parser, "True")) return (Value){.number = 1};
     if (take(parser, "false") || take(parser, "False")) return (Value){0};
     if (take(parser, "(")) {
-        Value value = disjunction(parser);
+        Value value = conditional(parser);
         return take(parser, ")") ? value : refuse(parser, ")");
     }
     const char *start = parser->at;
@@ -106,6 +117,7 @@ static Value unary(Parser *parser) {
     if (++parser->depth > DEEPEST) return refuse(parser, "less nesting");
     Value value = take(parser, "-")   ? (Value){.number = -number_of(parser, unary(parser))}
                   : take(parser, "!") ? (Value){.number = number_of(parser, unary(parser)) == 0}
+                  : take(parser, "~") ? (Value){.number = (double)~whole_of(parser, unary(parser))}
                                       : primary(parser);
     if (take(parser, "**"))
         value = (Value){.number = pow(number_of(parser, value), number_of(parser, unary(parser)))};
@@ -139,10 +151,34 @@ static Value sum(Parser *parser) {
     return left;
 }
 
+static Value shift(Parser *parser) {
+    Value left = sum(parser);
+    for (int sign; (sign = take(parser, "<<") ? 1 : take(parser, ">>") ? -1 : 0);) {
+        int64_t bits = whole_of(parser, left), places = whole_of(parser, sum(parser));
+        if ((places < 0 || places > 63) && parser->ok && !parser->is_idle)
+            parser->ok = fail(parser->error, "a shift is by 0 to 63 places, not %g", (double)places);
+        left = (Value){.number = floor(ldexp((double)bits, sign * (int)(places & 63)))};
+    }
+    return left;
+}
+
+// `operators` goes from the loosest to the tightest. All bind tighter than comparisons, as in Python.
+static Value bitwise(Parser *parser, const char *operators) {
+    if (!*operators) return shift(parser);
+    Value left = bitwise(parser, operators + 1);
+    // Looking for a shift has passed any spaces. A doubled sign is && or ||.
+    while (parser->ok && parser->at[0] == *operators && parser->at[1] != *operators) {
+        parser->at++;
+        int64_t a = whole_of(parser, left), b = whole_of(parser, bitwise(parser, operators + 1));
+        left = (Value){.number = (double)(*operators == '&' ? a & b : *operators == '^' ? a ^ b : a | b)};
+    }
+    return left;
+}
+
 // a < b < c means a < b and b < c.
 static Value comparison(Parser *parser) {
     enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
-    Value left = sum(parser), result = left;
+    Value left = bitwise(parser, "|^&"), result = left;
     for (bool holds = true;;) {
         int wanted = take(parser, "==")   ? EQUAL
                      : take(parser, "!=") ? BELOW | ABOVE
@@ -152,7 +188,7 @@ static Value comparison(Parser *parser) {
                      : take(parser, ">")  ? ABOVE
                                           : 0;
         if (!wanted) return result;
-        Value right = sum(parser);
+        Value right = bitwise(parser, "|^&");
         double difference = left.word && right.word ? left.length != right.length ||
                                                           memcmp(left.word, right.word, left.length) != 0
                                                     : number_of(parser, left) - number_of(parser, right);
@@ -187,10 +223,31 @@ static Value chain(Parser *parser, Value (*part)(Parser *), const char *word, co
 static Value conjunction(Parser *parser) { return chain(parser, negation, "and", "&&", false); }
 static Value disjunction(Parser *parser) { return chain(parser, conjunction, "or", "||", true); }
 
+static Value branch(Parser *parser, bool is_taken) {
+    if (++parser->depth > DEEPEST) return refuse(parser, "less nesting");
+    bool was_idle = parser->is_idle;
+    parser->is_idle |= !is_taken;
+    Value value = conditional(parser);
+    parser->is_idle = was_idle;
+    parser->depth--;
+    return value;
+}
+
+// test ? a : b
+static Value conditional(Parser *parser) {
+    Value test = disjunction(parser);
+    if (!take(parser, "?")) return test;
+    bool holds = number_of(parser, test) != 0;
+    Value first = branch(parser, holds);
+    if (!take(parser, ":")) return refuse(parser, "a colon");
+    Value second = branch(parser, !holds);
+    return holds ? first : second;
+}
+
 bool evaluate_expression(const char *text, const Binding *bindings, size_t count, double *value,
                          Error *error) {
     Parser parser = {text, bindings, count, .ok = true, .error = error};
-    *value = number_of(&parser, disjunction(&parser));
+    *value = number_of(&parser, conditional(&parser));
     if (*parser.at) refuse(&parser, "an operator");
     return parser.ok;
 }

@@ -1,4 +1,4 @@
-// Arithmetic and logic over a configuration's parameters, spelled as in Python or as in C.
+// Arithmetic and logic over a configuration's parameters, with the operators that docs/tuning.md lists.
 #pragma once
 
 #include "support/error.h"
