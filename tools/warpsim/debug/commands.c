@@ -26,7 +26,7 @@ static const struct {
     {"print", "p x", "%REGISTER|MEMORY[@N]",
      "Show every lane, or memory; /d, /u, /x and /f choose how, and x/8f the count too", do_print},
     {"list", "l", "", "Show the source around this warp", do_list},
-    {"info stack", "bt stack where backtrace", "", "Show the divergence stack, and the calls", show_stack},
+    {"info stack", "bt stack where backtrace", "", "Show the SIMT stack, and the calls", show_stack},
     {"info warps", "", "", "Show where the block's warps are", show_warps_of_block},
     {"info barriers", "", "", "Show who waits at which barrier, and for whom", show_barriers},
     {"info registers", "", "", "Show every register", show_registers},

@@ -98,7 +98,7 @@ bool show_stack(Debugger *debugger, Request request, Error *error) {
         const Location *place = user_location(entry->frame, statement_of(warp, entry));
         text_printf(&debugger->out, "  #%u  0x%08x  ", warp->depth - 1 - level, entry->lanes);
         describe_set(&debugger->out, "lane", entry->lanes);
-        const char *state = entry->lanes & above               ? "meet again at"
+        const char *state = entry->lanes & above               ? "reconverge at"
                             : entry->state >= ENTRY_AT_BARRIER ? "wait at"
                             : above                            ? "have yet to run"
                                                                : "run";

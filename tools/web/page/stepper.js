@@ -117,7 +117,7 @@ class Stepper {
     let above = this.step.lanes;
     const rows = [...this.step.stack].reverse().map(([lanes, statement]) => {
       const line = this.details.statements[statement][2];
-      const fate = lanes & above ? `meet again at line ${line}` : `have yet to run line ${line}`;
+      const fate = lanes & above ? `reconverge at line ${line}` : `have yet to run line ${line}`;
       above |= lanes;
       return html("tr", {}, html("td", {}, laneStrip(lanes)), html("td", {}, fate));
     });
@@ -227,7 +227,7 @@ export function stepperView(scene) {
             `Warps of block ${details.block}`,
             html("div", { class: "pane" }, html("table", { class: "warps" }, headings, warps)),
           ),
-          panel("Divergence stack, from the top", html("table", { class: "warps" }, stack)),
+          panel("SIMT stack, from the top", html("table", { class: "warps" }, stack)),
           remark(
             "← and → step the marked warp, with Shift by lines; ↑ and ↓ choose a warp; D, B and M go to the next divergence, barrier and access. ",
             details.blocks > 1 &&
