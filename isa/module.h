@@ -95,8 +95,8 @@ typedef struct {
     Scope scope;
     CacheHint cache;
     uint8_t element_bytes, elements; // 1, 2, 4 or 8 each
-    uint8_t
-        vector_bytes; // a vector atomic is an atomic for each element; the first has this, to be aligned to
+    // A vector atomic becomes an atomic for each element. The first must be aligned to the whole size.
+    uint8_t vector_bytes;
     bool is_signed;
 } Access;
 

@@ -89,7 +89,8 @@ void list_spelled_mnemonics(Text *text) {
 }
 
 static Opcode find_untaken(Lowering *l) {
-    Token words[MAX_WORDS + 1] = {l->mnemonic};
+    Token words[MAX_WORDS + 1];
+    words[0] = l->mnemonic;
     size_t count = 1;
     for (uint32_t w = 0; w < l->word_count; w++)
         if (!(l->taken >> w & 1)) words[count++] = l->words[w];

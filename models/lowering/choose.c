@@ -19,8 +19,7 @@ static bool fits_24_bits(const Lowerer *lowerer, const Operand *operand) {
     return is_literal(operand) ? !(operand->bits >> 24) : is_small_constant(operand);
 }
 
-// A 64-bit product is four 32-bit multiply-adds. A shift and an add are one instruction (LEA) with three
-// inputs.
+// A 64-bit product is four 32-bit multiply-adds. With three inputs, a shift and an add are one: LEA.
 static Choice choose_product(const Lowerer *lowerer, const Instruction *instruction, uint32_t words) {
     const Operand *factors = instruction->sources;
     bool adds = instruction->source_count > 2, is_wide = work_of(instruction) == WORK_INT_MUL_WIDE;

@@ -1,5 +1,4 @@
-// A region's instructions as a sequence of steps in single assignment, with their register pressure and
-// spills.
+// A region's instructions as steps in single assignment, with their register pressure and spills.
 //
 // Renaming gives each write a value of its own, so that only true dependences bind the scheduler, also
 // between the copies of an unrolled loop. A value is either live on entry or written by exactly one step,

@@ -59,9 +59,10 @@ static Lowered lower_within(const char *gpu, uint32_t register_limit, const char
         const CodeRegion *region = &kernel->functions->regions[r];
         append_operations(&text, region->copies > 1 ? region->unrolled : region->ops);
     }
-    text.bytes[text.length - strlen(" branch | ")] = '\0'; // the final ret
-    Lowered lowered = {keep_for_test(text_take(&text)), kernel->registers, kernel->wanted_registers,
-                       kernel->slot_count};
+    int length = (int)(text.length - strlen(" branch | ")); // without the final ret
+    Lowered lowered = {keep_for_test(format_string("%.*s", length, text_string(&text))), kernel->registers,
+                       kernel->wanted_registers, kernel->slot_count};
+    text_release(&text);
     lowered_kernel_free(kernel);
     module_free(module);
     return lowered;
