@@ -6,7 +6,7 @@ warpsim_layer(engine FOLDERS engine engine/simd USES warpsim_memory warpsim_mode
 warpsim_layer(device FOLDERS device USES warpsim_engine Threads::Threads)
 warpsim_layer(observers FOLDERS observers USES warpsim_device)
 warpsim_layer(check FOLDERS check USES warpsim_observers)
-warpsim_layer(timing FOLDERS timing USES warpsim_observers warpsim_lowering)
+warpsim_layer(timing FOLDERS timing timing/simd USES warpsim_observers warpsim_lowering)
 
 # Builds the simd/ folders once more, for one kind of processor.
 function(add_simd_variant name)

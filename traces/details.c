@@ -26,9 +26,8 @@ struct Details {
     Cycle horizon;                    // where the timeline ends for want of room; 0 if it does not
 };
 
-static void on_block_started(void *self, Worker *worker, Block *block) {
+static void on_block_started(void *self, const Block *block) {
     Details *details = self;
-    (void)worker;
     if (details->sm == UINT32_MAX && block->index == details->steps.watch.first_block)
         details->sm = block->sm;
 }
@@ -47,9 +46,8 @@ Details *details_attach(Launch *launch, RecordedPart part, uint32_t ordinal) {
             details->first_statements[r] + (program->routines.items[r]->basic_blocks
                                                 ? program->routines.items[r]->function->body->statement_count
                                                 : 0);
-    uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-    steps_attach(&details->steps, launch, MIN(part.blocks.first, blocks - 1), details->first_statements,
-                 room);
+    steps_attach(&details->steps, launch, MIN(part.blocks.first, launch->block_count - 1),
+                 details->first_statements, room);
     launch_observe(launch, (Observer){details, .block_started = on_block_started});
     return details;
 }
@@ -161,7 +159,7 @@ void details_finish(Details *details, const Outcome *outcome, const TimingResult
     const Machine *machine = launch->machine;
     Text out = {0};
     text_printf(&out, "{\"kernel\":");
-    json_append_string(&out, launch->program->routines.items[0]->function->name);
+    json_append_string(&out, launch_kernel(launch)->name);
     text_printf(&out,
                 ",\"block\":%" PRIu64 ",\"blocks\":%" PRIu64
                 ",\"threads\":%u,\"banks\":%u,\"bankLanes\":%u,\"isCutShort\":%s",

@@ -1,6 +1,6 @@
 #include "traces/steps.h"
 
-#include "sim/engine/access.h"
+#include "sim/engine/site.h"
 #include "support/json.h"
 
 #include <inttypes.h>
@@ -8,11 +8,11 @@
 #include <string.h>
 
 // An access is told before it happens, so what it changed is found at the next event.
-static void put_changes(Steps *steps, const Worker *worker, const Block *block) {
+static void put_changes(Steps *steps, const Block *block) {
     if (!steps->may_have_written) return;
     steps->may_have_written = false;
     text_printf(&steps->events, "[\"wrote\",[");
-    for (uint32_t i = 0; i < divide_up(worker->launch->shared_bytes, 4); i++) {
+    for (uint32_t i = 0; i < divide_up(block->launch->shared_bytes, 4); i++) {
         uint32_t word = ((const uint32_t *)block->shared)[i];
         if (word != steps->shared[i]) text_printf(&steps->events, "[%u,%u],", i, steps->shared[i] = word);
     }
@@ -38,31 +38,36 @@ static void put_stack(Steps *steps, const Warp *warp) {
     steps->stacks[warp->index] = stack;
 }
 
-static void on_statement(void *self, const Worker *worker, uint32_t statement, LaneMask lanes) {
+static void on_statement(void *self, const StatementEvent *event) {
     Steps *steps = self;
-    const Routine *routine = worker->frame->routine;
+    const Routine *routine = event->frame->routine;
     const Flow *flow = routine->function->flow;
-    const BasicBlock *bb = &routine->basic_blocks[flow->node_of_statement[statement]];
-    if (!steps->shared) steps->shared = allocate(divide_up(worker->launch->shared_bytes, 4), 4);
-    put_changes(steps, worker, worker->warp->block);
+    put_changes(steps, event->warp->block);
     if (steps->events.length > steps->room) steps->is_cut_short = true;
     if (steps->is_cut_short) return;
-    if (statement == bb->node->first_statement) put_stack(steps, worker->warp);
-    text_printf(&steps->events, "[%u,%u,%u],", worker->warp->index,
-                steps->first_statements[routine->index] + statement, lanes);
-    if (statement + 1 < bb->node->end_statement || bb->ending != END_BARRIER ||
-        bb->control->instruction->variant == BARRIER_ARRIVE)
-        return;
-    LaneMask waiting = lanes & (operand_word(worker, worker->frame->registers, bb->guard) ^ bb->flip);
-    if (waiting)
-        text_printf(
-            &steps->events, "[\"waits\",%u,%u],", waiting,
-            (unsigned)source_lane(worker, bb->control, worker->frame->registers, 0, first_lane(waiting)));
+    if (event->statement == flow->nodes[flow->node_of_statement[event->statement]].first_statement)
+        put_stack(steps, event->warp);
+    text_printf(&steps->events, "[%u,%u,%u],", event->warp->index,
+                steps->first_statements[routine->index] + event->statement, event->lanes);
 }
 
-static void on_access(void *self, const Worker *worker, const Instruction *instruction, LaneMask lanes,
-                      const uint64_t addresses[WARP_SIZE]) {
+static bool is_recording(const Steps *steps, const Block *block) {
+    return block->index == steps->watch.first_block && !steps->is_cut_short;
+}
+
+static void on_basic_block(void *self, const BasicBlockEvent *event) {
     Steps *steps = self;
+    if (is_recording(steps, event->ending.warp->block) && event->bb->ending == END_BARRIER &&
+        event->enabled && event->ending.op->instruction->variant != BARRIER_ARRIVE)
+        text_printf(&steps->events, "[\"waits\",%u,%u],", event->enabled,
+                    (unsigned)event_source(&event->ending, 0, first_lane(event->enabled)));
+}
+
+static void on_access(void *self, const InstructionEvent *event) {
+    Steps *steps = self;
+    const Instruction *instruction = event->op->instruction;
+    const uint64_t *addresses = event->addresses;
+    LaneMask lanes = event->lanes;
     Space space = space_of_address(addresses[first_lane(lanes)]);
     if (steps->is_cut_short) return;
     steps->may_have_written |=
@@ -73,7 +78,8 @@ static void on_access(void *self, const Worker *worker, const Instruction *instr
     WarpAccess access = {low, lanes, access_bytes(&instruction->access)};
     bool is_aligned = true;
     FOR_EACH_LANE (lane, lanes) is_aligned &= low[lane] % access.bytes == 0;
-    AccessCost cost = is_aligned ? access_cost(worker->launch->machine, space, access) : (AccessCost){0};
+    AccessCost cost =
+        is_aligned ? access_cost(event->warp->block->launch->machine, space, access) : (AccessCost){0};
     text_printf(&steps->events, "[\"%s\",\"%s\",%u,%u,%u,%u,[",
                 instruction->opcode == OP_load || instruction->opcode == OP_async_copy ? "reads" : "writes",
                 space_name(space), access.bytes, lanes,
@@ -86,28 +92,30 @@ static void on_access(void *self, const Worker *worker, const Instruction *instr
     text_printf(&steps->events, "],");
 }
 
-static void on_barrier(void *self, Worker *worker, Block *block, unsigned number,
-                       const LaneMask released[MAX_WARPS]) {
+static void on_barrier(void *self, const BarrierEvent *event) {
     Steps *steps = self;
-    (void)number;
-    if (block->index != steps->watch.first_block || steps->is_cut_short) return;
+    if (!is_recording(steps, event->block)) return;
     text_printf(&steps->events, "[\"released\",[");
-    for (uint32_t w = 0; w < worker->launch->warp_count; w++) text_printf(&steps->events, "%u,", released[w]);
+    for (uint32_t w = 0; w < event->block->launch->warp_count; w++)
+        text_printf(&steps->events, "%u,", event->released[w]);
     json_close_list(&steps->events);
     text_printf(&steps->events, "],");
 }
 
-static void on_block_ended(void *self, Worker *worker, Block *block) {
+static void on_block_ended(void *self, const Block *block) {
     Steps *steps = self;
-    if (block->index == steps->watch.first_block) put_changes(steps, worker, block);
+    if (block->index == steps->watch.first_block) put_changes(steps, block);
 }
 
 void steps_attach(Steps *steps, Launch *launch, uint64_t block, const uint32_t *first_statements,
                   size_t room) {
-    *steps =
-        (Steps){{steps, on_statement, on_access, block, .last_block = block}, first_statements, .room = room};
+    *steps = (Steps){{steps, on_statement, on_access, block, .last_block = block},
+                     first_statements,
+                     .room = room,
+                     .shared = allocate(divide_up(launch->shared_bytes, 4), 4)};
     statements_attach(launch, &steps->watch);
-    launch_observe(launch, (Observer){steps, .block_ended = on_block_ended, .barrier = on_barrier});
+    launch_observe(launch, (Observer){steps, .basic_block = on_basic_block, .block_ended = on_block_ended,
+                                      .barrier = on_barrier});
 }
 
 void steps_finish(Steps *steps, Text *out) {

@@ -58,3 +58,20 @@ void session_label_buffer(WarpsimDevice *device, WarpsimAddress address, uint32_
     allocation->name = format_string("argument %u", position);
     capture_named(device, (CaptureHeader){CAPTURE_LABEL, position, .address = address}, type);
 }
+
+void capture_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
+    WarpsimDevice *device = kernel->module->device;
+    if (!device->settings.captures) return;
+    CapturedShape captured = {.dynamic_shared_bytes = (uint32_t)MIN(shape->dynamic_shared_bytes, UINT32_MAX),
+                              .is_cooperative = shape->cooperative != 0};
+    memcpy(captured.grid, shape->grid, sizeof captured.grid);
+    memcpy(captured.block, shape->block, sizeof captured.block);
+    Text payload = {0};
+    text_append(&payload, &captured, sizeof captured);
+    if (shape->parameters) text_append(&payload, shape->parameters, kernel->info.parameter_bytes);
+    if (!device->running_launches)
+        capture_host_memory(device, true); // or a kernel's writes would be taken too
+    capture_event(device, (CaptureHeader){CAPTURE_LAUNCH, kernel->number, .length = payload.length},
+                  payload.bytes);
+    text_release(&payload);
+}

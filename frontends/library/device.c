@@ -1,6 +1,8 @@
 // Opening a device, and asking it about itself and its latest launch.
 #include "frontends/library/device.h"
 
+#include "sim/device/untimed.h"
+#include "sim/engine/handlers.h"
 #include "support/clock.h"
 
 #include "support/parallel.h"
@@ -8,14 +10,20 @@
 static bool start(WarpsimDevice *device, Error *error) {
     Settings *settings = &device->settings;
     if (!settings->jobs) settings->jobs = usable_cores();
-    if (settings->timeout_seconds > 0) device->deadline = seconds_now() + settings->timeout_seconds;
+    double limit = settings->timeout_seconds;
+    device->supervisor = (Supervisor){&device->is_interrupted, limit > 0 ? seconds_now() + limit : 0, limit};
     memory_init(&device->memory, settings->machine.memory.bytes);
     device->memory.tracks_writes = settings->checks;
-    device->parameters = memory_allocate(&device->memory, MEMORY_PARAMETERS, 1 << 16, 1);
-    device->parameters->name = copy_string("the kernel's parameters");
     capture_event(device, (CaptureHeader){.kind = CAPTURE_OPEN}, NULL);
     device->handlers = choose_handlers(error);
-    return device->handlers != NULL;
+    if (!device->handlers) return false;
+    if (settings->is_timed)
+        device->chip = chip_create(&settings->machine, device->handlers, settings->has_cold_caches);
+    device->core = device_create((DeviceOptions){
+        &settings->machine, &device->memory, device->chip ? chip_executor(device->chip) : UNTIMED_EXECUTOR,
+        device->supervisor, settings->seed, settings->is_timed, .runs_one_kernel = settings->samples});
+    device->stream = stream_open(device->core, 0);
+    return true;
 }
 
 WarpsimDevice *session_open(const Settings *settings, Listener listener, Error *error) {
@@ -40,7 +48,8 @@ void warpsim_close(WarpsimDevice *device) {
     while (device->modules.count) warpsim_unload(device->modules.items[device->modules.count - 1]);
     free(device->modules.items);
     memory_release(&device->memory);
-    chip_release(&device->chip);
+    device_destroy(device->core);
+    chip_destroy(device->chip);
     text_release(&device->output);
     free(device);
 }
@@ -55,6 +64,7 @@ const char *warpsim_machine_description(const WarpsimDevice *device) {
     return device->settings.machine.description;
 }
 const Settings *session_settings(const WarpsimDevice *device) { return &device->settings; }
+Device *session_device(WarpsimDevice *device) { return device->core; }
 void session_set_driver(WarpsimDevice *device, LaunchDriver driver) { device->driver = driver; }
 
 void warpsim_interrupt(WarpsimDevice *device) { atomic_store(&device->is_interrupted, true); }

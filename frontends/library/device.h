@@ -2,12 +2,16 @@
 #pragma once
 
 #include "frontends/library/session.h"
-#include "sim/engine/stop.h"
 #include "sim/observers/count_plan.h"
 #include "sim/observers/statements.h"
 #include "support/names.h"
 #include "traces/capture.h"
 #include "traces/trace_events.h"
+
+typedef struct {
+    uint32_t register_limit;
+    LoweredKernel *lowered;
+} KernelLowering;
 
 struct WarpsimKernel {
     WarpsimModule *module;
@@ -16,13 +20,12 @@ struct WarpsimKernel {
     CountPlan counting;
     CheckPlan checking;
     uint8_t *blocking_points;
-    uint64_t launches;
-    uint32_t number; // in a capture
+    uint64_t launches; // that have started
+    uint32_t number;   // in a capture
     WarpsimKernelInfo info;
     uint32_t barriers;
-    uint32_t wanted_registers;     // before any cap
-    LoweredKernel *lowered_kernel; // for the latest limit on registers
-    uint32_t lowered_limit;
+    uint32_t wanted_registers; // before any cap
+    ARRAY(KernelLowering) lowerings;
 
     uint32_t noted; // a bit for each kind of note that it has had
 };
@@ -40,15 +43,17 @@ struct WarpsimDevice {
     const HandlerSet *handlers;
     Error error;
     Memory memory;
-    Allocation *parameters, *workspace;
+    Allocation *workspace; // of the cooperative launch that is running
     ARRAY(WarpsimModule *) modules;
     atomic_bool is_interrupted;
-    double deadline;
-    uint64_t launches, clock;
-    Chip chip;
+    Supervisor supervisor;
+    Device *core;
+    Stream *stream; // of warpsim_launch
+    Chip *chip;     // NULL unless it is timed
+    uint64_t launches, running_launches;
     WarpsimObserver observer;
     LaunchDriver driver;
-    TraceWriter trace;
+    TraceWriter trace;                      // only what all launches have written
     uint32_t detailed_kernels, error_count; // the second is the latest launch's
     uint32_t module_count, kernel_count;
     uint32_t noted;
@@ -61,22 +66,30 @@ struct WarpsimDevice {
 // Takes over the finding.
 void device_tell(WarpsimDevice *device, Finding finding);
 
+BlockDemand launch_demand(const WarpsimKernel *kernel, const WarpsimLaunch *shape);
 // The kernel's machine operations, if a thread has no more than so many registers.
 const LoweredKernel *kernel_lowered(WarpsimKernel *kernel, uint32_t register_limit);
 
-// Runs a launch that has passed its checks, with all that the settings attach to it.
-Outcome simulate(WarpsimKernel *kernel, Launch *launch, BlockDemand demand, LaunchRecord *record);
+// A launch that has passed its checks, running with all that the settings attach to it.
+typedef struct Simulation Simulation;
+// Gives the grid for the device to run, or NULL if a LaunchDriver has run it all.
+Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Grid **grid);
+// Once the grid has ended: fills in the record's results, and frees the simulation.
+Outcome simulation_finish(Simulation *simulation, LaunchRecord *record);
 
 // Passes a launch's instructions on to the device's public observer.
 void attach_public_observer(WarpsimDevice *device, Launch *launch, StatementWatch *watch);
 
 // Adds the remarks that a finished launch calls for, each only the first time.
 void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome);
+// The same, for one that waited for the host.
+void note_waiting(WarpsimKernel *kernel, bool was_abandoned, Outcome *outcome);
 
 // These do nothing unless the settings ask for a capture.
 void capture_event(WarpsimDevice *device, CaptureHeader header, const void *payload);
 void capture_named(WarpsimDevice *device, CaptureHeader header, const char *name);
 void capture_write(WarpsimDevice *device, uint64_t address, const char *bytes, size_t length);
+void capture_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape);
 // The host changes memory that it shares without telling. This notes its pages, and `sends` those that
 // differ.
 void capture_host_memory(WarpsimDevice *device, bool sends);

@@ -1,13 +1,17 @@
-// Checks a launch, runs it, and tells the listener what came of it.
+// Checks a launch, enqueues it, and tells the listener what came of it.
 #include "frontends/library/device.h"
-
-enum { WORKSPACE_BYTES = 256 };
 
 static WarpsimStatus check_bounds(const WarpsimKernel *kernel, const WarpsimLaunch *shape, uint32_t threads) {
     WarpsimDevice *device = kernel->module->device;
     const Function *function = kernel->function;
     const uint32_t *required = function->required_block;
     if (function->refusal) return device_fail(device, WARPSIM_UNSUPPORTED, "%s", function->refusal);
+    const Machine *machine = &device->settings.machine;
+    if (kernel->info.local_bytes > machine->limits.local_bytes_per_thread)
+        return device_fail(
+            device, WARPSIM_BAD_ARGUMENT,
+            "a thread needs %u bytes of local memory, but %s allows %u; keep large arrays in global memory",
+            kernel->info.local_bytes, machine->name, machine->limits.local_bytes_per_thread);
     if (required[0] && memcmp(required, shape->block, sizeof shape->block) != 0)
         return device_fail(device, WARPSIM_BAD_SHAPE, "the kernel requires blocks of %u x %u x %u threads",
                            required[0], required[1], required[2]);
@@ -66,84 +70,123 @@ static WarpsimStatus status_of_fault(FindingKind kind) {
     }
 }
 
-static Launch describe_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape, Occupancy occupancy) {
-    WarpsimDevice *device = kernel->module->device;
-    device->parameters->bytes = kernel->info.parameter_bytes;
-    if (kernel->info.parameter_bytes)
-        memcpy(device->parameters->host, shape->parameters, kernel->info.parameter_bytes);
-    if (shape->cooperative && !device->workspace)
-        device->workspace = memory_allocate(&device->memory, MEMORY_HOST, WORKSPACE_BYTES, 1);
-    if (device->workspace) device->workspace->is_internal = true;
-    Launch launch = {kernel->program,
-                     &device->settings.machine,
-                     &device->memory,
-                     .dynamic_shared_bytes = (uint32_t)shape->dynamic_shared_bytes,
-                     .blocks_per_sm = occupancy.blocks_per_sm,
-                     .relaxed_barriers = device->settings.barriers == BARRIERS_RELAXED,
-                     .serial = ++device->launches,
-                     .workspace = shape->cooperative && device->workspace ? device->workspace->start : 0,
-                     .start_clock = device->clock,
-                     .seed = device->settings.seed,
-                     .sampled_blocks = MIN(device->settings.sampled_blocks,
-                                           (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2])};
-    memcpy(launch.grid, shape->grid, sizeof launch.grid);
-    memcpy(launch.block, shape->block, sizeof launch.block);
-    return launch;
+BlockDemand launch_demand(const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
+    return kernel_demand(kernel, shape->block[0] * shape->block[1] * shape->block[2],
+                         shape->dynamic_shared_bytes);
 }
 
-static void capture_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
-    WarpsimDevice *device = kernel->module->device;
-    CapturedShape captured = {.dynamic_shared_bytes = (uint32_t)MIN(shape->dynamic_shared_bytes, UINT32_MAX),
-                              .is_cooperative = shape->cooperative != 0};
-    memcpy(captured.grid, shape->grid, sizeof captured.grid);
-    memcpy(captured.block, shape->block, sizeof captured.block);
-    Text payload = {0};
-    text_append(&payload, &captured, sizeof captured);
-    if (shape->parameters) text_append(&payload, shape->parameters, kernel->info.parameter_bytes);
-    capture_host_memory(device, true);
-    capture_event(device, (CaptureHeader){CAPTURE_LAUNCH, kernel->number, .length = payload.length},
-                  payload.bytes);
-    text_release(&payload);
+// All of a launch's record that is known before it runs.
+static LaunchRecord describe_launch(const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
+    const Settings *settings = &kernel->module->device->settings;
+    BlockDemand demand = launch_demand(kernel, shape);
+    LaunchRecord record = {kernel->function->source_name,
+                           kernel->function->name,
+                           .registers_per_thread = demand.registers_per_thread,
+                           .shared_bytes = demand.shared_bytes,
+                           .register_source = settings->registers ? REGISTERS_GIVEN : REGISTERS_ESTIMATED,
+                           .occupancy = occupancy_of(&settings->machine, demand)};
+    memcpy(record.grid, shape->grid, sizeof record.grid);
+    memcpy(record.block, shape->block, sizeof record.block);
+    return record;
 }
 
-WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) {
-    WarpsimDevice *device = kernel->module->device;
-    BlockDemand demand = kernel_demand(kernel, shape->block[0] * shape->block[1] * shape->block[2],
-                                       shape->dynamic_shared_bytes);
-    LaunchRecord *record = &device->latest;
-    *record =
-        (LaunchRecord){kernel->function->source_name,
-                       kernel->function->name,
-                       .registers_per_thread = demand.registers_per_thread,
-                       .shared_bytes = demand.shared_bytes,
-                       .register_source = device->settings.registers ? REGISTERS_GIVEN : REGISTERS_ESTIMATED,
-                       .occupancy = occupancy_of(&device->settings.machine, demand)};
-    memcpy(record->grid, shape->grid, sizeof record->grid);
-    memcpy(record->block, shape->block, sizeof record->block);
-    if (device->settings.captures) capture_launch(kernel, shape);
-    WarpsimStatus status = check_launch(kernel, shape, demand, record->occupancy);
-    Outcome outcome = {0};
-    if (status == WARPSIM_OK) {
-        Launch launch = describe_launch(kernel, shape, record->occupancy);
-        outcome = simulate(kernel, &launch, demand, record);
-    } else {
-        ARRAY_PUSH(outcome.findings, refusal(kernel, status));
-    }
-    if (device->settings.captures) capture_host_memory(device, false);
+// Takes over the record and the outcome, as the device's latest. Returns the status of its fault, if it has
+// one.
+static WarpsimStatus report_launch(WarpsimDevice *device, const LaunchRecord *record, Outcome *outcome) {
+    WarpsimStatus status = WARPSIM_OK;
+    device->latest = *record;
     if (device->listener.launch) device->listener.launch(device->listener.context, record);
     device->error_count = 0;
-    FOR_EACH (finding, outcome.findings) {
+    FOR_EACH (finding, outcome->findings) {
         device->error_count += finding->severity == SEVERITY_ERROR;
-        if (finding->is_fatal && outcome.has_faulted)
+        if (finding->is_fatal && outcome->has_faulted)
             status = device_fail(device, status_of_fault(finding->kind), "%s:%u: %s", finding->file,
                                  finding->line, finding->message);
         device_tell(device, *finding);
     }
-    outcome.findings.count = 0;
+    outcome->findings.count = 0;
     Text earlier = device->output;
-    device->output = outcome.output;
-    outcome.output = earlier;
-    outcome_release(&outcome);
-    record_release(record);
+    device->output = outcome->output;
+    outcome->output = earlier;
+    outcome_release(outcome);
+    record_release(&device->latest);
     return status;
+}
+
+static WarpsimStatus check_and_report(WarpsimKernel *kernel, const WarpsimLaunch *shape,
+                                      const LaunchRecord *record) {
+    WarpsimStatus status = check_launch(kernel, shape, launch_demand(kernel, shape), record->occupancy);
+    if (status == WARPSIM_OK) return status;
+    capture_launch(kernel, shape);
+    Outcome outcome = {0};
+    ARRAY_PUSH(outcome.findings, refusal(kernel, status));
+    report_launch(kernel->module->device, record, &outcome);
+    return status;
+}
+
+WarpsimStatus session_check_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) {
+    LaunchRecord record = describe_launch(kernel, shape);
+    return check_and_report(kernel, shape, &record);
+}
+
+// A launch in its stream.
+typedef struct {
+    WarpsimKernel *kernel;
+    WarpsimLaunch shape;
+    LaunchWatcher watcher;
+    LaunchRecord record;
+    Simulation *simulation; // NULL until it starts
+    char parameters[];
+} QueuedLaunch;
+
+static Grid *start_launch(void *context) {
+    QueuedLaunch *queued = context;
+    Grid *grid = NULL;
+    capture_launch(queued->kernel, &queued->shape);
+    queued->kernel->module->device->running_launches++;
+    queued->simulation = simulation_start(queued->kernel, &queued->shape, &grid);
+    return grid;
+}
+
+static bool finish_launch(void *context) {
+    QueuedLaunch *queued = context;
+    WarpsimDevice *device = queued->kernel->module->device;
+    WarpsimStatus status = WARPSIM_OK;
+    if (queued->simulation) {
+        Outcome outcome = simulation_finish(queued->simulation, &queued->record);
+        device->running_launches--;
+        if (device->settings.captures) capture_host_memory(device, false);
+        status = report_launch(device, &queued->record, &outcome);
+    } else {
+        text_release(&device->output);
+    }
+    LaunchWatcher watcher = queued->watcher;
+    free(queued);
+    watcher.ended(watcher.context, status);
+    return status != WARPSIM_OK;
+}
+
+WarpsimStatus session_enqueue_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape, Stream *stream,
+                                     LaunchWatcher watcher) {
+    LaunchRecord record = describe_launch(kernel, shape);
+    WarpsimStatus status = check_and_report(kernel, shape, &record);
+    if (status != WARPSIM_OK) return status;
+    uint32_t bytes = kernel->info.parameter_bytes;
+    QueuedLaunch *queued = allocate(1, sizeof *queued + bytes);
+    *queued = (QueuedLaunch){kernel, *shape, watcher, record, NULL};
+    if (bytes) memcpy(queued->parameters, shape->parameters, bytes);
+    queued->shape.parameters = queued->parameters;
+    stream_enqueue(stream, (StreamWork){ENGINE_SMS, .is_cooperative = shape->cooperative, .context = queued,
+                                        .start = start_launch, .finish = finish_launch});
+    return WARPSIM_OK;
+}
+
+static void keep_status(void *kept, WarpsimStatus status) { *(WarpsimStatus *)kept = status; }
+
+WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) {
+    WarpsimDevice *device = kernel->module->device;
+    WarpsimStatus ending = WARPSIM_OK, status = session_enqueue_launch(kernel, shape, device->stream,
+                                                                       (LaunchWatcher){&ending, keep_status});
+    device_wait(device->core, stream_clock(device->stream));
+    return status == WARPSIM_OK ? ending : status;
 }

@@ -37,7 +37,8 @@ static void kernel_free(WarpsimKernel *kernel) {
     count_plan_release(&kernel->counting);
     free(kernel->checking.sites);
     free(kernel->blocking_points);
-    lowered_kernel_free(kernel->lowered_kernel);
+    FOR_EACH (each, kernel->lowerings) lowered_kernel_free(each->lowered);
+    free(kernel->lowerings.items);
     program_free(kernel->program);
     free(kernel);
 }
@@ -144,32 +145,33 @@ static void describe_kernel(WarpsimKernel *kernel) {
         if ((*variable)->space == SPACE_CONSTANT) kernel->info.constant_bytes += (uint32_t)(*variable)->bytes;
 }
 
+// Each is kept, since a launch that is still running may use it.
 const LoweredKernel *kernel_lowered(WarpsimKernel *kernel, uint32_t register_limit) {
     if (register_limit >= kernel->wanted_registers) register_limit = UINT32_MAX;
-    if (kernel->lowered_kernel && kernel->lowered_limit == register_limit) return kernel->lowered_kernel;
+    FOR_EACH (known, kernel->lowerings)
+        if (known->register_limit == register_limit) return known->lowered;
     size_t count = kernel->program->routines.count;
     const Function **functions = allocate(count, sizeof *functions);
     for (size_t r = 0; r < count; r++) functions[r] = kernel->program->routines.items[r]->function;
-    lowered_kernel_free(kernel->lowered_kernel);
-    kernel->lowered_kernel =
+    LoweredKernel *lowered =
         lower_kernel(&kernel->module->device->settings.machine, functions, count, register_limit);
-    kernel->lowered_limit = register_limit;
+    ARRAY_PUSH(kernel->lowerings, (KernelLowering){register_limit, lowered});
     free(functions);
-    return kernel->lowered_kernel;
+    return lowered;
 }
 
 static ProgramOptions program_options(const WarpsimDevice *device) {
     const Settings *settings = &device->settings;
     bool tells_statements =
         settings->gives_details || device->observer.instruction || device->observer.access;
-    return (ProgramOptions){device->handlers,
-                            .single_step = device->driver.drive,
-                            .interleaves = settings->seed && !settings->is_timed,
-                            .contracts = machine_contracts(&settings->machine),
-                            .observes_basic_blocks = tells_statements || settings->branch_window,
-                            .observed = {settings->is_timed ? timing_observes : NULL,
-                                         settings->checks ? check_observes : NULL,
-                                         tells_statements ? statements_observe : NULL}};
+    return (ProgramOptions){
+        device->handlers,
+        .single_step = device->driver.drive,
+        .interleaves = settings->seed && !settings->is_timed,
+        .contracts = machine_contracts(&settings->machine),
+        .observes_basic_blocks = tells_statements || settings->branch_window,
+        .observes_requests = settings->is_timed && !device->driver.drive,
+        .observed = {settings->checks ? check_observes : NULL, tells_statements ? statements_observe : NULL}};
 }
 
 static WarpsimKernel *prepare_kernel(WarpsimModule *module, Function *function) {

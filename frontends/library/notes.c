@@ -7,7 +7,8 @@ typedef enum {
     NOTED_WHAT_IF = 4,
     NOTED_SPILL = 8,
     NOTED_SAMPLE = 16,
-    NOTED_OPTIMIZED = 32
+    NOTED_OPTIMIZED = 32,
+    NOTED_WAITING = 64
 } Noted;
 
 static Finding *add_note(Outcome *outcome, const WarpsimKernel *kernel, FindingKind kind,
@@ -84,4 +85,17 @@ void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *
                           "%u; the rest spill to local memory",
                           kernel->function->source_name, kernel->wanted_registers, launch->thread_count,
                           record->registers_per_thread));
+}
+
+void note_waiting(WarpsimKernel *kernel, bool was_abandoned, Outcome *outcome) {
+    const Function *function = kernel->function;
+    if (was_abandoned)
+        add_note(outcome, kernel, FINDING_WAITS_FOR_HOST, function->location,
+                 format_string("%s was left waiting for the host, and never ended", function->source_name))
+            ->severity = SEVERITY_WARNING;
+    else if (is_first(&kernel->noted, NOTED_WAITING))
+        add_note(outcome, kernel, FINDING_WAITS_FOR_HOST, function->location,
+                 format_string(
+                     "%s polled memory that the host can write, so its counts may differ from run to run",
+                     function->source_name));
 }

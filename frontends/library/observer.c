@@ -8,34 +8,30 @@ WarpsimStatus warpsim_observe(WarpsimDevice *device, const WarpsimObserver *obse
     return WARPSIM_OK;
 }
 
-static WarpsimInstruction describe(const Worker *worker, uint32_t index, LaneMask lanes) {
-    const Statement *statement = &worker->frame->routine->function->body->statements[index];
+static WarpsimInstruction describe(const StatementEvent *event) {
+    const Statement *statement = &event->frame->routine->function->body->statements[event->statement];
     const Location *place = location_shown(statement->location);
-    return (WarpsimInstruction){worker->warp->block->index,
-                                worker->warp->index,
-                                lanes,
-                                class_name(statement->class),
-                                statement->text,
-                                statement->text_length,
-                                place->file->path,
-                                place->line};
+    return (WarpsimInstruction){
+        event->warp->block->index, event->warp->index,     event->lanes,      class_name(statement->class),
+        statement->text,           statement->text_length, place->file->path, place->line};
 }
 
-static void tell_instruction(void *self, const Worker *worker, uint32_t statement, LaneMask lanes) {
+static void on_statement(void *self, const StatementEvent *event) {
     const WarpsimObserver *observer = self;
-    WarpsimInstruction instruction = describe(worker, statement, lanes);
+    WarpsimInstruction instruction = describe(event);
     if (observer->instruction) observer->instruction(observer->context, &instruction);
 }
 
-static void tell_access(void *self, const Worker *worker, const Instruction *access, LaneMask lanes,
-                        const uint64_t addresses[WARP_SIZE]) {
+static void on_access(void *self, const InstructionEvent *event) {
     const WarpsimObserver *observer = self;
-    WarpsimInstruction instruction = describe(worker, access->statement, lanes);
+    const Instruction *access = event->op->instruction;
+    WarpsimInstruction instruction =
+        describe(&(StatementEvent){event->warp, event->frame, access->statement, event->lanes});
     if (observer->access)
-        observer->access(observer->context, &instruction, addresses, access_bytes(&access->access));
+        observer->access(observer->context, &instruction, event->addresses, access_bytes(&access->access));
 }
 
 void attach_public_observer(WarpsimDevice *device, Launch *launch, StatementWatch *watch) {
-    *watch = (StatementWatch){&device->observer, tell_instruction, tell_access, .last_block = UINT64_MAX};
+    *watch = (StatementWatch){&device->observer, on_statement, on_access, .last_block = UINT64_MAX};
     statements_attach(launch, watch);
 }

@@ -6,7 +6,7 @@
 #include "isa/module.h"
 #include "models/occupancy.h"
 #include "sim/check/check.h"
-#include "sim/engine/program.h"
+#include "sim/device/streams.h"
 #include "traces/listener.h"
 
 // Fails only if WARPSIM_SIMD names something that this processor lacks.
@@ -16,10 +16,24 @@ const Settings *session_settings(const WarpsimDevice *device);
 // Runs launches in the scheduler's place, one instruction at a time. Set it before any kernel is found.
 typedef struct {
     void *self;
-    Outcome (*drive)(void *self, Launch *launch, const CheckPlan *plan);
+    Outcome (*drive)(void *self, Launch *launch, const CheckPlan *plan); // the launch is prepared
 } LaunchDriver;
 
 void session_set_driver(WarpsimDevice *device, LaunchDriver driver);
+
+// The streams and engines behind warpsim_launch, which is an enqueue and a wait.
+Device *session_device(WarpsimDevice *device);
+// Whether the machine and the kernel allow a launch. A refusal goes into the report.
+WarpsimStatus session_check_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch);
+// Told once a launch is over and in the report, while warpsim_output and warpsim_count are still about it.
+// The status is WARPSIM_OK for one that was dropped or abandoned because of another's fault.
+typedef struct {
+    void *context;
+    void (*ended)(void *context, WarpsimStatus status);
+} LaunchWatcher;
+// Checks a launch, and enqueues a copy of it. Its module must stay loaded until it has ended.
+WarpsimStatus session_enqueue_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch, Stream *stream,
+                                     LaunchWatcher watcher);
 
 // The decoded forms behind the handles.
 Module *session_module(const WarpsimModule *module);

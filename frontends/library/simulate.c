@@ -1,6 +1,6 @@
-// Attaches the observers that the settings ask for, runs a launch, and gathers what they saw.
+// Attaches the observers that the settings ask for to a launch, and gathers what they saw once it has run.
 #include "frontends/library/device.h"
-#include "sim/device/scheduler.h"
+#include "sim/device/untimed.h"
 #include "sim/observers/advice.h"
 #include "sim/observers/branches.h"
 #include "sim/observers/metrics.h"
@@ -9,15 +9,25 @@
 
 #include <stdlib.h>
 
-enum { MOST_DETAILED_KERNELS = 8 };
+enum { MOST_DETAILED_KERNELS = 8, WORKSPACE_BYTES = 256 };
 
-typedef struct {
+struct Simulation {
+    WarpsimKernel *kernel;
+    uint64_t ordinal; // among the kernel's launches, from 1
+    double start;     // by seconds_now
+    Launch launch;
+    Grid *grid;
+    Outcome driven; // where a LaunchDriver ran it instead
+    TimingResult timed;
+    char *lowered;
+
     Checker *checker;
     BranchWatch *branches;
     Details *details;
     StatementWatch public;
-    TraceWriter *trace;
-} Observers;
+    TraceWriter trace;
+    uint64_t trace_bytes_before;
+};
 
 static void tell_progress(void *context, uint64_t blocks_done, uint64_t blocks) {
     const WarpsimKernel *kernel = context;
@@ -27,79 +37,140 @@ static void tell_progress(void *context, uint64_t blocks_done, uint64_t blocks) 
 }
 
 static void tell_span(void *self, const WarpSpan *span) {
-    Observers *observers = self;
-    if (observers->details) details_add_span(observers->details, span);
-    if (observers->trace) trace_add_span(observers->trace, span);
+    Simulation *simulation = self;
+    if (simulation->details) details_add_span(simulation->details, span);
+    if (simulation->trace.launch) trace_add_span(&simulation->trace, span);
 }
 
-static void attach(WarpsimKernel *kernel, Launch *launch, Observers *observers) {
+static uint64_t workspace_address(WarpsimDevice *device) {
+    if (!device->workspace)
+        device->workspace = memory_allocate(&device->memory, MEMORY_HOST, WORKSPACE_BYTES, 1);
+    if (!device->workspace) return 0;
+    device->workspace->is_internal = true;
+    return device->workspace->start;
+}
+
+static void prepare_launch(Launch *launch, const WarpsimKernel *kernel, const WarpsimLaunch *shape) {
     WarpsimDevice *device = kernel->module->device;
     const Settings *settings = &device->settings;
+    BlockDemand demand = launch_demand(kernel, shape);
+    *launch = (Launch){kernel->program,
+                       &settings->machine,
+                       &device->memory,
+                       .dynamic_shared_bytes = (uint32_t)shape->dynamic_shared_bytes,
+                       .demand = demand,
+                       .blocks_per_sm = occupancy_of(&settings->machine, demand).blocks_per_sm,
+                       .relaxed_barriers = settings->barriers == BARRIERS_RELAXED,
+                       .seed = settings->seed,
+                       .serial = ++device->launches,
+                       .workspace = shape->cooperative ? workspace_address(device) : 0,
+                       .start_clock = (uint64_t)device_now(device->core)};
+    memcpy(launch->grid, shape->grid, sizeof launch->grid);
+    memcpy(launch->block, shape->block, sizeof launch->block);
+    launch_init(launch, shape->parameters);
+    launch->sampled_blocks = MIN(settings->sampled_blocks, launch->block_count);
+}
+
+static void attach_observers(Simulation *simulation) {
+    WarpsimKernel *kernel = simulation->kernel;
+    WarpsimDevice *device = kernel->module->device;
+    const Settings *settings = &device->settings;
+    Launch *launch = &simulation->launch;
     if (settings->checks && !device->driver.drive)
-        observers->checker = checker_attach(launch, &kernel->checking);
-    if (settings->branch_window) observers->branches = branches_attach(launch, settings->branch_window);
-    if (settings->gives_details && !kernel->launches && device->detailed_kernels++ < MOST_DETAILED_KERNELS)
-        observers->details = details_attach(launch, settings->recorded, device->detailed_kernels);
+        simulation->checker = checker_attach(launch, &kernel->checking);
+    if (settings->branch_window) simulation->branches = branches_attach(launch, settings->branch_window);
+    if (settings->gives_details && simulation->ordinal == 1 &&
+        device->detailed_kernels++ < MOST_DETAILED_KERNELS)
+        simulation->details = details_attach(launch, settings->recorded, device->detailed_kernels);
     if (device->observer.instruction || device->observer.access)
-        attach_public_observer(device, launch, &observers->public);
-    if (settings->traces)
-        trace_begin_launch(observers->trace = &device->trace, launch, &device->listener, settings->recorded);
+        attach_public_observer(device, launch, &simulation->public);
+    if (!settings->traces) return;
+    simulation->trace = device->trace;
+    simulation->trace_bytes_before = device->trace.bytes;
+    trace_begin_launch(&simulation->trace, launch, &device->listener, settings->recorded);
 }
 
-static Outcome run(WarpsimKernel *kernel, Launch *launch, TimingRequest request, TimingResult *timed) {
+static const LoweredKernel *lowered_for(Simulation *simulation) {
+    bool are_registers_given = simulation->kernel->module->device->settings.registers;
+    return kernel_lowered(simulation->kernel,
+                          are_registers_given ? UINT32_MAX : simulation->launch.demand.registers_per_thread);
+}
+
+static Grid *create_grid(Simulation *simulation) {
+    WarpsimDevice *device = simulation->kernel->module->device;
+    Launch *launch = &simulation->launch;
+    Grid *grid = grid_create(launch, device_block_scheduler(device->core), device->supervisor,
+                             device->chip ? 1 : untimed_jobs(launch, device->settings.jobs));
+    grid->progress = (ProgressListener){simulation->kernel, tell_progress, 0};
+    if (!device->chip) return grid;
+    SpanObserver spans = {simulation, simulation->details || simulation->trace.launch ? tell_span : NULL};
+    chip_attach(device->chip, grid, (TimingRequest){lowered_for(simulation), device->settings.samples, spans},
+                &simulation->timed);
+    return grid;
+}
+
+Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Grid **grid) {
     WarpsimDevice *device = kernel->module->device;
-    Supervisor supervisor = {&device->is_interrupted, device->deadline, device->settings.timeout_seconds,
-                             tell_progress, .context = kernel};
-    if (device->driver.drive) return device->driver.drive(device->driver.self, launch, &kernel->checking);
-    return device->settings.is_timed ? run_timed(&device->chip, launch, &supervisor, request, timed)
-                                     : run_untimed(launch, &supervisor, device->settings.jobs);
+    Simulation *simulation = allocate(1, sizeof *simulation);
+    simulation->kernel = kernel;
+    simulation->ordinal = ++kernel->launches;
+    simulation->start = seconds_now();
+    prepare_launch(&simulation->launch, kernel, shape);
+    attach_observers(simulation);
+    if (device->settings.shows_lowered && simulation->ordinal == 1) {
+        Text text = {0};
+        lowered_kernel_describe(lowered_for(simulation), &device->settings.machine, &text);
+        simulation->lowered = text_take(&text);
+    }
+    if (device->driver.drive)
+        simulation->driven =
+            device->driver.drive(device->driver.self, &simulation->launch, &kernel->checking);
+    else
+        *grid = simulation->grid = create_grid(simulation);
+    return simulation;
 }
 
-static char *describe_lowered(WarpsimKernel *kernel, const LoweredKernel *lowered_kernel) {
-    Text text = {0};
-    lowered_kernel_describe(lowered_kernel, &kernel->module->device->settings.machine, &text);
-    return text_take(&text);
-}
-
-Outcome simulate(WarpsimKernel *kernel, Launch *launch, BlockDemand demand, LaunchRecord *record) {
+static void finish_observers(Simulation *simulation, LaunchRecord *record, Outcome *outcome) {
+    WarpsimKernel *kernel = simulation->kernel;
     WarpsimDevice *device = kernel->module->device;
-    const Settings *settings = &device->settings;
-    double start = seconds_now();
-    Observers observers = {0};
-    attach(kernel, launch, &observers);
-    TimingResult timed = {0};
-    TimingRequest request = {NULL,
-                             settings->has_cold_caches,
-                             settings->samples,
-                             {&observers, observers.details || observers.trace ? tell_span : NULL}};
-    if (settings->is_timed || settings->shows_lowered)
-        request.lowered_kernel =
-            kernel_lowered(kernel, settings->registers ? UINT32_MAX : demand.registers_per_thread);
-    if (settings->shows_lowered && !kernel->launches)
-        record->lowered = describe_lowered(kernel, request.lowered_kernel);
+    if (simulation->checker) checker_finish(simulation->checker, outcome);
+    if (simulation->branches) branches_finish(simulation->branches, &kernel->counting, &record->counts);
+    if (simulation->details)
+        details_finish(simulation->details, outcome, &simulation->timed, simulation->launch.demand,
+                       &device->listener);
+    free(simulation->public.next.items);
+    if (!simulation->trace.launch) return;
+    trace_end_launch(&simulation->trace, &simulation->timed.total, &outcome->findings);
+    device->trace.bytes += simulation->trace.bytes - simulation->trace_bytes_before;
+    device->trace.is_full |= simulation->trace.is_full;
+}
 
-    Outcome outcome = run(kernel, launch, request, &timed);
+Outcome simulation_finish(Simulation *simulation, LaunchRecord *record) {
+    WarpsimKernel *kernel = simulation->kernel;
+    Launch *launch = &simulation->launch;
+    TimingResult *timed = &simulation->timed;
+    Grid *grid = simulation->grid;
+    bool is_abandoned = grid && grid->is_abandoned, has_waited = grid && grid->is_unrepeatable;
+    Outcome outcome = grid ? grid_finish(grid) : simulation->driven;
 
     record->counts = count_launch(&kernel->counting, &outcome, launch->warp_count,
-                                  settings->is_timed ? &timed.stalls : NULL);
+                                  launch->is_timed ? &timed->stalls : NULL);
     double blocks = launch->sampled_blocks ? (double)launch->sampled_blocks
-                                           : (double)launch->block_count - timed.total.blocks_left_out;
+                                           : (double)launch->block_count - timed->total.blocks_left_out;
     record->metrics = launch_metrics(launch, &outcome, kernel->blocking_points, blocks);
-    record->timing = timed.total;
-    record->completed = !outcome.has_faulted;
-    if (observers.checker) checker_finish(observers.checker, &outcome);
-    if (observers.branches) branches_finish(observers.branches, &kernel->counting, &record->counts);
-    if (observers.details) details_finish(observers.details, &outcome, &timed, demand, &device->listener);
-    if (observers.trace) trace_end_launch(observers.trace, &timed.total, &outcome.findings);
-    free(observers.public.next.items);
-    device->clock += (uint64_t)timed.total.cycles;
-    arena_release(&timed.arena);
-    record->host_seconds = seconds_now() - start;
+    record->timing = timed->total;
+    record->lowered = simulation->lowered;
+    record->completed = !outcome.has_faulted && !is_abandoned;
+    finish_observers(simulation, record, &outcome);
+    record->host_seconds = seconds_now() - simulation->start;
 
     add_notes(kernel, launch, record, &outcome);
-    kernel->launches++;
-    // A kernel that is launched a million times mostly does the same each time.
-    if (record->completed && !(kernel->launches & (kernel->launches - 1)))
-        give_advice(launch, demand, &outcome);
+    if (has_waited && !outcome.has_faulted) note_waiting(kernel, is_abandoned, &outcome);
+    // A kernel that is launched a million times mostly does the same each time: so only at powers of two.
+    if (record->completed && !(simulation->ordinal & (simulation->ordinal - 1)))
+        give_advice(launch, launch->demand, &outcome);
+    arena_release(&timed->arena);
+    launch_release(launch);
+    free(simulation);
     return outcome;
 }

@@ -10,15 +10,14 @@ typedef struct {
 } CauseKey;
 
 const void *array_at(const Checker *checker, uint64_t address) {
-    const Worker *worker = checker->worker;
     if (space_of_address(address) == SPACE_SHARED)
-        return &worker->shared_arrays[(uint32_t)address / SHARED_SLOT];
-    return memory_find(worker->launch->memory, address, 1);
+        return &checker->launch->shared_arrays[(uint32_t)address / SHARED_SLOT];
+    return memory_find(checker->launch->memory, address, 1);
 }
 
 Finding *count_cause(Checker *checker, FindingKind kind, Severity severity, const void *array,
                      const Location *place, const Location *other, bool is_one_for_array) {
-    const Block *block = checker->worker->warp->block;
+    const Block *block = checker->running->block;
     CauseKey key = {.array = is_one_for_array ? array : NULL, .kind = kind, .severity = severity};
     const Location *places[2] = {place, other ? other : place};
     unsigned first = places[0]->line > places[1]->line;
@@ -32,10 +31,8 @@ Finding *count_cause(Checker *checker, FindingKind kind, Severity severity, cons
     }
     if (cause || checker->causes.count == MOST_CAUSES) return NULL;
     cause = arena_allocate(&checker->arena, 1, sizeof *cause);
-    *cause = (Cause){block_finding(checker->worker, block, kind, severity, place, NULL),
-                     block->index,
-                     array,
-                     {places[0], places[1]}};
+    *cause = (Cause){
+        block_finding(block, kind, severity, place, NULL), block->index, array, {places[0], places[1]}};
     cause->finding.count = 1;
     if (other) set_other_place(&cause->finding, other);
     names_set(&checker->known_causes, arena_copy(&checker->arena, &key, 1, sizeof key), sizeof key, cause);

@@ -12,14 +12,14 @@ bool check_observes(const Instruction *instruction) {
            opcode == OP_async_commit || opcode == OP_async_wait;
 }
 
-static void attend_to(Checker *checker, Worker *worker, const Warp *warp) {
-    checker->worker = worker;
+static void attend_to(Checker *checker, const Warp *warp) {
+    checker->running = warp;
     checker->block = checker->blocks.items[warp->block->place];
     checker->warp = &checker->block->warps[warp->index];
 }
 
 static ShadowRegion *global_region(Checker *checker, uint64_t address) {
-    const Allocation *allocation = memory_find(checker->worker->launch->memory, address, 1);
+    const Allocation *allocation = memory_find(checker->launch->memory, address, 1);
     if (!allocation || allocation_is_read_only(allocation)) return NULL;
     ShadowRegion *region =
         names_find(&checker->regions, (const char *)&allocation->start, sizeof allocation->start);
@@ -27,12 +27,9 @@ static ShadowRegion *global_region(Checker *checker, uint64_t address) {
     region = arena_allocate(&checker->arena, 1, sizeof *region);
 
     *region = (ShadowRegion){
-        allocation->start,
-        allocation->bytes,
+        allocation->start, allocation->bytes,
         arena_allocate(&checker->arena, allocation->bytes / SHADOW_PAGE + 2, sizeof(ShadowPage)),
-        allocation->is_variable ? NULL : allocation->defined,
-        allocation->host,
-        allocation->kind == MEMORY_HEAP};
+        allocation->is_variable ? NULL : allocation->defined, allocation->host};
     names_set(&checker->regions, (const char *)&region->start, sizeof region->start, region);
     return region;
 }
@@ -43,9 +40,12 @@ static ShadowRegion *region_at(Checker *checker, uint32_t site, uint64_t address
         return &checker->block->shared;
     }
     ShadowRegion **latest = &checker->site_regions[site];
-    bool may_be_freed = *latest && (*latest)->is_heap;
-    if (!*latest || may_be_freed || address - (*latest)->start >= (*latest)->bytes)
-        *latest = global_region(checker, address);
+    if (checker->frees != checker->launch->memory->frees) {
+        checker->frees = checker->launch->memory->frees;
+        memset(checker->site_regions, 0,
+               checker->launch->program->sites.count * sizeof *checker->site_regions);
+    }
+    if (!*latest || address - (*latest)->start >= (*latest)->bytes) *latest = global_region(checker, address);
     return *latest;
 }
 
@@ -68,7 +68,7 @@ static void check_access(Checker *checker, CheckedAccess access) {
     uint32_t site = access.op->site;
     bool is_strong = access.op->instruction->access.order != ORDER_WEAK || access.kind == ACCESS_ATOMIC;
     if (!checker->site_places[site])
-        checker->site_places[site] = user_location(checker->worker->frame, access.op->instruction->statement);
+        checker->site_places[site] = user_location(checker->frame, access.op->instruction->statement);
     for (LaneMask left = access.lanes; left; left &= ~(access.lanes | lane_bit(first_lane(left)))) {
         uint64_t address = access.addresses[first_lane(left)];
         bool is_local = space_of_address(address) == SPACE_LOCAL;
@@ -89,18 +89,18 @@ static void check_access(Checker *checker, CheckedAccess access) {
     }
 }
 
-static void start_copies(Checker *checker, const Op *op, const char *registers, LaneMask lanes) {
-    uint64_t from[WARP_SIZE] = {0}, to[WARP_SIZE] = {0};
+static void start_copies(Checker *checker, const InstructionEvent *event) {
+    const Op *op = event->op;
+    uint64_t to[WARP_SIZE] = {0};
     unsigned bytes = access_bytes(&op->instruction->access);
     LaneMask reading = 0;
-    generic_addresses(checker->worker, op, registers, lanes, 0, SPACE_GLOBAL, from);
-    generic_addresses(checker->worker, op, registers, lanes, 1, SPACE_SHARED, to);
-    FOR_EACH_LANE (lane, lanes) {
-        reading |= source_lane(checker->worker, op, registers, 2, lane) >= bytes ? lane_bit(lane) : 0;
+    FOR_EACH_LANE (lane, event->lanes) {
+        to[lane] = SHARED_WINDOW + (uint32_t)event_source(event, 1, lane);
+        reading |= event_source(event, 2, lane) >= bytes ? lane_bit(lane) : 0;
         ARRAY_PUSH(checker->warp->copies, (AsyncCopy){to[lane], op, lane, checker->warp->commits[lane]});
     }
-    check_access(checker, (CheckedAccess){op, registers, ACCESS_READ, reading, bytes, from, NULL});
-    check_access(checker, (CheckedAccess){op, registers, ACCESS_IN_FLIGHT, lanes, bytes, to, NULL});
+    check_access(checker, (CheckedAccess){op, event, ACCESS_READ, reading, bytes, event->addresses, NULL});
+    check_access(checker, (CheckedAccess){op, event, ACCESS_IN_FLIGHT, event->lanes, bytes, to, NULL});
 }
 
 // A copy that has been waited for counts as its thread's write, made now.
@@ -120,72 +120,63 @@ static void finish_copies(Checker *checker, LaneMask lanes, uint64_t groups_left
     warp->copies.count = kept;
 }
 
-static void on_access(Checker *checker, const Op *op, const char *registers, LaneMask lanes) {
-    const Instruction *instruction = op->instruction;
-    if (checker->worker->warp->depth > 1) note_bypassing(checker, lanes);
-    uint64_t addresses[WARP_SIZE];
-    if (lanes != ALL_LANES) memset(addresses, 0, sizeof addresses);
-    generic_addresses(checker->worker, op, registers, lanes, 0, instruction->access.space, addresses);
+static void on_access(Checker *checker, const InstructionEvent *event) {
+    const Instruction *instruction = event->op->instruction;
+    if (event->warp->depth > 1) note_bypassing(checker, event->lanes);
     AccessKind kind = instruction->opcode == OP_load    ? ACCESS_READ
                       : instruction->opcode == OP_store ? ACCESS_WRITE
                                                         : ACCESS_ATOMIC;
-    check_access(checker, (CheckedAccess){
-                              op, registers, kind, lanes,
-                              instruction->opcode == OP_atomic_128 ? 16 : access_bytes(&instruction->access),
-                              addresses, NULL});
+    check_access(checker, (CheckedAccess){event->op, event, kind, event->lanes,
+                                          access_bytes(&instruction->access), event->addresses, NULL});
 }
 
-static void on_instruction(void *self, Worker *worker, const Op *op, const char *registers, LaneMask lanes) {
+static void on_instruction(void *self, const InstructionEvent *event) {
     Checker *checker = self;
+    const Op *op = event->op;
+    LaneMask lanes = event->lanes;
     if (!check_observes(op->instruction)) return;
-    attend_to(checker, worker, worker->warp);
+    attend_to(checker, event->warp);
+    checker->frame = event->frame;
     switch (op->instruction->opcode) {
     case OP_load:
     case OP_store:
     case OP_atomic:
-    case OP_atomic_128: on_access(checker, op, registers, lanes); break;
+    case OP_atomic_128: on_access(checker, event); break;
     case OP_fence: order_fence(checker, lanes, op->instruction->access.scope); break;
-    case OP_barrier: order_arrival(checker, top_entry(worker->warp)->barrier, lanes); break;
-    case OP_async_copy: start_copies(checker, op, registers, lanes); break;
+    case OP_barrier: order_arrival(checker, top_entry(checker->running)->barrier, lanes); break;
+    case OP_async_copy: start_copies(checker, event); break;
     case OP_async_commit:
         FOR_EACH_LANE (lane, lanes) checker->warp->commits[lane]++;
         break;
-    case OP_async_wait:
-        finish_copies(checker, lanes, source_lane(worker, op, registers, 0, first_lane(lanes)));
-        break;
-    default: check_mask(checker, op, registers, lanes);
+    case OP_async_wait: finish_copies(checker, lanes, event_source(event, 0, first_lane(lanes))); break;
+    default: check_mask(checker, event);
     }
 }
 
-static void on_barrier(void *self, Worker *worker, Block *block, unsigned number,
-                       const LaneMask released[MAX_WARPS]) {
-    attend_to(self, worker, block->warps);
-    order_barrier(self, block, number, released);
+static void on_barrier(void *self, const BarrierEvent *event) {
+    attend_to(self, event->block->warps);
+    order_barrier(self, event->block, event->number, event->released);
 }
 
-static void on_call(void *self, Worker *worker, const Frame *frame) {
-    attend_to(self, worker, worker->warp);
-    undefine_frame(self, frame);
+static void on_call(void *self, const Warp *warp, const Frame *callee) {
+    attend_to(self, warp);
+    undefine_frame(self, callee);
 }
 
-static void on_block_started(void *self, Worker *worker, Block *block) {
+static void on_block_started(void *self, const Block *block) {
     Checker *checker = self;
-    const Launch *launch = worker->launch;
+    const Launch *launch = checker->launch;
     size_t map_bytes = launch->shared_bytes / 8 + 2 * sizeof(uint64_t);
     if (block->place == checker->blocks.count) {
         CheckedBlock *made = allocate(1, sizeof *made + launch->warp_count * sizeof(CheckedWarp));
         made->shared = (ShadowRegion){
-            0,
-            launch->shared_bytes,
+            0, launch->shared_bytes,
             arena_allocate(&checker->arena, divide_up(launch->shared_bytes, SHADOW_PAGE), sizeof(ShadowPage)),
-            arena_allocate(&checker->arena, map_bytes, 1),
-            block->shared,
-            false};
+            arena_allocate(&checker->arena, map_bytes, 1), block->shared};
         ARRAY_PUSH(checker->blocks, made);
     }
-    checker->warp_count = launch->warp_count;
     for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
-        attend_to(checker, worker, warp);
+        attend_to(checker, warp);
         checker->warp->synced = checker->warp->bypassing = 0;
         checker->warp->copies.count = 0;
         for (unsigned reach = 0; reach < 2; reach++)
@@ -198,14 +189,15 @@ static void on_block_started(void *self, Worker *worker, Block *block) {
     start_clock(checker, checker->block);
 }
 
-static void on_block_ended(void *self, Worker *worker, Block *block) {
-    attend_to(self, worker, block->warps);
+static void on_block_ended(void *self, const Block *block) {
+    attend_to(self, block->warps);
     forget_clocks(self, ((Checker *)self)->block);
 }
 
 Checker *checker_attach(Launch *launch, const CheckPlan *plan) {
     Checker *checker = allocate(1, sizeof *checker);
     checker->plan = plan;
+    checker->launch = launch;
     checker->site_regions =
         arena_allocate(&checker->arena, launch->program->sites.count, sizeof(ShadowRegion *));
     checker->site_places = arena_allocate(&checker->arena, launch->program->sites.count, sizeof(Location *));
@@ -227,7 +219,7 @@ void checker_finish(Checker *checker, Outcome *outcome) {
     outcome->findings = all;
     forget_flags(checker);
     FOR_EACH (block, checker->blocks) {
-        for (uint32_t w = 0; w < checker->warp_count; w++) {
+        for (uint32_t w = 0; w < checker->launch->warp_count; w++) {
             free((*block)->warps[w].copies.items);
             free((*block)->warps[w].local_defined);
         }

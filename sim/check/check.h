@@ -1,7 +1,7 @@
 // --check: races by happens-before, uninitialised reads and bad masks. docs/checking.md gives the rules.
 #pragma once
 
-#include "sim/engine/worker.h"
+#include "sim/engine/outcome.h"
 
 // What the code does with the values that a memory instruction reads.
 typedef struct {

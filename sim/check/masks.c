@@ -3,20 +3,19 @@
 #include "sim/engine/explain.h"
 
 void note_bypassing(Checker *checker, LaneMask lanes) {
-    const Warp *warp = checker->worker->warp;
+    const Warp *warp = checker->running;
     for (const StackEntry *entry = warp->stack; entry < top_entry(warp); entry++)
         if (entry->state == ENTRY_AT_COLLECTIVE) checker->warp->bypassing |= entry->awaited & lanes;
 }
 
 static void report(Checker *checker, const Op *op, LaneMask mask, LaneMask culprits, const char *fault) {
-    const Worker *worker = checker->worker;
     Finding *finding = count_cause(checker, FINDING_BAD_MASK, SEVERITY_ERROR, NULL,
-                                   user_location(worker->frame, op->instruction->statement), NULL, false);
+                                   user_location(checker->frame, op->instruction->statement), NULL, false);
     if (!finding) return;
     Text message = {0};
     text_printf(&message, "the mask 0x%08x ", mask);
     describe_set(&message, fault, culprits);
-    text_printf(&message, " of warp %u", worker->warp->index);
+    text_printf(&message, " of warp %u", checker->running->index);
     finding->message = text_take(&message);
     finding->explanation = copy_string("A mask must name just the lanes that make the call, and all of them "
                                        "must give the same one. Otherwise a GPU may hang or give anything.");
@@ -24,13 +23,13 @@ static void report(Checker *checker, const Op *op, LaneMask mask, LaneMask culpr
         "Work the mask out before the branch, with __ballot_sync and the branch's own condition.");
 }
 
-void check_mask(Checker *checker, const Op *op, const char *registers, LaneMask lanes) {
+void check_mask(Checker *checker, const InstructionEvent *event) {
+    const Op *op = event->op;
+    LaneMask lanes = event->lanes;
     const Instruction *instruction = op->instruction;
     LaneMask masks[WARP_SIZE], left_out = 0, checked = 0;
     FOR_EACH_LANE (lane, lanes) {
-        masks[lane] = instruction->modifiers & MOD_UNSYNCED
-                          ? lanes
-                          : (LaneMask)source_lane(checker->worker, op, registers, 0, lane);
+        masks[lane] = instruction->modifiers & MOD_UNSYNCED ? lanes : (LaneMask)event_source(event, 0, lane);
         left_out |= lane_bit(lane) & ~masks[lane];
     }
     if (left_out) report(checker, op, masks[first_lane(left_out)], left_out, "leaves out the calling lane");

@@ -78,7 +78,7 @@ static void drop_all(VectorClock **each, size_t count) {
 }
 
 void order_warp(Checker *checker, LaneMask lanes) {
-    const Warp *warp = checker->worker->warp;
+    const Warp *warp = checker->running;
     VectorClock *pooled[3] = {0};
     Epoch now = next_epoch(checker);
     if (lanes == warp->live)
@@ -103,8 +103,7 @@ void share_acquired(Checker *checker, LaneMask lanes) {
 void order_arrival(Checker *checker, unsigned number, LaneMask lanes) {
     next_epoch(checker);
     checker->block->has_clocks = true;
-    add_own_accesses(&checker->block->arrivals[number][0], checker->block, checker->worker->warp->index,
-                     lanes);
+    add_own_accesses(&checker->block->arrivals[number][0], checker->block, checker->running->index, lanes);
     bring(checker->block->arrivals[number], checker->warp, lanes);
 }
 
@@ -114,7 +113,7 @@ void order_barrier(Checker *checker, const Block *block, unsigned number,
     VectorClock **pooled = checked->arrivals[number];
     bool is_whole = true;
     // Threads that have exited count as arrived, unless the barrier has a count.
-    for (uint32_t w = 0; w < checker->warp_count; w++)
+    for (uint32_t w = 0; w < checker->launch->warp_count; w++)
         is_whole &= released[w] == (block->barriers[number].expected_warps ? block->warps[w].launched
                                                                            : block->warps[w].live);
     Epoch now = next_epoch(checker);
@@ -143,7 +142,7 @@ void order_fence(Checker *checker, LaneMask lanes, Scope scope) {
         }
     }
     VectorClock *passed = NULL;
-    add_own_accesses(&passed, checker->block, checker->worker->warp->index, lanes);
+    add_own_accesses(&passed, checker->block, checker->running->index, lanes);
     add_fact(&passed, clock_key(checker->block->index, MAX_WARPS), 1, checker->block->barrier);
     gather(&passed, warp->known, lanes);
     teach(warp->fenced[0], lanes, passed);
@@ -171,7 +170,7 @@ static void take_locks(Checker *checker, const CheckedAccess *access) {
     Locks *locks = &checker->warp->locks;
     FOR_EACH_LANE (lane, access->lanes) {
         locks->addresses[lane] = access->addresses[lane];
-        locks->free_values[lane] = source_lane(checker->worker, access->op, access->registers, 1, lane);
+        locks->free_values[lane] = event_source(access->event, 1, lane);
     }
     for (unsigned reach = 0; reach < 2; reach++)
         locks->unfenced[reach] |= access->lanes, locks->used_unfenced[reach] &= ~access->lanes;
@@ -183,8 +182,8 @@ static bool frees_unfenced_lock(const Checker *checker, const CheckedAccess *acc
     const Locks *locks = &checker->warp->locks;
     return locks->used_unfenced[reach] & lane_bit(lane) &&
            locks->addresses[lane] == access->addresses[lane] &&
-           locks->free_values[lane] == source_lane(checker->worker, access->op, access->registers,
-                                                   access->op->instruction->source_count - 1, lane);
+           locks->free_values[lane] ==
+               event_source(access->event, access->op->instruction->source_count - 1, lane);
 }
 
 void acquire_flags(Checker *checker, const CheckedAccess *access) {
@@ -235,8 +234,7 @@ bool has_seen_atomic(Checker *checker, const CheckedAccess *access, unsigned lan
 
 void forget_clocks(Checker *checker, CheckedBlock *block) {
     if (!block->has_clocks) return;
-    for (CheckedWarp *warp = block->warps; warp < block->warps + checker->worker->launch->warp_count;
-         warp++) {
+    for (CheckedWarp *warp = block->warps; warp < block->warps + checker->launch->warp_count; warp++) {
         drop_all(warp->known, WARP_SIZE);
         for (unsigned scope = 0; scope < 2; scope++)
             drop_all(warp->fenced[scope], WARP_SIZE), drop_all(warp->locks.offered[scope], WARP_SIZE);

@@ -18,7 +18,7 @@ typedef struct {
 
 static Side side_of(const Checker *checker, AccessRecord record) {
     return (Side){record, block_of_epoch(checker, record.epoch),
-                  &checker->worker->launch->program->sites.items[record.site]->access,
+                  &checker->launch->program->sites.items[record.site]->access,
                   checker->site_places[record.site], checker->plan->sites[record.site]};
 }
 
@@ -46,15 +46,13 @@ static bool writes_same_value(const Checker *checker, const CheckedAccess *acces
     unsigned other = earlier.thread % WARP_SIZE, bytes = store->access.element_bytes;
     // An earlier lane of this very instruction has yet to write.
     bool is_together = earlier.site == access->op->site && earlier.epoch == checker->block->now &&
-                       earlier.thread / WARP_SIZE == checker->worker->warp->index && other < lane &&
+                       earlier.thread / WARP_SIZE == checker->running->index && other < lane &&
                        access->lanes & lane_bit(other) && access->addresses[other] == access->addresses[lane];
     const char *host = access->region->host + (access->addresses[lane] - access->region->start);
     for (unsigned e = 0; e < store->access.elements; e++, host += bytes) {
-        uint64_t old = is_together ? source_lane(checker->worker, access->op, access->registers, 1 + e, other)
-                                   : read_element(host, bytes, false);
-        if ((old ^ source_lane(checker->worker, access->op, access->registers, 1 + e, lane))
-            << (64 - 8 * bytes))
-            return false;
+        uint64_t old =
+            is_together ? event_source(access->event, 1 + e, other) : read_element(host, bytes, false);
+        if ((old ^ event_source(access->event, 1 + e, lane)) << (64 - 8 * bytes)) return false;
     }
     return true;
 }
@@ -108,7 +106,7 @@ static void describe(const Checker *checker, Finding *finding, const Side sides[
     Text message = {0};
     text_printf(&message, "race on %s", element);
     for (unsigned i = 0; i < 2; i++) {
-        char *thread = describe_thread_of(checker->worker->launch, sides[i].record.thread,
+        char *thread = describe_thread_of(checker->launch, sides[i].record.thread,
                                           distance == OTHER_BLOCK ? &sides[i].block : NULL);
         text_printf(&message, "%s %s %s on line %u", i ? ", and" : ":", thread, VERBS[sides[i].record.kind],
                     sides[i].place->line);
@@ -119,12 +117,11 @@ static void describe(const Checker *checker, Finding *finding, const Side sides[
 }
 
 void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier) {
-    const Worker *worker = checker->worker;
     if (earlier.kind == ACCESS_ATOMIC && access->kind == ACCESS_ATOMIC &&
         (access->region == &checker->block->shared || !checker->plan->has_block_atomics))
         return;
-    if (worker->warp->block->has_barrier_error || checker->is_out_of_epochs) return;
-    AccessRecord fresh = {checker->block->now, (worker->warp->index * WARP_SIZE + lane) & 1023,
+    if (checker->running->block->has_barrier_error || checker->is_out_of_epochs) return;
+    AccessRecord fresh = {checker->block->now, (checker->running->index * WARP_SIZE + lane) & 1023,
                           access->kind & 3, access->op->site & ((1U << SITE_BITS) - 1)};
     Side sides[2] = {side_of(checker, fresh), side_of(checker, earlier)};
     Distance distance = sides[0].block != sides[1].block                         ? OTHER_BLOCK
@@ -133,20 +130,21 @@ void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane
     Race race = earlier.kind == ACCESS_IN_FLIGHT               ? RACE_IN_FLIGHT
                 : is_strong(&sides[0]) && is_strong(&sides[1]) ? judge_strong(sides, distance)
                                                                : RACE_DATA;
-    if (race == RACE_NONE || !lane_memory(worker, lane, access->addresses[lane], access->bytes, USE_READ))
+    if (race == RACE_NONE ||
+        !is_accessible(checker->running, checker->frame, access->addresses[lane], access->bytes))
         return;
     if (race == RACE_DATA && earlier.kind == ACCESS_ATOMIC && has_seen_atomic(checker, access, lane, earlier))
         return;
     if (writes_same_value(checker, access, lane, earlier)) race = RACE_SAME_VALUE;
     bool is_reserved = access->region == &checker->block->shared &&
-                       (uint32_t)access->addresses[lane] < worker->launch->program->reserved_shared_bytes;
+                       (uint32_t)access->addresses[lane] < checker->launch->program->reserved_shared_bytes;
     if (race == RACE_SAME_VALUE && is_reserved) return; // the library's own doing
 
     // Whichever ran first, a read is named before a write, and else the later line.
     if (fresh.kind != ACCESS_READ &&
         (earlier.kind == ACCESS_READ || sides[1].place->line > sides[0].place->line))
         sides[0] = sides[1], sides[1] = side_of(checker, fresh);
-    bool is_lockstep = race == RACE_IN_WARP && !has_independent_threads(worker);
+    bool is_lockstep = race == RACE_IN_WARP && !checker->launch->machine->sm.independent_thread_scheduling;
     Severity severity = is_lockstep               ? SEVERITY_NOTE
                         : race == RACE_SAME_VALUE ? SEVERITY_WARNING
                                                   : SEVERITY_ERROR;
@@ -154,9 +152,9 @@ void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane
         count_cause(checker, FINDING_RACE, severity, array_at(checker, access->addresses[lane]),
                     sides[0].place, sides[1].place, race == RACE_IN_WARP);
     if (!finding) return;
-    describe(
-        checker, finding, sides, distance,
-        describe_element(worker, access->addresses[lane], access->op->instruction->access.element_bytes));
+    describe(checker, finding, sides, distance,
+             describe_element(checker->launch, access->addresses[lane],
+                              access->op->instruction->access.element_bytes));
     finding->explanation = copy_string(explanation_for(race, is_lockstep));
     finding->fix = fix_for(race, distance, sides);
 }

@@ -81,7 +81,7 @@ INLINE bool is_read_enough(const Checker *checker, bool is_shared, const ShadowP
 
 INLINE void visit_lanes(Checker *checker, const CheckedAccess *access, AccessKind kind, bool is_shared) {
     unsigned split = access->bytes >= 4 ? 0 : 3 - access->bytes,
-             first_thread = checker->worker->warp->index * WARP_SIZE;
+             first_thread = checker->running->index * WARP_SIZE;
     bool may_skip = kind == ACCESS_READ && checker->plan->has_only_barriers;
     AccessRecord fresh = {checker->block->now, 0, kind & 3, access->op->site & ((1U << SITE_BITS) - 1)};
     FOR_EACH_LANE (lane, kind == ACCESS_READ ? lanes_to_visit(access) : access->lanes) {

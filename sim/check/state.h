@@ -7,7 +7,7 @@
 
 #include "sim/check/check.h"
 #include "sim/check/vector_clock.h"
-#include "sim/engine/access.h"
+#include "sim/engine/element.h"
 #include "support/names.h"
 
 enum { EPOCHS_PER_RANGE = 16, SHADOW_PAGE = 512, SITE_BITS = 20 };
@@ -32,7 +32,6 @@ typedef struct {
     ShadowPage *pages;
     uint8_t *defined; // NULL where every byte counts as written
     const char *host;
-    bool is_heap; // so a kernel may free it
 } ShadowRegion;
 
 typedef struct {
@@ -81,16 +80,18 @@ typedef struct {
 struct Checker {
     const CheckPlan *plan;
     Arena arena;
-    Worker *worker;
-    CheckedBlock *block; // the running warp's
+    const Launch *launch;
+    const Warp *running; // that the latest event was about
+    const Frame *frame;  // of its latest instruction
+    CheckedBlock *block; // what is known of that warp and its block
     CheckedWarp *warp;
     ARRAY(CheckedBlock *) blocks; // by place
     ARRAY(uint64_t) epoch_owners; // by range
-    uint32_t warp_count;
     bool is_out_of_epochs;
     NameMap regions, flags;
     ARRAY(struct Flag *) all_flags;
-    ShadowRegion **site_regions;
+    ShadowRegion **site_regions; // that each last used
+    uint64_t frees;              // the memory's, when those were last known to be live
     const Location **site_places;
     NameMap known_causes;
     ARRAY(Cause *) causes;
@@ -99,7 +100,7 @@ struct Checker {
 // One warp's access, without the lanes that are about to fault.
 typedef struct {
     const Op *op;
-    const char *registers;
+    const InstructionEvent *event; // NULL for a copy that lands
     AccessKind kind;
     LaneMask lanes;
     unsigned bytes;
@@ -159,7 +160,7 @@ void check_local_definedness(Checker *checker, const CheckedAccess *access);
 void undefine_frame(Checker *checker, const Frame *frame);
 
 // masks.c
-void check_mask(Checker *checker, const Op *op, const char *registers, LaneMask lanes);
+void check_mask(Checker *checker, const InstructionEvent *event);
 void note_bypassing(Checker *checker, LaneMask lanes);
 
 // causes.c. Counts one more instance, and returns the finding if it is new and needs its words. A cause is

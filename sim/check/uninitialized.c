@@ -22,7 +22,6 @@ static bool is_excused(SiteUse use, unsigned element, uint64_t own, uint64_t who
 static void report(Checker *checker, const CheckedAccess *access, unsigned lane, const uint8_t *map,
                    uint64_t offset) {
     enum { WIDEST_ALIGNMENT = 16 };
-    const Worker *worker = checker->worker;
     unsigned bytes = MIN(access->op->instruction->access.element_bytes, access->bytes), element = 0;
     uint64_t whole = bits_at(map, offset, access->bytes),
              nearby = bits_at(map, offset / WIDEST_ALIGNMENT * WIDEST_ALIGNMENT, WIDEST_ALIGNMENT);
@@ -33,13 +32,14 @@ static void report(Checker *checker, const CheckedAccess *access, unsigned lane,
             break;
     }
     uint64_t address = access->addresses[lane] + element * bytes;
-    if (element == access->bytes / bytes || worker->warp->block->has_barrier_error ||
-        !lane_memory(worker, lane, address, bytes, USE_READ))
+    if (element == access->bytes / bytes || checker->running->block->has_barrier_error ||
+        !is_accessible(checker->running, checker->frame, address, bytes))
         return;
     Finding *finding = count_cause(checker, FINDING_UNINITIALIZED, SEVERITY_ERROR, array_at(checker, address),
                                    checker->site_places[access->op->site], NULL, false);
     if (!finding) return;
-    char *thread = describe_thread(worker, lane), *place = describe_element(worker, address, bytes);
+    char *thread = describe_thread(checker->running, lane),
+         *place = describe_element(checker->launch, address, bytes);
     Space space = space_of_address(address);
     finding->message =
         format_string("%s reads %s, %s never written", thread, place,
@@ -103,7 +103,7 @@ static void cover_frame(CheckedWarp *warp, const Frame *frame) {
 }
 
 void check_local_definedness(Checker *checker, const CheckedAccess *access) {
-    const Frame *frame = checker->worker->frame;
+    const Frame *frame = checker->frame;
     FOR_EACH_LANE (lane, access->lanes) {
         uint64_t offset = (uint32_t)access->addresses[lane];
         if (offset + access->bytes <= frame->local_end)

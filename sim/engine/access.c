@@ -6,24 +6,32 @@ static char *within(char *host, uint64_t size, uint64_t offset, uint64_t bytes) 
     return offset < size && bytes <= size - offset ? host + offset : NULL;
 }
 
-char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_t bytes, Use use) {
+static char *find_bytes(const Warp *warp, const Frame *frame, unsigned lane, uint64_t address, uint64_t bytes,
+                        Use use) {
+    const Launch *launch = warp->block->launch;
     Space space = space_of_address(address);
     uint32_t offset = (uint32_t)address;
-    if (space == SPACE_LOCAL) {
-        const Warp *warp = worker->warp;
-        return warp->local ? within(warp->local + (size_t)lane * warp->local_stride, worker->frame->local_end,
-                                    offset, bytes)
-                           : NULL;
-    }
+    if (space == SPACE_LOCAL)
+        return warp->local
+                   ? within(warp->local + (size_t)lane * warp->local_stride, frame->local_end, offset, bytes)
+                   : NULL;
     if (space == SPACE_SHARED) {
-        if (offset / SHARED_SLOT >= worker->shared_array_count) return NULL;
-        const SharedArray *array = &worker->shared_arrays[offset / SHARED_SLOT];
-        return within(worker->shared + array->start % SHARED_SLOT, array->bytes, offset - array->start,
+        if (offset / SHARED_SLOT >= launch->program->shared.count) return NULL;
+        const SharedArray *array = &launch->shared_arrays[offset / SHARED_SLOT];
+        return within(warp->block->shared + array->start % SHARED_SLOT, array->bytes, offset - array->start,
                       bytes);
     }
-    const Allocation *allocation = memory_find(worker->launch->memory, address, bytes);
+    const Allocation *allocation = launch_find_memory(launch, address, bytes);
     if (!allocation || (use != USE_READ && allocation_is_read_only(allocation))) return NULL;
     return allocation->host + (address - allocation->start);
+}
+
+char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_t bytes, Use use) {
+    return find_bytes(worker->warp, worker->frame, lane, address, bytes, use);
+}
+
+bool is_accessible(const Warp *warp, const Frame *frame, uint64_t address, uint64_t bytes) {
+    return find_bytes(warp, frame, 0, address, bytes, USE_READ) != NULL;
 }
 
 // An address outside the space that the instruction names finds nothing, as on the chip.
@@ -32,13 +40,14 @@ static bool space_allows(Space named, uint64_t address) {
 }
 
 void aim_site(Worker *worker, const Op *op, uint64_t address) {
-    const Allocation *allocation = memory_find(worker->launch->memory, address, 1);
+    const Allocation *allocation = launch_find_memory(worker->launch, address, 1);
     if (!allocation || !space_allows(op->instruction->access.space, address)) return;
     if (op->instruction->opcode != OP_load && allocation_is_read_only(allocation)) return;
     Site *site = &worker->sites[op->site];
     site->start = allocation->start;
     site->bytes = allocation->bytes;
     site->host = allocation->host;
+    site->host_can_write |= is_shared_with_host(allocation) && !allocation->is_internal;
 }
 
 void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE], LaneMask lanes) {
@@ -102,7 +111,7 @@ bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t a
     if (global)
         count_access(site, SPACE_GLOBAL,
                      access_cost(machine, SPACE_GLOBAL, (WarpAccess){worker->scratch, global, bytes}));
-    worker->epoch += use == USE_WRITE && (shared || global);
+    worker->changes += use == USE_WRITE && (shared || global);
     return true;
 }
 
@@ -159,7 +168,7 @@ static bool update(const Op *op, char *registers, LaneMask lanes, Worker *worker
             values[s] = source_lane(worker, op, registers, s, lane);
         write_element(hosts[lane], bytes,
                       evaluate_atomic(instruction, space_of_address(addresses[lane]), values));
-        worker->epoch += read_element(hosts[lane], bytes, false) != values[0];
+        worker->changes += read_element(hosts[lane], bytes, false) != values[0];
         if (instruction->result_count) set_result_lane(op, registers, 0, lane, values[0]);
     }
     return true;
@@ -182,7 +191,7 @@ static bool swap_128(const Op *op, char *registers, LaneMask lanes, Worker *work
         for (unsigned half = 0; half < 2 && swaps; half++)
             halves[half] = source_lane(worker, op, registers, fresh + half, lane);
         for (unsigned half = 0; half < 2; half++) set_result_lane(op, registers, half, lane, old[half]);
-        worker->epoch += halves[0] != old[0] || halves[1] != old[1];
+        worker->changes += halves[0] != old[0] || halves[1] != old[1];
     }
     return true;
 }

@@ -1,8 +1,8 @@
 // Memory accesses, checked lane by lane: the general path, and the one that explains faults.
 #pragma once
 
-#include "isa/lanes/types.h"
-#include "sim/engine/state.h"
+#include "sim/engine/element.h"
+#include "sim/engine/worker.h"
 
 typedef enum { USE_READ, USE_WRITE, USE_UPDATE } Use;
 
@@ -25,38 +25,3 @@ void aim_site(Worker *worker, const Op *op, uint64_t address);
 
 // Keeps an irregular access's step from lane to lane in its site.
 void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE], LaneMask lanes);
-
-static inline AccessCost access_cost(const Machine *machine, Space space, WarpAccess access) {
-    if (space == SPACE_SHARED) return (AccessCost){.shared = shared_access_cost(machine, access)};
-    return (AccessCost){.global = global_access_cost(machine, access)};
-}
-
-static inline void count_access(Site *site, Space space, AccessCost cost) {
-    if (space == SPACE_SHARED) {
-        site->shared_requests++;
-        site->passes += cost.shared.passes;
-        site->conflicts += cost.shared.conflicts;
-    } else {
-        site->global_requests++;
-        site->transactions += cost.global.transactions;
-        site->sectors += cost.global.sectors;
-    }
-}
-
-LANE_FUNCTION uint64_t read_element(const char *host, unsigned bytes, bool is_signed) {
-    switch (bytes) {
-    case 1: return is_signed ? (uint64_t) * (const int8_t *)host : *(const uint8_t *)host;
-    case 2: return is_signed ? (uint64_t) * (const int16_t *)host : *(const uint16_t *)host;
-    case 4: return *(const uint32_t *)host;
-    default: return *(const uint64_t *)host;
-    }
-}
-
-LANE_FUNCTION void write_element(char *host, unsigned bytes, uint64_t value) {
-    switch (bytes) {
-    case 1: *(uint8_t *)host = (uint8_t)value; break;
-    case 2: *(uint16_t *)host = (uint16_t)value; break;
-    case 4: *(uint32_t *)host = (uint32_t)value; break;
-    default: *(uint64_t *)host = value;
-    }
-}

@@ -1,6 +1,6 @@
 // Says what is wrong with an address: which array it missed, and by how much.
 #include "sim/engine/access.h"
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 
 #include <inttypes.h>
 
@@ -41,7 +41,10 @@ static Diagnosis diagnose_shared(const Worker *worker, uint32_t address, uint64_
 
 static Diagnosis diagnose_global(const Worker *worker, uint64_t address, uint64_t bytes) {
     enum { NULL_PAGES = 1 << 24 };
-    const Allocation *allocation = memory_nearest(worker->launch->memory, address);
+    const Launch *launch = worker->launch;
+    const Allocation *allocation = space_of_address(address) == SPACE_PARAMETER
+                                       ? &launch->parameters
+                                       : memory_nearest(launch->memory, address);
     if (address < NULL_PAGES)
         return (Diagnosis){format_string("at 0x%" PRIx64 ", through a null pointer", address),
                            copy_string("Check that the pointer was set, and that its allocation succeeded.")};
@@ -80,7 +83,7 @@ static Diagnosis diagnose(const Worker *worker, const Op *op, uint64_t address, 
 void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
                        Use use) {
     static const char *const VERBS[] = {"read", "write", "atomic update"};
-    char *thread = describe_thread(worker, lane);
+    char *thread = describe_thread(worker->warp, lane);
     Finding *fault;
     if (address % bytes && lane_memory(worker, lane, address, 1, use) && op->instruction->opcode != OP_call) {
         Space space = space_of_address(address);

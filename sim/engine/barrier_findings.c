@@ -18,8 +18,7 @@ static Finding *new_finding(Worker *worker, Block *block, Severity severity, con
         return NULL;
     }
     block->last_warning = location;
-    ARRAY_PUSH(worker->findings,
-               block_finding(worker, block, FINDING_BARRIER_DIVERGENCE, severity, location, NULL));
+    ARRAY_PUSH(worker->findings, block_finding(block, FINDING_BARRIER_DIVERGENCE, severity, location, NULL));
     return &worker->findings.items[worker->findings.count - 1];
 }
 

@@ -1,7 +1,7 @@
 // Reports threads that skip a whole-block barrier, or meet at different ones.
 #pragma once
 
-#include "sim/engine/state.h"
+#include "sim/engine/worker.h"
 
 // The barrier is about to release its warps, though some came by another instruction or have exited.
 void report_barrier_divergence(Worker *worker, Block *block, const Barrier *barrier);

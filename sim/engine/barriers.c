@@ -4,7 +4,7 @@
 // lanes have; otherwise any lane arrives for the whole warp.
 #include "sim/engine/barrier_findings.h"
 #include "sim/engine/control.h"
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 #include "sim/engine/simt_stack.h"
 
 // Picks the waiting entries that a release is for: those at a barrier number, or those at a place.
@@ -60,11 +60,11 @@ static void wake(StackEntry *entry, Tally tally) {
 }
 
 static void tell_observers(Worker *worker, Block *block, Waiters waiters) {
-    LaneMask released[MAX_WARPS] = {0};
+    BarrierEvent event = {block, .number = waiters.number};
     FOR_EACH_LANE (w, waiters.warps)
         for (const StackEntry *entry = block->warps[w].stack; entry <= top_entry(&block->warps[w]); entry++)
-            released[w] |= is_waiter(&waiters, entry) ? entry->lanes : 0;
-    NOTIFY(worker->launch, barrier, worker, block, waiters.number, released);
+            event.released[w] |= is_waiter(&waiters, entry) ? entry->lanes : 0;
+    NOTIFY(worker->launch, barrier, &event);
 }
 
 // Returns the warps that had an entry to wake.
@@ -84,7 +84,7 @@ static WarpMask release(Worker *worker, Block *block, Waiters waiters, bool redu
         }
         if (warp->depth > 1) merge_leaves(warp);
     }
-    worker->epoch++;
+    worker->changes++;
     return woken;
 }
 

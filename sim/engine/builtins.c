@@ -2,7 +2,7 @@
 
 #include "sim/engine/access.h"
 #include "sim/engine/device_math.h"
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 
 bool read_device_string(LaneCall *call, uint64_t address, size_t limit, Text *text) {
     for (; limit; limit--, address++) {
@@ -22,7 +22,7 @@ static bool fail_assertion(LaneCall *call) {
     enum { LONGEST_CONDITION = 500 };
     Text condition = {0};
     if (read_device_string(call, call->arguments[0], LONGEST_CONDITION, &condition)) {
-        char *thread = describe_thread(call->worker, call->lane);
+        char *thread = describe_thread(call->worker->warp, call->lane);
         raise_fault(call->worker, call->op, FINDING_ASSERTION, "assertion `%s` failed in %s",
                     text_string(&condition), thread);
         free(thread);
@@ -57,12 +57,7 @@ static bool free_to_heap(LaneCall *call) {
         return false;
     }
     memory_free(worker->launch->memory, allocation);
-    for (size_t s = 0; s < worker->launch->program->sites.count; s++)
-        if (worker->sites[s].start == address) {
-            worker->sites[s].bytes = 0;
-            free(worker->footprints[s]);
-            worker->footprints[s] = NULL;
-        }
+    worker_forget_allocations(worker);
     return true;
 }
 
@@ -90,7 +85,7 @@ bool find_builtin(const char *name, Builtin *builtin) {
 
 bool run_builtin(Worker *worker, const Builtin *builtin, const Op *op, LaneMask lanes) {
     char *registers = worker->frame->registers;
-    worker->epoch += builtin->run != NULL;
+    worker->changes += builtin->run != NULL;
     FOR_EACH_LANE (lane, lanes) {
         LaneCall call = {.worker = worker, .op = op, .lane = lane};
         for (unsigned a = 0; a < builtin->argument_count; a++)

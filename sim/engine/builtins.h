@@ -1,7 +1,7 @@
 // The functions that a kernel calls but no module defines: printf, assert, malloc, free and mathematics.
 #pragma once
 
-#include "sim/engine/state.h"
+#include "sim/engine/worker.h"
 
 enum { MAX_BUILTIN_ARGUMENTS = 5 };
 

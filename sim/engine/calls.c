@@ -2,7 +2,7 @@
 // the call.
 #include "sim/engine/builtins.h"
 #include "sim/engine/control.h"
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 #include "sim/engine/simt_stack.h"
 
 static const Routine *routine_at(const Program *program, uint64_t address) {
@@ -34,7 +34,7 @@ static bool check_callee(Worker *worker, const Op *op, const Routine *routine, u
     if (routine && (routine->basic_blocks || routine->builtin) && fits_call(op->instruction, routine))
         return true;
     if (!routine) {
-        char *thread = describe_thread(worker, lane);
+        char *thread = describe_thread(worker->warp, lane);
         raise_fault(worker, op, FINDING_BAD_CALL, "%s called address 0x%llx, which is no device function",
                     thread, (unsigned long long)address)
             ->fix =
@@ -67,7 +67,7 @@ static bool enter_routine(Worker *worker, Warp *warp, const BasicBlock *bb, cons
         return false;
     }
     frame->call = bb;
-    NOTIFY(worker->launch, called, worker, frame);
+    NOTIFY(worker->launch, called, warp, frame);
     const Body *body = routine->function->body;
     for (uint32_t a = 0; a < body->argument_count; a++)
         worker->launch->program->options.handlers->copy_lanes(

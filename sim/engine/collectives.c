@@ -70,7 +70,7 @@ static bool run_for_group(Worker *worker, Warp *warp, const StackEntry *leader, 
                        operand_vreg(worker, entry->frame->registers, op_sources(entry->bb->control)[s]),
                        instruction->sources[s].width, entry->lanes);
     worker->frame = leader->frame;
-    if (widest->run == run_observer) NOTIFY(worker->launch, instruction, worker, chain, registers, group);
+    if (widest->run == run_observer) tell_instruction(chain, registers, group, worker);
     bool ok = !chain->run(chain, registers, group, worker);
     for (StackEntry *entry = warp->stack; entry < warp->stack + warp->depth; entry++) {
         if (!is_in_group(entry, group)) continue;

@@ -1,6 +1,6 @@
 #include "sim/engine/control.h"
 
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 #include "sim/engine/progress.h"
 #include "sim/engine/simt_stack.h"
 
@@ -83,7 +83,7 @@ static bool switch_lanes(Worker *worker, Warp *warp, const BasicBlock *bb, LaneM
     return true;
 }
 
-static bool stop_launch(Worker *worker, const BasicBlock *bb, LaneMask lanes) {
+static bool stop_at_ending(Worker *worker, const BasicBlock *bb, LaneMask lanes) {
     const Op *op = bb->control;
     const Statement *statement = &bb->routine->function->body->statements[op->instruction->statement];
     if (op->instruction->opcode == OP_unsupported) {
@@ -93,7 +93,7 @@ static bool stop_launch(Worker *worker, const BasicBlock *bb, LaneMask lanes) {
                           (int)MIN(statement->text_length, 200), statement->text, statement->ptx_line);
         return false;
     }
-    char *thread = describe_thread(worker, first_lane(lanes));
+    char *thread = describe_thread(worker->warp, first_lane(lanes));
     raise_fault(worker, op, FINDING_TRAP, "%s trapped", thread);
     free(thread);
     return false;
@@ -129,7 +129,7 @@ static bool carry_out(Worker *worker, Warp *warp, const BasicBlock *bb, LaneMask
         return (bb->ending == END_CALL ? call_routines : arrive_at_barrier)(worker, warp, bb);
     case END_RETURN: return_from_routine(worker, warp); return true;
     case END_EXIT: entry->bb++; return exit_lanes(worker, warp, enabled);
-    case END_STOP: return stop_launch(worker, bb, enabled);
+    case END_STOP: return stop_at_ending(worker, bb, enabled);
     default: entry->bb++; return true;
     }
 }

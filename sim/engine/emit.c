@@ -18,6 +18,10 @@ static int32_t operand_offset(const Emitter *emitter, const Operand *operand) {
                                               : 0;
 }
 
+static bool has_site(const Instruction *instruction) {
+    return OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES || instruction->opcode == OP_texture;
+}
+
 static Op make_op(const Emitter *emitter, const Instruction *instruction) {
     Program *program = emitter->builder->program;
     uint32_t results = instruction->result_count;
@@ -37,7 +41,7 @@ static Op make_op(const Emitter *emitter, const Instruction *instruction) {
     if (results && !is_guarded(instruction) &&
         emitter->draft->homes[instruction->results[0].index] == HOME_SCRATCH)
         op.spare = ALL_LANES;
-    if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES || instruction->opcode == OP_texture) {
+    if (has_site(instruction)) {
         op.site = (uint32_t)program->sites.count;
         ARRAY_PUSH(program->sites, instruction);
         // These lie among the global allocations, so their handlers take generic addresses.
@@ -59,7 +63,10 @@ static void push_observed(Emitter *emitter, Op op) {
         is_observed |= filter && filter(op.instruction);
     }
     if (is_observed) push_as(&emitter->ops, op, run_observer);
+    bool is_request = emitter->builder->program->options.observes_requests && has_site(op.instruction);
+    if (is_request) push_as(&emitter->ops, op, run_request_observer);
     ARRAY_PUSH(emitter->ops, op);
+    if (is_request) ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
 }
 
 static bool is_poll(const Instruction *instruction) {
@@ -80,7 +87,10 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
                               .flip = guard_flip(instruction)});
     Op op = make_op(emitter, instruction);
     push_observed(emitter, op);
-    if (is_poll(instruction)) push_as(ops, op, watch_poll);
+    if (is_poll(instruction)) {
+        push_as(ops, op, watch_poll);
+        ARRAY_PUSH(emitter->builder->program->polls, op.site);
+    }
     if (!is_guarded(instruction)) return;
     ARRAY_PUSH(*ops, (Op){.run = end_chain});
     ops->items[guard].offset = ops->count - guard;

@@ -18,34 +18,32 @@ const Location *basic_block_location(const Frame *frame, const BasicBlock *bb) {
     return user_location(frame, MAX(node->end_statement, 1) - 1);
 }
 
-Finding block_finding(const Worker *worker, const Block *block, FindingKind kind, Severity severity,
-                      const Location *location, char *message) {
+const Location *entry_location(const StackEntry *entry) {
+    return entry->state >= ENTRY_AT_BARRIER ? basic_block_location(entry->frame, entry->bb)
+                                            : user_location(entry->frame, entry->bb->node->first_statement);
+}
+
+Finding launch_finding(const Launch *launch, FindingKind kind, Severity severity, const Location *location,
+                       char *message) {
     return (Finding){.kind = kind,
                      .severity = severity,
                      .file = copy_string(location->file->path),
                      .line = location->line,
-                     .kernel = copy_string(worker->launch->program->routines.items[0]->function->source_name),
-                     .message = message,
-                     .first_block = block->index,
-                     .blocks = 1};
+                     .kernel = copy_string(launch_kernel(launch)->source_name),
+                     .message = message};
+}
+
+Finding block_finding(const Block *block, FindingKind kind, Severity severity, const Location *location,
+                      char *message) {
+    Finding finding = launch_finding(block->launch, kind, severity, location, message);
+    finding.first_block = block->index;
+    finding.blocks = 1;
+    return finding;
 }
 
 void set_other_place(Finding *finding, const Location *location) {
     finding->other_file = copy_string(location->file->path);
     finding->other_line = location->line;
-}
-
-Finding *raise_fault(Worker *worker, const Op *op, FindingKind kind, const char *format, ...) {
-    Text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    const Location *location = user_location(worker->frame, op->instruction->statement);
-    worker->fault =
-        block_finding(worker, worker->warp->block, kind, SEVERITY_ERROR, location, text_take(&message));
-    worker->fault.is_fatal = worker->has_faulted = worker->must_return = true;
-    return &worker->fault;
 }
 
 void describe_set(Text *text, const char *noun, uint32_t members) {
@@ -71,36 +69,35 @@ char *describe_thread_of(const Launch *launch, uint32_t thread, const uint64_t *
     return text_take(&text);
 }
 
-char *describe_thread(const Worker *worker, unsigned lane) {
-    return describe_thread_of(worker->launch, worker->warp->index * WARP_SIZE + lane,
-                              &worker->warp->block->index);
+char *describe_thread(const Warp *warp, unsigned lane) {
+    return describe_thread_of(warp->block->launch, warp->index * WARP_SIZE + lane, &warp->block->index);
 }
 
 static char *describe_global_element(const Launch *launch, uint64_t address, unsigned element_bytes) {
-    const Allocation *allocation = memory_find(launch->memory, address, 1),
-                     *passed = memory_find(launch->memory, PARAMETER_WINDOW, 1);
+    const Allocation *allocation = launch_find_memory(launch, address, 1);
     if (!allocation) return format_string("address 0x%" PRIx64, address);
     uint64_t index = (address - allocation->start) / element_bytes;
     if (allocation->is_variable && allocation->bytes <= element_bytes) return copy_string(allocation->name);
     if (allocation->name)
         return format_string(allocation->is_variable ? "%2$s[%1$" PRIu64 "]" : "element %" PRIu64 " of %s",
                              index, allocation->name);
-    const Function *kernel = launch->program->routines.items[0]->function;
-    for (uint32_t p = 0; passed && p < kernel->parameter_count; p++)
+    const Function *kernel = launch_kernel(launch);
+    for (uint32_t p = 0; p < kernel->parameter_count; p++)
         if (kernel->parameters[p].bytes == sizeof address &&
-            memcmp(passed->host + kernel->parameters[p].offset, &allocation->start, sizeof address) == 0)
+            memcmp(launch->parameters.host + kernel->parameters[p].offset, &allocation->start,
+                   sizeof address) == 0)
             return format_string("element %" PRIu64 " of argument %u", index, p);
     return format_string("element %" PRIu64 " of the allocation at 0x%" PRIx64, index, allocation->start);
 }
 
-char *describe_element(const Worker *worker, uint64_t address, unsigned element_bytes) {
+char *describe_element(const Launch *launch, uint64_t address, unsigned element_bytes) {
     uint32_t offset = (uint32_t)address;
     if (space_of_address(address) == SPACE_LOCAL)
         return format_string("byte %u of the thread's local memory", offset);
     if (space_of_address(address) != SPACE_SHARED)
-        return describe_global_element(worker->launch, address, element_bytes);
+        return describe_global_element(launch, address, element_bytes);
     const SharedArray *array =
-        &worker->shared_arrays[MIN(offset / SHARED_SLOT, worker->shared_array_count - 1)];
+        &launch->shared_arrays[MIN(offset / SHARED_SLOT, launch->program->shared.count - 1)];
     const char *name = array->variable ? array->variable->source_name : "shared";
     return array->bytes <= element_bytes
                ? copy_string(name)
@@ -110,7 +107,7 @@ char *describe_element(const Worker *worker, uint64_t address, unsigned element_
 static void describe_wait(Text *text, const Warp *warp, uint32_t level, LaneMask above) {
     const StackEntry *entry = &warp->stack[level];
     if (entry->lanes & above) {
-        text_printf(text, "waiting to rejoin the rest of the warp");
+        text_printf(text, "waiting to reconverge with the rest of the warp");
     } else if (entry->state == ENTRY_AT_BARRIER) {
         const Barrier *barrier = &warp->block->barriers[entry->barrier];
         text_printf(text, "at barrier %u, waiting for ", entry->barrier);
@@ -141,9 +138,7 @@ static void note_whereabout(Whereabouts *places, const Warp *warp, uint32_t leve
     const StackEntry *entry = &warp->stack[level];
     LaneMask lanes = entry->lanes & ~above;
     if (!lanes) return;
-    bool is_at_ending = entry->state >= ENTRY_AT_BARRIER && !(entry->lanes & above);
-    const Location *location = is_at_ending ? basic_block_location(entry->frame, entry->bb)
-                                            : user_location(entry->frame, entry->bb->node->first_statement);
+    const Location *location = entry_location(entry);
     Text words = {0};
     text_printf(&words, "%s:%u, ", base_name(location->file->path), location->line);
     describe_wait(&words, warp, level, above);

@@ -38,6 +38,7 @@
     X(NOT_CHECKED, "not-checked")               \
     X(SUPPRESSED, "suppressed")                 \
     X(OPTIMIZED, "optimized")                   \
+    X(WAITS_FOR_HOST, "waits-for-host")         \
     /* From here on, advice. */                 \
     X(UNCOALESCED, "uncoalesced")               \
     X(BANK_CONFLICT, "bank-conflict")           \

@@ -100,13 +100,3 @@ const Op *run_guarded(const Op *op, char *registers, LaneMask lanes, Worker *wor
     op += op->offset;
     return op->run(op, registers, lanes, worker);
 }
-
-const Op *run_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    NOTIFY(worker->launch, instruction, worker, op, registers, lanes);
-    return run_next(op, registers, lanes, worker);
-}
-
-const Op *run_basic_block_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    NOTIFY(worker->launch, bb, worker, &worker->frame->routine->basic_blocks[op->offset], registers, lanes);
-    return run_next(op, registers, lanes, worker);
-}

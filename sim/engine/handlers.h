@@ -1,20 +1,12 @@
 // The handlers. Those in simd/ are compiled once for each kind of processor, and all give the same bits.
 #pragma once
 
-#include "sim/engine/state.h"
+#include "sim/engine/worker.h"
 
 // A load's or store's handlers. `word` takes one 4-byte element, and `any` takes every access.
 typedef struct {
     Handler *global_word, *shared_word, *wide_shared_word, *generic_word, *any;
 } AccessHandlers;
-
-typedef enum {
-    WARP_READY,    // it used up its basic blocks, or has made one step
-    WARP_SPINNING, // still ready, but only waiting for another warp or block
-    WARP_WAITING,
-    WARP_DONE,
-    WARP_FAULTED,
-} WarpStatus;
 
 struct HandlerSet {
     const char *name;
@@ -33,11 +25,15 @@ const HandlerSet *available_handlers(unsigned index);
 const HandlerSet *choose_handlers(Error *error);
 
 // Handlers that are the same for every processor.
-Handler end_chain, pause_chain, run_guarded, run_observer, run_basic_block_observer, skip_op;
+Handler end_chain, pause_chain, run_guarded, skip_op;
+Handler run_observer, run_request_observer, run_basic_block_observer;
 Handler read_special, read_local_address, run_sleep;
 Handler watch_poll;
 Handler load_checked, store_checked, run_atomic, run_atomic_128, run_async_copy;
 Handler run_vote, run_match, run_warp_reduce, run_elect;
 Handler run_texture, run_surface_address;
+
+// Tells observers of an instruction that the running warp is about to execute.
+void tell_instruction(const Op *op, const char *registers, LaneMask lanes, const Worker *worker);
 
 Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction);

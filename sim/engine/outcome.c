@@ -73,7 +73,7 @@ static void absorb(Worker *first, Worker *other) {
     worker_free(other);
 }
 
-Outcome launch_end(Launch *launch, Worker **workers, unsigned count) {
+Outcome workers_finish(Worker **workers, unsigned count) {
     Worker *first = workers[0];
     for (unsigned i = 1; i < count; i++)
         if (workers[i]) absorb(first, workers[i]);
@@ -85,9 +85,6 @@ Outcome launch_end(Launch *launch, Worker **workers, unsigned count) {
     first->counts = NULL;
     first->sites = NULL;
     worker_free(first);
-    free(launch->shared_arrays);
-    free(launch->thread_ids);
-    fesetenv(&launch->host_environment);
     return outcome;
 }
 

@@ -23,9 +23,10 @@ int32_t constant_vreg(Builder *builder, Width width, uint64_t bits) {
 
 void fill_pool(Builder *builder) {
     Program *program = builder->program;
-    program->pool = allocate_aligned(builder->pool_bytes + WIDE_VREG_BYTES);
-    program->pool_end = program->pool + builder->pool_bytes;
+    program->pool_bytes = builder->pool_bytes;
+    program->constants = allocate_aligned(program->pool_bytes + 1);
+    char *pool_end = program->constants + program->pool_bytes;
     FOR_EACH (entry, builder->constants)
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            set_vreg_lane(program->pool_end + (*entry)->vreg, (*entry)->width, lane, (*entry)->bits);
+            set_vreg_lane(pool_end + (*entry)->vreg, (*entry)->width, lane, (*entry)->bits);
 }

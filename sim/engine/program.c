@@ -180,8 +180,9 @@ void program_free(Program *program) {
     FOR_EACH (routine, program->routines) free((*routine)->unset.items);
     free(program->routines.items);
     free(program->sites.items);
+    free(program->polls.items);
     free(program->shared.items);
-    free(program->pool);
+    free(program->constants);
     arena_release(&program->arena);
     free(program);
 }

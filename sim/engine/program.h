@@ -1,4 +1,4 @@
-// A kernel, and every function that it can reach, made ready to run.
+// A kernel, and every function that it can reach, made ready to run. It never changes once it is built.
 //
 // Each basic block is a chain of ops, and each op's handler ends by calling the next one's. An operand is a
 // byte offset: from the warp's frame if it is not negative, else from the end of the pool, which holds
@@ -88,14 +88,14 @@ typedef struct {
 } SharedArray;
 
 typedef bool InstructionFilter(const Instruction *instruction);
-enum { MAX_FILTERS = 5 };
+enum { MAX_FILTERS = 2 };
 
 typedef struct {
     const HandlerSet *handlers;
     bool single_step; // keep every register, and pause before every statement
     bool interleaves; // pause before every access, so that another warp can come between any two
     bool contracts;   // fuse the multiplies and adds that ptxas would
-    bool observes_basic_blocks;
+    bool observes_basic_blocks, observes_requests;
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
 
@@ -107,10 +107,12 @@ typedef struct {
     size_t function_count;
     uint32_t basic_block_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
+    ARRAY(uint32_t) polls;            // the sites that a thread may be waiting at
     ARRAY(SharedArray) shared;        // the last is the dynamic one
     uint32_t reserved_shared_bytes, static_shared_bytes; // in that order in a block's memory
-    char *pool, *pool_end;
-    const Op *prelude;       // fills the pool at each launch
+    char *constants; // the pool as each launch gets it, with room for what the prelude computes
+    uint32_t pool_bytes;
+    const Op *prelude;       // fills the rest of the pool at each launch
     bool blocks_communicate; // so they must run in one order
 } Program;
 

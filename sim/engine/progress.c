@@ -45,8 +45,8 @@ static uint64_t hash_state(const Warp *warp) {
 // Brent's cycle test: compare with a sample that is retaken at doubling intervals.
 static bool state_has_repeated(const Worker *worker, Warp *warp) {
     Progress *progress = &warp->progress;
-    if (progress->epoch != worker->epoch) {
-        progress->epoch = worker->epoch;
+    if (progress->changes != worker->changes) {
+        progress->changes = worker->changes;
         progress->state_hash = progress->looks = progress->looks_per_sample = 0;
         return false;
     }
@@ -83,3 +83,5 @@ WarpStatus give_way(Worker *worker, Warp *warp) {
     progress->is_stuck = has_repeated;
     return WARP_SPINNING;
 }
+
+WarpStatus end_quantum(Warp *warp) { return give_way(warp->block->worker, warp); }

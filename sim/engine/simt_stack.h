@@ -2,7 +2,7 @@
 // wait for it, so any leaf may be raised to the top and run.
 #pragma once
 
-#include "sim/engine/state.h"
+#include "sim/engine/worker.h"
 
 void push_entry(Warp *warp, StackEntry entry);
 void remove_entry(Warp *warp, uint32_t level);

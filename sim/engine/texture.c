@@ -2,7 +2,7 @@
 #include "isa/texture.h"
 #include "isa/lanes/all.h"
 #include "sim/engine/access.h"
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 #include "sim/engine/handlers.h"
 
 enum { HANDLE, X, Y, Z, LAYER, LEVEL };
@@ -241,7 +241,6 @@ static bool sample_lanes(const Op *op, char *registers, LaneMask lanes, Worker *
         reading |= sampler.first_read ? lane_bit(lane) : 0;
     }
     worker->texel_lanes = reading;
-    NOTIFY(worker->launch, texels, worker, op);
     return true;
 }
 
@@ -266,7 +265,7 @@ static bool locate(Sampler *sampler, char *registers) {
         index[axis] = clamp(index[axis], most[axis]);
     }
     if (!is_inside && use.traps) {
-        char *thread = describe_thread(sampler->worker, sampler->lane);
+        char *thread = describe_thread(sampler->worker->warp, sampler->lane);
         raise_fault(sampler->worker, sampler->op, FINDING_OUT_OF_BOUNDS, "%s reached outside a surface",
                     thread)
             ->fix = copy_string("Its x coordinate counts bytes, not elements.");

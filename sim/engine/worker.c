@@ -1,3 +1,4 @@
+// Workers, and the blocks that they start. A block's memory and frames are kept for the next block.
 #include "sim/engine/worker.h"
 
 #include "sim/engine/simt_stack.h"
@@ -5,14 +6,12 @@
 
 #include <string.h>
 
-enum { ID_WORDS = 3 * WARP_SIZE };
-
-Worker *worker_create(Launch *launch) {
+Worker *worker_create(const Launch *launch) {
     const Program *program = launch->program;
     const Machine *machine = launch->machine;
     Worker *worker = allocate_aligned(sizeof *worker);
     worker->launch = launch;
-    worker->pool_end = program->pool_end;
+    worker->pool_end = launch->pool_end;
     worker->shared_arrays = launch->shared_arrays;
     worker->shared_array_count = (uint32_t)program->shared.count;
     worker->narrow_shared_is_free =
@@ -26,42 +25,24 @@ Worker *worker_create(Launch *launch) {
     return worker;
 }
 
-static void number_threads(Launch *launch) {
-    launch->thread_ids = allocate_aligned((size_t)launch->warp_count * ID_WORDS * sizeof(uint32_t));
-    uint32_t thread = 0;
-    for (uint32_t z = 0; z < launch->block[2]; z++) {
-        for (uint32_t y = 0; y < launch->block[1]; y++) {
-            for (uint32_t x = 0; x < launch->block[0]; x++, thread++) {
-                uint32_t *ids =
-                    launch->thread_ids + (size_t)thread / WARP_SIZE * ID_WORDS + thread % WARP_SIZE;
-                ids[0] = x, ids[WARP_SIZE] = y, ids[2 * (size_t)WARP_SIZE] = z;
-            }
-        }
-    }
+void worker_fill_pool(Worker *worker) {
+    const Launch *launch = worker->launch;
+    for (const Op *op = launch->program->prelude; op;) op = op->run(op, launch->pool_end, ALL_LANES, worker);
 }
 
-Worker *launch_begin(Launch *launch) {
-    const Program *program = launch->program;
-    launch->block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-    launch->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
-    launch->warp_count = (uint32_t)divide_up(launch->thread_count, WARP_SIZE);
-    launch->shared_bytes =
-        program->reserved_shared_bytes + program->static_shared_bytes + launch->dynamic_shared_bytes;
-    launch->shared_arrays = allocate(program->shared.count, sizeof(SharedArray));
-    memcpy(launch->shared_arrays, program->shared.items, program->shared.count * sizeof(SharedArray));
-    launch->shared_arrays[program->shared.count - 1].bytes = launch->dynamic_shared_bytes;
-    number_threads(launch);
-    // The host program may have changed the rounding mode, or have subnormals flushed.
-    fegetenv(&launch->host_environment);
-    fesetenv(FE_DFL_ENV);
-    Worker *worker = worker_create(launch);
-    for (const Op *op = program->prelude; op;) op = op->run(op, program->pool_end, ALL_LANES, worker);
-    return worker;
+void worker_forget_allocations(Worker *worker) {
+    for (size_t s = 0; s < worker->launch->program->sites.count; s++) {
+        worker->sites[s].bytes = 0;
+        free(worker->footprints[s]);
+        worker->footprints[s] = NULL;
+    }
 }
 
 static Block *new_block(Worker *worker) {
     const Launch *launch = worker->launch;
     Block *block = allocate_aligned(sizeof *block + launch->warp_count * sizeof(Warp));
+    block->launch = launch;
+    block->worker = worker;
     block->place = worker->block_places++;
     block->shared = allocate_aligned(launch->shared_bytes + VREG_BYTES);
     for (uint32_t w = 0; w < launch->warp_count; w++) {
@@ -70,7 +51,7 @@ static Block *new_block(Worker *worker) {
                                  .launched = ALL_LANES >> (WARP_SIZE - threads),
                                  .block = block,
                                  .counts = worker->counts + (size_t)w * launch->program->basic_block_count,
-                                 .thread_ids = launch->thread_ids + (size_t)w * ID_WORDS};
+                                 .thread_ids = warp_thread_ids(launch, w)};
     }
     return block;
 }
@@ -84,7 +65,7 @@ static uint64_t shuffled_index(const Launch *launch, uint64_t index) {
                        MIN(wave, launch->block_count - first);
 }
 
-Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) {
+Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t first_slot) {
     const Launch *launch = worker->launch;
     if (launch->seed) index = shuffled_index(launch, index);
     Block *block = worker->unused_blocks ? worker->unused_blocks : new_block(worker);
@@ -97,6 +78,7 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
     block->live = block->ready = (WarpMask)((UINT64_C(1) << launch->warp_count) - 1);
     block->departed = block->used_memory = 0;
     block->has_barrier_error = false;
+    block->turns = 0;
     block->last_warning = NULL;
     block->clock = launch->start_clock;
     memset(block->shared, 0, launch->shared_bytes); // or results would depend on which block ran before
@@ -104,19 +86,20 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t place) 
     for (Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         warp->live = warp->launched;
         warp->used_memory = warp->skipped = 0;
-        warp->slot = place * launch->warp_count + warp->index;
+        warp->slot = first_slot + warp->index;
         warp->progress = (Progress){0};
         push_entry(warp,
                    (StackEntry){kernel->basic_blocks, NULL,
                                 enter_frame(worker, warp, kernel, NULL, warp->live), .lanes = warp->live});
     }
-    NOTIFY(launch, block_started, worker, block);
-    worker->epoch++;
+    NOTIFY(launch, block_started, block);
+    worker->changes++;
     return block;
 }
 
-void block_end(Worker *worker, Block *block) {
-    NOTIFY(worker->launch, block_ended, worker, block);
+void block_end(Block *block) {
+    Worker *worker = block->worker;
+    NOTIFY(worker->launch, block_ended, block);
     FOR_EACH_LANE (w, block->live) {
         Warp *warp = &block->warps[w];
         while (warp->depth) remove_lanes(worker, warp, top_entry(warp)->frame, top_entry(warp)->lanes);
@@ -132,6 +115,7 @@ void block_end(Worker *worker, Block *block) {
         size_t length = block->output.length;
         ARRAY_PUSH(worker->outputs, (BlockOutput){block->index, text_take(&block->output), length});
     }
+    worker->changes++; // another may take its place
     block->next_unused = worker->unused_blocks;
     worker->unused_blocks = block;
 }

@@ -23,7 +23,6 @@ static Range range_of(MemoryKind kind) {
     case MEMORY_MANAGED: return (Range){above, half, 65536};
     case MEMORY_HOST: return (Range){above + half, half, 65536};
     case MEMORY_CONSTANT: return (Range){CONSTANT_WINDOW, WINDOW_BYTES, 4096};
-    case MEMORY_PARAMETERS: return (Range){PARAMETER_WINDOW, WINDOW_BYTES, 1};
     default: return (Range){DEVICE_ADDRESS_BASE, half, 65536};
     }
 }
@@ -87,7 +86,6 @@ static void forget_freed(Memory *memory, size_t keep, uint64_t start, uint64_t e
 // The gap is as long as the allocation, so that an index up to twice too large is caught.
 static uint64_t choose_address(Memory *memory, MemoryKind kind, uint64_t bytes, uint64_t alignment) {
     Range range = range_of(kind);
-    if (kind == MEMORY_PARAMETERS) return range.start;
     uint64_t step = MAX(range.step, alignment), span = round_up(2 * bytes + range.step, step);
     uint64_t address = memory->next_address[kind], end = range.start + range.bytes;
     for (bool wrapped = false;;) {
@@ -175,6 +173,7 @@ static void release_storage(Allocation *allocation) {
 }
 
 void memory_free(Memory *memory, Allocation *allocation) {
+    memory->frees++;
     release_storage(allocation);
     memory->used[allocation->kind] -= allocation->bytes;
     size_t live = memory->allocations.count - ++memory->freed_count;

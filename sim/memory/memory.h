@@ -20,7 +20,7 @@ typedef enum {
     MEMORY_REGISTERED,
     MEMORY_HEAP, // from malloc in a kernel
     MEMORY_CONSTANT,
-    MEMORY_PARAMETERS,
+    MEMORY_PARAMETERS, // a launch's own, and in no Memory
     MEMORY_KIND_COUNT
 } MemoryKind;
 
@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     ARRAY(Allocation *) allocations; // by address, lately freed ones among them
     size_t freed_count;
+    uint64_t frees; // ever: whoever keeps a pointer into an allocation must look again when this rises
     uint64_t next_address[MEMORY_KIND_COUNT];
     uint64_t used[MEMORY_KIND_COUNT];
     uint64_t capacity, heap_capacity;

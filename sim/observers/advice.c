@@ -18,11 +18,10 @@ static BasicBlockCounts total_of(const Adviser *adviser, const BasicBlock *bb) {
 
 static void advise(const Adviser *adviser, FindingKind kind, const Location *place, char *message,
                    char *fix) {
-    ARRAY_PUSH(
-        adviser->outcome->findings,
-        (Finding){kind, SEVERITY_NOTE, .file = copy_string(place->file->path), .line = place->line,
-                  .kernel = copy_string(adviser->launch->program->routines.items[0]->function->source_name),
-                  .message = message, .fix = fix});
+    ARRAY_PUSH(adviser->outcome->findings,
+               (Finding){kind, SEVERITY_NOTE, .file = copy_string(place->file->path), .line = place->line,
+                         .kernel = copy_string(launch_kernel(adviser->launch)->source_name),
+                         .message = message, .fix = fix});
 }
 
 // One source line's accesses to global or to shared memory.
@@ -161,8 +160,7 @@ static void advise_occupancy(const Adviser *adviser, BlockDemand demand) {
         *amount -= step;
     Occupancy then = occupancy_of(machine, less);
     if (occupancy_share(then) < (1 + WORTHWHILE) * occupancy_share(now)) return;
-    advise(adviser, FINDING_OCCUPANCY_CLIFF,
-           location_shown(launch->program->routines.items[0]->function->location),
+    advise(adviser, FINDING_OCCUPANCY_CLIFF, location_shown(launch_kernel(launch)->location),
            format_string("an occupancy cliff is near: with %u %s, not %u, an SM would hold %u blocks, not %u "
                          "(%.0f%% of its warps, not %.0f%%)",
                          *amount, is_registers ? "registers per thread" : "bytes of shared memory", before,

@@ -65,25 +65,26 @@ static void charge_idle_lanes(BranchWatch *watch, WatchedWarp *warp, LaneMask ru
 }
 
 // Of an indexed branch, those that go with the first lane count as taken.
-static LaneMask taken_lanes(const Worker *worker, const BasicBlock *bb, const char *registers,
-                            LaneMask lanes) {
-    LaneMask taken = lanes & (operand_word(worker, registers, bb->guard) ^ bb->flip), first = taken;
-    FOR_EACH_LANE (lane, bb->ending == END_SWITCH ? taken : 0)
-        if (source_lane(worker, bb->control, registers, 0, lane) !=
-            source_lane(worker, bb->control, registers, 0, first_lane(first)))
+static LaneMask taken_lanes(const BasicBlockEvent *event) {
+    LaneMask taken = event->enabled;
+    FOR_EACH_LANE (lane, event->bb->ending == END_SWITCH ? taken : 0)
+        if (event_source(&event->ending, 0, lane) !=
+            event_source(&event->ending, 0, first_lane(event->enabled)))
             taken &= ~lane_bit(lane);
     return taken;
 }
 
-static void on_basic_block(void *self, Worker *worker, const BasicBlock *bb, const char *registers,
-                           LaneMask lanes) {
+static void on_basic_block(void *self, const BasicBlockEvent *event) {
     BranchWatch *watch = self;
+    const BasicBlock *bb = event->bb;
+    const Warp *running = event->ending.warp;
+    LaneMask lanes = event->ending.lanes;
     WatchedWarp *warp =
-        &watch->warps.items[worker->warp->block->place * watch->launch->warp_count + worker->warp->index];
+        &watch->warps.items[running->block->place * watch->launch->warp_count + running->index];
     if (warp->split_count) charge_idle_lanes(watch, warp, lanes, basic_block_length(bb));
     if (!is_conditional_branch(bb)) return;
     Branch *branch = &watch->branches[bb->index];
-    LaneMask taken = taken_lanes(worker, bb, registers, lanes);
+    LaneMask taken = taken_lanes(event);
     bool diverges = taken && taken != lanes;
     branch_counts_add(&branch->counts, &(BranchCounts){.executions = 1,
                                                        .divergent_executions = diverges,
@@ -94,12 +95,12 @@ static void on_basic_block(void *self, Worker *worker, const BasicBlock *bb, con
     if (branch->is_weighed) append(&warp->decisions[bb->index], lanes, taken);
 }
 
-static void on_block_started(void *self, Worker *worker, Block *block) {
+static void on_block_started(void *self, const Block *block) {
     BranchWatch *watch = self;
-    while (watch->warps.count < (size_t)(block->place + 1) * worker->launch->warp_count)
+    while (watch->warps.count < (size_t)(block->place + 1) * block->launch->warp_count)
         ARRAY_PUSH(watch->warps,
-                   (WatchedWarp){
-                       .decisions = allocate(worker->launch->program->basic_block_count, sizeof(Decisions))});
+                   (WatchedWarp){.decisions =
+                                     allocate(block->launch->program->basic_block_count, sizeof(Decisions))});
 }
 
 // A last short window counts only if it is the block's only one.
@@ -123,12 +124,12 @@ static void cut_into_windows(const BranchWatch *watch, const WatchedWarp *warps,
     branch->windows += windows ? windows : filled > 0;
 }
 
-static void on_block_ended(void *self, Worker *worker, Block *block) {
+static void on_block_ended(void *self, const Block *block) {
     BranchWatch *watch = self;
-    WatchedWarp *warps = &watch->warps.items[block->place * worker->launch->warp_count];
-    for (uint32_t s = 0; s < worker->launch->program->basic_block_count; s++)
+    WatchedWarp *warps = &watch->warps.items[block->place * block->launch->warp_count];
+    for (uint32_t s = 0; s < block->launch->program->basic_block_count; s++)
         if (watch->branches[s].is_weighed) cut_into_windows(watch, warps, s);
-    for (uint32_t w = 0; w < worker->launch->warp_count; w++) warps[w].split_count = 0;
+    for (uint32_t w = 0; w < block->launch->warp_count; w++) warps[w].split_count = 0;
 }
 
 BranchWatch *branches_attach(Launch *launch, uint32_t window) {
@@ -146,7 +147,7 @@ BranchWatch *branches_attach(Launch *launch, uint32_t window) {
         loops_release(&loops);
     }
     launch_observe(launch, (Observer){watch, .block_started = on_block_started, .block_ended = on_block_ended,
-                                      .bb = on_basic_block});
+                                      .basic_block = on_basic_block});
     return watch;
 }
 

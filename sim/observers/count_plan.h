@@ -1,7 +1,7 @@
 // The engine counts how often each basic block runs. A plan turns that into the counts that users read.
 #pragma once
 
-#include "sim/engine/worker.h"
+#include "sim/engine/outcome.h"
 #include "sim/observers/counts.h"
 
 typedef struct {

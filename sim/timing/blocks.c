@@ -1,86 +1,89 @@
-// Starts blocks on an SM as room comes free, and ends them.
+// Blocks and warps on an SM: starts them as room comes free, and ends them.
+//
+// Starting a block takes the chip's one dispatcher, then the SM's own starter, then a fixed latency. Each
+// warp joins the scheduler that has fewest, as its youngest; a scheduler's warps always stand oldest first.
 #include "sim/timing/readiness.h"
 
-static void prepare_place(TimedLaunch *timed_launch, TimedBlock *block) {
-    const LoweredKernel *lowered_kernel = timed_launch->request.lowered_kernel;
-    block->warps =
-        arena_allocate(&timed_launch->arena, timed_launch->launch->warp_count, sizeof *block->warps);
-    for (TimedWarp *warp = block->warps; warp < block->warps + timed_launch->launch->warp_count; warp++) {
-        warp->scoreboard =
-            arena_allocate(&timed_launch->arena, lowered_kernel->slot_count, sizeof *warp->scoreboard);
-        warp->requests =
-            arena_allocate(&timed_launch->arena, lowered_kernel->most_requests, sizeof *warp->requests);
-        warp->stalls = &timed_launch->result->stalls.by_warp[warp - block->warps];
-        warp->block = block;
+// A grid of empty blocks may take no simulated time at all, so it must be watched from here.
+enum { BLOCKS_PER_LOOK = 1 << 14 };
+
+static void clear_place(Scheduler *scheduler, size_t place) {
+    scheduler->ready[place] = NEVER;
+    scheduler->wants[place] = WANTS_NOTHING;
+}
+
+static Scheduler *create_schedulers(Chip *chip) {
+    const __auto_type sm = &chip->machine->sm;
+    Arena *arena = &chip->arena;
+    size_t places = round_up(divide_up(sm->threads / WARP_SIZE, sm->schedulers), WIDEST_VECTOR_LANES);
+    Scheduler *schedulers = arena_allocate(arena, sm->schedulers, sizeof *schedulers);
+    for (Scheduler *scheduler = schedulers; scheduler < schedulers + sm->schedulers; scheduler++) {
+        *scheduler = (Scheduler){.ready = arena_allocate(arena, places, sizeof(Cycle)),
+                                 .short_ready = arena_allocate(arena, places, sizeof(uint32_t)),
+                                 .wants = arena_allocate(arena, places, sizeof(uint32_t)),
+                                 .warps = arena_allocate(arena, places, sizeof(TimedWarp *))};
+        for (size_t place = 0; place < places; place++) clear_place(scheduler, place);
+    }
+    return schedulers;
+}
+
+void activate_sm(Chip *chip, Sm *sm, Cycle now) {
+    const Machine *machine = chip->machine;
+    *sm = (Sm){.index = (uint32_t)(sm - chip->sms),
+               .schedulers = sm->schedulers ? sm->schedulers : create_schedulers(chip),
+               .next = NEVER,
+               .port.l1 = sm->port.l1,
+               .constants = sm->constants};
+    sm->port.read_copy = sm->index % machine->l2.read_copies;
+    for (Scheduler *scheduler = sm->schedulers; scheduler < sm->schedulers + machine->sm.schedulers;
+         scheduler++) {
+        scheduler->next = NEVER;
+        scheduler->free = now;
+        scheduler->chosen = scheduler->last = 0;
+        for (unsigned unit = 0; unit < UNIT_COUNT; unit++) occupy_unit(scheduler, unit, now - 1);
     }
 }
 
-static void start_warp(const TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, Cycle at) {
-    Scheduler *scheduler = warp->scheduler =
-        &sm->schedulers[sm->next_scheduler++ % timed_launch->machine->sm.schedulers];
-    for (Scheduler *other = sm->schedulers; other < sm->schedulers + timed_launch->machine->sm.schedulers;
-         other++)
-        if (other->count < scheduler->count) scheduler = warp->scheduler = other;
+// An empty SM divides its memory between L1 and shared memory to suit the launch that comes to it.
+static void configure_sm(Sm *sm, const Launch *launch) {
+    const Machine *machine = launch->machine;
+    uint64_t each = launch->demand.shared_bytes + machine->allocation.reserved_shared_bytes,
+             shared = machine->l1.holds_shared_memory ? launch->blocks_per_sm * each : 0;
+    cache_resize(&sm->port.l1, machine->l1.bytes - MIN(shared, machine->l1.bytes));
+    cache_resize(&sm->constants, machine->constant_cache.bytes);
+    sm->configured_for = launch->serial;
+}
+
+static TimedBlock *block_at(TimedLaunch *timed_launch, Placement placement) {
+    const LoweredKernel *kernel = timed_launch->request.lowered_kernel;
+    const Launch *launch = timed_launch->launch;
+    Arena *arena = &timed_launch->arena;
+    SmShare *share = &timed_launch->shares[placement.sm];
+    if (!share->blocks) {
+        share->blocks = arena_allocate(arena, launch->blocks_per_sm, sizeof(TimedBlock));
+        share->code = arena_allocate(arena, timed_launch->code_lines, sizeof(CodeLine));
+    }
+    TimedBlock *block = &share->blocks[placement.place];
+    if (block->warps) return block;
+    block->share = share;
+    block->warps = arena_allocate(arena, launch->warp_count, sizeof *block->warps);
+    for (uint32_t w = 0; w < launch->warp_count; w++)
+        block->warps[w] =
+            (TimedWarp){.scoreboard = arena_allocate(arena, kernel->slot_count, sizeof(ReadyTime)),
+                        .stalls = &timed_launch->result->stalls.by_warp[w],
+                        .launch = timed_launch,
+                        .requests = arena_allocate(arena, kernel->most_requests, sizeof(Request)),
+                        .block = block};
+    return block;
+}
+
+static void join_scheduler(TimedWarp *warp, Scheduler *scheduler) {
+    warp->scheduler = scheduler;
     warp->place = scheduler->count++;
     scheduler->warps[warp->place] = warp;
-    withdraw_warp(warp);
-    warp->since = warp->started = at;
-    warp->ready = warp->accesses_done = 0;
-    warp->code_line = UINT32_MAX;
-    warp->last_op = NULL;
 }
 
-static void start_block(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block, Cycle now) {
-    const Launch *launch = timed_launch->launch;
-    const __auto_type cost = &timed_launch->machine->launch;
-    const MemorySystem *memory = &timed_launch->chip->memory;
-    double sent =
-        serve(&timed_launch->dispatcher, memory->window, (double)now, cost->cycles_per_block / memory->share);
-    double setting_up = cost->sm_cycles_per_block + launch->warp_count * cost->sm_cycles_per_warp;
-    Cycle at = (Cycle)(serve(&sm->starter, sent, sent, setting_up) + setting_up) + cost->block_latency;
-    if (!block->warps) prepare_place(timed_launch, block);
-    block->block = block_start(timed_launch->worker, timed_launch->next_block++, sm->index,
-                               (uint32_t)(block - sm->blocks));
-    block->unfinished = launch->warp_count;
-    block->free_at = at;
-    if (!sm->resident++) sm->busy_since = MAX(at, sm->busy_since);
-    for (uint32_t w = 0; w < launch->warp_count; w++) {
-        block->warps[w].warp = &block->block->warps[w];
-        start_warp(timed_launch, sm, &block->warps[w], at);
-    }
-    for (uint32_t w = 0; w < launch->warp_count; w++) refill_warp(timed_launch, sm, &block->warps[w]);
-    sm->needs_choices = true;
-    sm->next = MIN(sm->next, now);
-}
-
-void start_blocks(TimedLaunch *timed_launch, Sm *sm, Cycle now, uint32_t most) {
-    for (TimedBlock *block = sm->blocks; block < sm->blocks + timed_launch->launch->blocks_per_sm && most;
-         block++) {
-        if (block->block || timed_launch->next_block == timed_launch->block_count ||
-            timed_launch->worker->has_faulted)
-            continue;
-        start_block(timed_launch, sm, block, MAX(now, block->free_at));
-        most--;
-    }
-}
-
-static void end_block(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block) {
-    uint64_t wave = (uint64_t)timed_launch->sm_count * timed_launch->launch->blocks_per_sm;
-    block_end(timed_launch->worker, block->block);
-    block->block = NULL;
-    timed_launch->end = MAX(timed_launch->end, block->free_at);
-    if (timed_launch->finished_blocks / wave < COUNT_OF(timed_launch->wave_ends))
-        timed_launch->wave_ends[timed_launch->finished_blocks / wave] +=
-            (double)(block->free_at - timed_launch->start) / (double)wave;
-    timed_launch->finished_blocks++;
-    if (!--sm->resident) {
-        timed_launch->busy_sm_cycles += (double)MAX(block->free_at - sm->busy_since, 0);
-        sm->busy_since = MAX(sm->busy_since, block->free_at);
-    }
-    sm->has_room = sm->needs_choices = true;
-}
-
-void retire_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
+static void leave_scheduler(TimedWarp *warp) {
     Scheduler *scheduler = warp->scheduler;
     scheduler->count--;
     for (uint32_t place = warp->place; place < scheduler->count; place++) {
@@ -89,11 +92,126 @@ void retire_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
         scheduler->wants[place] = scheduler->wants[place + 1];
         (scheduler->warps[place] = scheduler->warps[place + 1])->place = place;
     }
-    scheduler->ready[scheduler->count] = NEVER;
-    scheduler->wants[scheduler->count] = WANTS_NOTHING;
+    clear_place(scheduler, scheduler->count);
     if (scheduler->last > warp->place) scheduler->last--;
-    timed_launch->result->total.warp_cycles += (double)(warp->since - warp->started);
+    warp->scheduler = NULL;
+}
+
+void demote_warp(TimedWarp *warp) {
+    Scheduler *scheduler = warp->scheduler;
+    leave_scheduler(warp);
+    join_scheduler(warp, scheduler);
+}
+
+static void start_warp(const Machine *machine, Sm *sm, TimedWarp *warp, Cycle at) {
+    Scheduler *emptiest = &sm->schedulers[sm->next_scheduler++ % machine->sm.schedulers];
+    for (Scheduler *other = sm->schedulers; other < sm->schedulers + machine->sm.schedulers; other++)
+        if (other->count < emptiest->count) emptiest = other;
+    join_scheduler(warp, emptiest);
+    warp->since = warp->started = at;
+    warp->ready = warp->accesses_done = 0;
+    warp->code_line = UINT32_MAX;
+    warp->last_op = NULL;
+}
+
+// As a profiler does, a launch is timed from its first block, however long it waited for room.
+static void note_first_block(TimedLaunch *timed_launch, Cycle now) {
+    timed_launch->start = now;
+    timed_launch->launch->start_clock = (uint64_t)now - 1;
+    if (timed_launch->chip->launches.count > 1)
+        measure_shared_resources(timed_launch->chip, timed_launch->busy_before);
+}
+
+static void start_block(TimedLaunch *timed_launch, Sm *sm, Placement placement, Cycle now) {
+    Chip *chip = timed_launch->chip;
+    Grid *grid = timed_launch->grid;
+    const Launch *launch = timed_launch->launch;
+    const __auto_type cost = &chip->machine->launch;
+    TimedBlock *block = block_at(timed_launch, placement);
+    now = MAX(MAX(now, block->free_at), timed_launch->start);
+    if (!grid->started_blocks) note_first_block(timed_launch, now);
+    if (!sm->resident++ && sm->configured_for != launch->serial) configure_sm(sm, launch);
+
+    double sent = serve(&chip->dispatcher, chip->memory.window, (double)now,
+                        cost->cycles_per_block / chip->memory.share);
+    double setting_up = cost->sm_cycles_per_block + launch->warp_count * cost->sm_cycles_per_warp;
+    Cycle at = (Cycle)(serve(&sm->starter, sent, sent, setting_up) + setting_up) + cost->block_latency;
+    block->block = grid_start_block(grid, grid->started_blocks, placement, true);
+    block->unfinished = launch->warp_count;
+    block->free_at = at;
+    if (!block->share->resident++) block->share->busy_since = MAX(at, block->share->busy_since);
+    for (uint32_t w = 0; w < launch->warp_count; w++) {
+        block->warps[w].warp = &block->block->warps[w];
+        start_warp(chip->machine, sm, &block->warps[w], at);
+    }
+    for (uint32_t w = 0; w < launch->warp_count; w++) refill_warp(sm, &block->warps[w]);
+    sm->needs_choices = true;
+    sm->next = MIN(sm->next, now);
+    if (grid->started_blocks % BLOCKS_PER_LOOK == 0) grid_supervise(grid);
+}
+
+void start_blocks(TimedLaunch *timed_launch, Sm *sm, Cycle now, uint32_t most) {
+    const Grid *grid = timed_launch->grid;
+    Placement placement;
+    // Each place is filled once: a block that ends as it starts leaves its own for the next call.
+    for (uint32_t place = 0; most-- && place < grid->launch->blocks_per_sm; place = placement.place + 1) {
+        if (grid->started_blocks == grid->block_count || grid_has_stopped(grid) ||
+            !place_on_sm(&grid->residents, sm->index, place, &placement) || placement.place < place)
+            return;
+        start_block(timed_launch, sm, placement, now);
+    }
+}
+
+static void leave_sm(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block) {
+    grid_end_block(timed_launch->grid, block->block);
+    block->block = NULL;
+    sm->resident--;
+    sm->has_room = sm->needs_choices = true;
+}
+
+static void end_block(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block) {
+    uint64_t wave_blocks = (uint64_t)timed_launch->sm_count * timed_launch->launch->blocks_per_sm,
+             wave = timed_launch->grid->finished_blocks / wave_blocks;
+    if (wave < COUNT_OF(timed_launch->wave_ends))
+        timed_launch->wave_ends[wave] += (double)(block->free_at - timed_launch->start) / (double)wave_blocks;
+    timed_launch->end = MAX(timed_launch->end, block->free_at);
+    SmShare *share = block->share;
+    if (!--share->resident) {
+        timed_launch->busy_sm_cycles += (double)MAX(block->free_at - share->busy_since, 0);
+        share->busy_since = MAX(share->busy_since, block->free_at);
+    }
+    leave_sm(timed_launch, sm, block);
+}
+
+static void remove_warp(TimedWarp *warp) {
+    leave_scheduler(warp);
+    warp->launch->result->total.warp_cycles += (double)(warp->since - warp->started);
+}
+
+void retire_warp(Sm *sm, TimedWarp *warp) {
+    TimedLaunch *timed_launch = warp->launch;
+    remove_warp(warp);
     warp->block->free_at = MAX(warp->block->free_at, warp->since);
     timed_launch->last_access = MAX(timed_launch->last_access, warp->accesses_done);
     if (!--warp->block->unfinished) end_block(timed_launch, sm, warp->block);
+}
+
+static void evict_block(TimedLaunch *timed_launch, Sm *sm, TimedBlock *block) {
+    for (TimedWarp *warp = block->warps; warp < block->warps + timed_launch->launch->warp_count; warp++) {
+        free(warp->transactions.items);
+        if (!warp->scheduler) continue;
+        remove_warp(warp);
+        timed_launch->end = MAX(timed_launch->end, warp->since);
+    }
+    if (!block->block) return;
+    leave_sm(timed_launch, sm, block);
+    sm->next = MIN(sm->next, timed_launch->chip->simulated_until);
+}
+
+void evict_blocks(TimedLaunch *timed_launch) {
+    for (uint32_t s = 0; s < timed_launch->chip->active_sms; s++) {
+        TimedBlock *blocks = timed_launch->shares[s].blocks;
+        for (uint32_t place = 0; blocks && place < timed_launch->launch->blocks_per_sm; place++)
+            if (blocks[place].warps) evict_block(timed_launch, &timed_launch->chip->sms[s], &blocks[place]);
+    }
 }

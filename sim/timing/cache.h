@@ -7,10 +7,9 @@
 #pragma once
 
 #include "models/access.h"
+#include "sim/device/cycle.h"
 
 #include <stdalign.h>
-
-typedef int64_t Cycle;
 
 typedef struct {
     uint8_t present, dirty; // a bit for each sector

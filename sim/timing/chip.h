@@ -1,10 +1,9 @@
-// Runs a launch in time: blocks are handed to SMs, whose schedulers play each warp's machine operations.
+// Runs grids in time: blocks are handed to SMs, whose schedulers play each warp's machine operations.
+// Grids that are in flight together share the SMs, their units and the memory system.
 #pragma once
 
 #include "models/lowering/lowering.h"
-#include "sim/engine/stop.h"
-#include "sim/engine/worker.h"
-#include "sim/timing/memory_system.h"
+#include "sim/device/streams.h"
 #include "sim/timing/timing.h"
 
 // A span of one warp's cycles.
@@ -22,16 +21,9 @@ typedef struct {
     void (*span)(void *self, const WarpSpan *span); // may be NULL
 } SpanObserver;
 
-// What lasts from launch to launch. Zero is ready for use.
-typedef struct {
-    MemorySystem memory;
-    struct Sm *sms;
-    uint32_t sm_count;
-} Chip;
-
 typedef struct {
     const LoweredKernel *lowered_kernel; // of the program's routines, in their order
-    bool has_cold_caches, samples;
+    bool samples;                        // then it must have the chip to itself
     SpanObserver spans;
 } TimingRequest;
 
@@ -41,8 +33,13 @@ typedef struct {
     Arena arena; // of `stalls`, which the caller releases
 } TimingResult;
 
-// The program must be built to observe these.
-bool timing_observes(const Instruction *instruction);
-Outcome run_timed(Chip *chip, Launch *launch, Supervisor *supervisor, TimingRequest request,
-                  TimingResult *result);
-void chip_release(Chip *chip);
+typedef struct Chip Chip;
+
+// With `has_cold_caches`, L2 is emptied whenever a launch finds the chip idle.
+Chip *chip_create(const Machine *machine, const HandlerSet *handlers, bool has_cold_caches);
+void chip_destroy(Chip *chip);
+Executor chip_executor(Chip *chip);
+
+// Readies a grid for the chip's executor. Its program must be built to observe requests. `result` starts as
+// zero, and is complete once the grid has ended.
+void chip_attach(Chip *chip, Grid *grid, TimingRequest request, TimingResult *result);

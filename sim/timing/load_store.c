@@ -1,4 +1,7 @@
 // An SM's load/store unit: shared memory's banks, the constant cache, and the way to the memory system.
+//
+// The unit is one queue, which all of the SM's schedulers feed: each access holds it for its passes or lines,
+// and a scheduler may issue to it only while the queue is short. A machine with no such unit uses its SPs.
 #include "sim/timing/state.h"
 
 static void tell_schedulers(const TimedLaunch *timed_launch, Sm *sm) {
@@ -72,7 +75,9 @@ static Traffic traffic_of(const MachineOp *op) {
                : TRAFFIC_LOAD;
 }
 
-// L1 has banks as shared memory does: sectors at the same place in their lines take a pass each.
+// L1 has banks as shared memory does: sectors at the same place in their lines take a pass each. Multiplying
+// by 0x204081 moves bit k of a line's four sector bits to bit 8k, so that one addition counts all four
+// places.
 static unsigned bank_passes(Transactions transactions) {
     uint32_t depths = 0; // a byte for each place
     for (uint32_t i = 0; i < transactions.count; i++)
@@ -87,6 +92,7 @@ static ReadyTime play_global(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp,
     if (machine->l1.caches == CACHES_EVERYTHING)
         cycles = MAX(cycles, bank_passes(transactions) * machine->shared.cycles_per_pass);
     Cycle start = hold_load_store(timed_launch, sm, warp->scheduler, now, cycles);
+    if (timed_launch->chip->memory_user != timed_launch) charge_traffic_to(timed_launch->chip, timed_launch);
     Service service = memory_system_access(&timed_launch->chip->memory, &sm->port, transactions, start);
     if (service.blocked > now && machine->sm.load_store_units) {
         sm->load_store_free = MAX(sm->load_store_free, (double)service.blocked);
@@ -100,6 +106,7 @@ static ReadyTime play_global(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp,
 
 ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
     if (op->role == ROLE_SPILL) {
+        // Made-up addresses, far from any allocation: a line for each warp slot and spilled value.
         uint64_t slot =
             (uint64_t)sm->index * timed_launch->machine->sm.threads / WARP_SIZE + warp->warp->slot;
         Transaction line = transaction_of(LOCAL_WINDOW * 3 + (slot << 16 | op->request) * LINE_BYTES) |

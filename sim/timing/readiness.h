@@ -1,10 +1,13 @@
 // When a warp can next issue, and what its cycles until then are put down to.
+//
+// Invariant: every cycle from a warp's start to its `since` has been charged to exactly one reason.
 #pragma once
 
 #include "sim/timing/state.h"
 
-static inline void account(TimedLaunch *timed_launch, const Sm *sm, TimedWarp *warp, const MachineOp *op,
-                           StallReason reason, Cycle until) {
+static inline void account(const Sm *sm, TimedWarp *warp, const MachineOp *op, StallReason reason,
+                           Cycle until) {
+    TimedLaunch *timed_launch = warp->launch;
     Cycle cycles = MAX(until - warp->since, 0);
     timed_launch->by_op[op->index].cycles[reason] += (uint64_t)cycles;
     warp->stalls->cycles[reason] += (uint64_t)cycles;
@@ -16,14 +19,14 @@ static inline void account(TimedLaunch *timed_launch, const Sm *sm, TimedWarp *w
 }
 
 // The first SM to want a line of code waits for DRAM too, unless the caches are warm.
-static inline ReadyTime fetch(TimedLaunch *timed_launch, Sm *sm, const TimedWarp *warp, uint32_t line) {
-    CodeLine *slot = &sm->code[line % timed_launch->code_lines];
+static inline ReadyTime fetch(TimedLaunch *timed_launch, const TimedWarp *warp, uint32_t line) {
+    CodeLine *slot = &warp->block->share->code[line % timed_launch->code_lines];
     if (slot->line != line + 1) {
         Cycle *on_chip = &timed_launch->code_arrivals[line];
         const Machine *machine = timed_launch->machine;
         if (!*on_chip)
             *on_chip =
-                warp->since + (timed_launch->request.has_cold_caches && line ? machine->memory.latency : 0);
+                warp->since + (timed_launch->chip->has_cold_caches && line ? machine->memory.latency : 0);
         *slot = (CodeLine){line + 1,
                            line ? MAX(warp->since + machine->instruction_cache.miss_latency, *on_chip) : 0};
     }
@@ -31,7 +34,8 @@ static inline ReadyTime fetch(TimedLaunch *timed_launch, Sm *sm, const TimedWarp
 }
 
 // Tells the scheduler when a warp's next operation has its operands.
-static inline void offer_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp) {
+static inline void offer_warp(TimedWarp *warp) {
+    TimedLaunch *timed_launch = warp->launch;
     const MachineOp *op = warp->op;
     ReadyTime ready = warp->ready;
     for (unsigned s = 0; s < USUAL_SOURCES; s++) ready = MAX(ready, warp->scoreboard[op->sources[s]]);
@@ -40,7 +44,7 @@ static inline void offer_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp
             ready = MAX(ready, warp->scoreboard[op->sources[s]]);
     if (op->address >> timed_launch->code_shift != warp->code_line) {
         ReadyTime fetched =
-            fetch(timed_launch, sm, warp, warp->code_line = op->address >> timed_launch->code_shift);
+            fetch(timed_launch, warp, warp->code_line = op->address >> timed_launch->code_shift);
         ready = MAX(ready, fetched);
     }
     warp->ready = ready;

@@ -1,46 +1,57 @@
-// The state of a timed launch.
+// The state of the chip, and of the launches on it.
 //
-// The engine runs a warp through one region, which leaves a request for each memory instruction; the SM then
-// plays the region's operations. So the engine is ahead of time, and a barrier that it has released stays
-// shut, as a gate, until every warp has played its way there.
+// Timing is execution-driven. The engine runs a warp through one region, which leaves a request for each
+// memory instruction; the SM then plays the region's operations. So the engine is ahead of time, and a
+// barrier that it has released holds its warps until each has played its way there.
 #pragma once
 
 #include "sim/timing/chip.h"
+#include "sim/timing/memory_system.h"
 
-#define NEVER (INT64_MAX >> 16)
-
-// A time, above the reason for waiting until then: the later of two is the larger.
+// A cycle, shifted up to hold the reason for waiting until then. So one MAX picks both the time and its
+// reason.
 typedef int64_t ReadyTime;
 enum { REASON_BITS = 4 };
 static inline ReadyTime ready_time(Cycle time, StallReason reason) { return time << REASON_BITS | reason; }
-static inline Cycle time_of(ReadyTime when) { return when >> REASON_BITS; }
+static inline Cycle time_of(ReadyTime ready) { return ready >> REASON_BITS; }
+static inline StallReason reason_of(ReadyTime ready) { return ready & ((1 << REASON_BITS) - 1); }
 
+// What one memory instruction of a region asked for. All zero if no lane took part.
 typedef struct {
     uint32_t first;             // of its transactions, in the warp's list
     uint16_t count;             // of them
     uint16_t requests;          // under the machine's coalescing rule
     uint16_t passes, conflicts; // through shared memory's banks
-    uint16_t
-        repeats;    // the most lanes in one shared bank or word; in global memory, all that repeat an address
+    // The most lanes in one shared bank or word; in global memory, all that repeat an address.
+    uint16_t repeats;
     uint16_t bytes; // that its lanes move together
 } Request;
 
+// The engine has woken `members`. They go on once they, and the warp that woke them, have played up to there.
 typedef struct {
     WarpMask members, pending;
-    Cycle latest;
-} Gate;
+    Cycle latest; // of the arrivals so far
+} BarrierRelease;
 
+typedef struct TimedLaunch TimedLaunch;
 typedef struct TimedBlock TimedBlock;
 typedef struct Scheduler Scheduler;
 
+// One line of an SM's direct-mapped instruction cache.
 typedef struct {
-    const MachineOp *op, *end;
+    uint32_t line; // from 1
+    Cycle ready;
+} CodeLine;
+
+typedef struct {
+    const MachineOp *op, *end; // that are left to play
     ReadyTime *scoreboard;
     Stalls *stalls;
     ReadyTime ready;
     Cycle since; // its cycles are accounted for up to here
-    Scheduler *scheduler;
-    uint32_t place; // among its scheduler's warps
+    TimedLaunch *launch;
+    Scheduler *scheduler; // NULL once it has retired
+    uint32_t place;       // among its scheduler's warps
     uint32_t code_line;
     Request *requests;
     ARRAY(Transaction) transactions;
@@ -48,7 +59,6 @@ typedef struct {
     const LoweredFunction *function;
     uint32_t turns_left, first_request; // of a loop's body, which the engine has run already
     const MachineOp *last_op;
-    Gate *gate;
     Cycle started, accesses_done, slept;
     uint32_t basic_blocks;
     bool has_diverged, is_parked;
@@ -56,15 +66,25 @@ typedef struct {
     TimedBlock *block;
 } TimedWarp;
 
+// What a launch has on one SM.
+typedef struct {
+    TimedBlock *blocks; // by place; NULL until it has had one
+    CodeLine *code;
+    uint32_t resident;
+    Cycle busy_since;
+} SmShare;
+
 struct TimedBlock {
     Block *block; // NULL while the place is free
+    SmShare *share;
     uint32_t unfinished;
-    Gate gates[MAX_WARPS];
+    uint32_t open_releases; // a bit for each that is in use
+    BarrierRelease releases[MAX_WARPS];
     TimedWarp *warps;
     Cycle free_at;
 };
 
-enum { MOST_WARPS_A_SCHEDULER = 256, WIDEST_VECTOR_LANES = 16, WANTS_NOTHING = 1 << 30 };
+enum { MOST_WARPS_PER_SCHEDULER = 256, WIDEST_VECTOR_LANES = 16, WANTS_NOTHING = 1 << 30 };
 
 struct Scheduler {
     Cycle next; // when `chosen` can issue
@@ -85,70 +105,88 @@ static inline void occupy_unit(Scheduler *scheduler, unsigned unit, Cycle until)
 }
 
 typedef struct {
-    uint32_t line;
-    Cycle ready;
-} CodeLine;
-
-typedef struct Sm {
     uint32_t index, resident, next_scheduler;
     Scheduler *schedulers;
-    TimedBlock *blocks;
     double load_store_free;
     Server starter;
-    Cycle next, busy_since;
+    Cycle next;
     bool has_room;
     bool needs_choices; // warps of any scheduler may have become ready
     MemoryPort port;
     Cache constants;
-    CodeLine *code;
+    uint64_t configured_for; // the serial number of the launch that L1 is sized for
 } Sm;
 
-typedef struct {
-    uint64_t passes, conflicts, transactions;
-} SiteTotals;
+typedef void SmRunner(Chip *chip, Sm *sm, Cycle until);
 
-typedef struct {
+// All but L2's contents starts afresh when a launch finds it idle.
+struct Chip {
+    const Machine *machine;
+    SmRunner *run_sm;
+    bool has_cold_caches;
+    MemorySystem memory;
+    Sm *sms;
+    uint32_t active_sms, next_sm; // the first so many are in use; the next launch's blocks start from there
+    Arena arena;
+    ARRAY(TimedLaunch *) launches; // most urgent first
+    TimedLaunch *memory_user;      // whose traffic the memory system is counting
+    Server dispatcher;
+    uint64_t windows;
+    Cycle simulated_until;
+};
+
+struct TimedLaunch {
     Chip *chip;
+    Grid *grid;
     Launch *launch;
     const Machine *machine;
     TimingRequest request;
     TimingResult *result;
-    Worker *worker;
-
     Arena arena;
+    bool is_admitted;
+    SmShare *shares; // by SM
     uint32_t sm_count, code_lines, code_shift;
     Cycle *code_arrivals; // by line of code; 0 until an SM asks for it
     uint64_t instructions;
-    Stalls *by_op;    // by MachineOp.index
-    SiteTotals *seen; // by site
+    Stalls *by_op; // by MachineOp.index
     TimedWarp *running;
     uint32_t first_site; // that the running warp's requests start from
-    uint64_t next_block, block_count, finished_blocks, waves_left_out;
-    Server dispatcher;
+    uint64_t waves_left_out;
     Cycle start, end, last_access;
     double busy_sm_cycles, wave_ends[2]; // the mean end of each of the first waves' blocks
     double unit_busy[UNIT_COUNT];
-} TimedLaunch;
+    double busy_before[RESOURCE_COUNT]; // what launches share had been used for, when this one started
+};
 
-// warps.c
+// blocks.c
+void activate_sm(Chip *chip, Sm *sm, Cycle now);
+// Starts up to `most` of a launch's blocks on an SM.
+void start_blocks(TimedLaunch *timed_launch, Sm *sm, Cycle now, uint32_t most);
+void retire_warp(Sm *sm, TimedWarp *warp);
+// Makes a warp its scheduler's youngest.
+void demote_warp(TimedWarp *warp);
+// Takes a launch that has stopped off the SMs.
+void evict_blocks(TimedLaunch *timed_launch);
 
-void record_access(void *timed_launch, Worker *worker, const Op *op, const char *registers, LaneMask lanes);
-void record_texels(void *timed_launch, Worker *worker, const Op *op);
-// For a warp with nothing left to play: gives it more, parks it, or retires it.
-void refill_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp);
+// warps.c. For a warp with nothing left to play: gives it more, parks it, or retires it.
+void refill_warp(Sm *sm, TimedWarp *warp);
+
+// requests.c
+void note_request(void *timed_launch, const RequestEvent *event);
 
 // simd/issue.c
-typedef void SmRunner(TimedLaunch *timed_launch, Sm *sm, Cycle until);
 SmRunner run_sm_baseline, run_sm_avx2, run_sm_avx512;
 
 // load_store.c
-
 // Returns when an access's result is ready.
 ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now);
 // Takes the SM's load/store unit, and returns when that starts.
 Cycle hold_load_store(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, Cycle now, double cycles);
 
-// blocks.c
-
-void start_blocks(TimedLaunch *timed_launch, Sm *sm, Cycle now, uint32_t most);
-void retire_warp(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp);
+// totals.c
+// From now on, the memory system's traffic is this launch's; NULL for nobody's.
+void charge_traffic_to(Chip *chip, TimedLaunch *timed_launch);
+// For how long each resource that launches share has been busy so far.
+void measure_shared_resources(const Chip *chip, double busy[RESOURCE_COUNT]);
+// Fills in the result of a launch that has no block left.
+void add_up(TimedLaunch *timed_launch);

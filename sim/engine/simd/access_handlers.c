@@ -131,7 +131,7 @@ INLINE bool try_any(const Op *op, char *registers, LaneMask lanes, Worker *worke
     Place place = place_of(worker, op, space, addresses.first);
     if (!addresses.is_near || !holds_every_lane(place, &addresses, lanes, bytes)) return false;
 
-    worker->epoch += is_store && space != SPACE_LOCAL;
+    worker->changes += is_store && space != SPACE_LOCAL;
     uint32_t lane_stride = space == SPACE_LOCAL ? worker->warp->local_stride : 0;
     Shape shape = space == SPACE_LOCAL ? SHAPE_IRREGULAR : shape_of(&addresses, lanes, bytes);
     if (space != SPACE_LOCAL)
@@ -163,7 +163,7 @@ INLINE bool try_atomic_add(const Op *op, char *registers, LaneMask lanes, Worker
     count_access(&worker->sites[op->site], space,
                  remembered_cost(worker, op, space, shape_of(&addresses, lanes, 4), &addresses, lanes, 4));
     const Lane_U32 *addends = (const Lane_U32 *)operand_vreg(worker, registers, op_sources(op)[1]);
-    worker->epoch += (nonzero_lanes(addends, WIDTH_32) & lanes) != 0;
+    worker->changes += (nonzero_lanes(addends, WIDTH_32) & lanes) != 0;
     VectorRegister old = {0};
     FOR_EACH_LANE (lane, lanes) {
         Lane_U32 *word = (Lane_U32 *)(place.host + ((const int32_t *)&addresses.distances)[lane]);
@@ -216,7 +216,7 @@ INLINE bool try_word(const Op *op, char *registers, LaneMask lanes, Worker *work
             return false;
     }
     if (!count_quickly(worker, op, space, shape, &addresses, lanes)) return false;
-    worker->epoch += is_store;
+    worker->changes += is_store;
     if (shape == SHAPE_CONTIGUOUS) {
         move_contiguous_words(op, registers, lanes, worker, place.host, is_store);
     } else if (is_store) {
@@ -264,7 +264,7 @@ INLINE bool try_footprint(const Op *op, char *registers, LaneMask lanes, Worker 
         !(footprint->known_costs >> phase & 1))
         return false;
     count_access(&worker->sites[op->site], space, footprint->costs[phase]);
-    worker->epoch += is_store;
+    worker->changes += is_store;
     uintptr_t base = space == SPACE_SHARED ? (uintptr_t)worker->shared : 0;
     char *host = (char *)(footprint->to_host + first + base); // NOLINT(performance-no-int-to-ptr)
     if (is_word)

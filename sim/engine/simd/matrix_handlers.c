@@ -2,7 +2,7 @@
 #include "isa/lanes/all.h"
 #include "isa/lanes/modifiers.h"
 #include "isa/matrix.h"
-#include "sim/engine/explain.h"
+#include "sim/engine/fault.h"
 #include "sim/engine/simd/vreg.h"
 
 // How an H100 adds: up to 32 bytes of factors at once, each term cut to 25 bits below the largest exponent.

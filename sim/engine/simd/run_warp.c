@@ -45,6 +45,7 @@ static WarpStatus run_warp(Worker *worker, Warp *warp, uint32_t basic_blocks) {
     worker->warp = warp;
     worker->shared = warp->block->shared;
     WarpStatus status = WARP_READY;
+    worker->basic_blocks_run += basic_blocks;
     while (status == WARP_READY && basic_blocks) {
         const BasicBlock *unfinished = run_entry(worker, warp, &basic_blocks);
         if (unfinished)
@@ -54,6 +55,7 @@ static WarpStatus run_warp(Worker *worker, Warp *warp, uint32_t basic_blocks) {
         else if (top_entry(warp)->bb == top_entry(warp)->reconvergence)
             status = settle_warp(worker, warp);
     }
+    worker->basic_blocks_run -= basic_blocks;
     return status;
 }
 

@@ -1,71 +1,8 @@
-// An SM's schedulers: which warp issues when.
-#include "sim/engine/simd/vreg.h"
+// An SM's issue loop. Each scheduler issues in order within a warp, one operation at a time, once the
+// scoreboard has its operands and its unit is free; selection.h picks the warp. The loop goes from one issue
+// to the next, and so skips idle cycles.
 #include "sim/timing/readiness.h"
-
-enum { RANK_BITS = 10, LONGEST_WAIT = (1 << (32 - RANK_BITS)) - 1 };
-
-INLINE Cycle earliest_issue(const Scheduler *scheduler, uint32_t place) {
-    uint32_t wants = scheduler->wants[place];
-    Cycle unit =
-        MIN(scheduler->unit_free[wants % UNIT_COUNT], scheduler->unit_free[(wants >> 8) % UNIT_COUNT]);
-    return MAX(MAX(scheduler->ready[place], unit), scheduler->free);
-}
-
-// How long after the scheduler is free each warp could issue. Times are compared by their low 32 bits.
-INLINE Vector waits_of(const Scheduler *scheduler, uint32_t first) {
-    const uint32_t middle = 1U << 31, past = (uint32_t)scheduler->free - middle;
-    const char *units = (const char *)scheduler->short_unit_free;
-    Vector wants = *(const UnalignedVector *)(scheduler->wants + first);
-    Vector unit = vector_least(vector_permute(units, wants % UNIT_COUNT) - past,
-                               vector_permute(units, (wants >> 8) % UNIT_COUNT) - past);
-    Vector latest = vector_most(unit, *(const UnalignedVector *)(scheduler->short_ready + first) - past);
-    Vector wait = vector_most(latest, (Vector){0} + middle) - middle;
-    return vector_least(wait | (wants & WANTS_NOTHING), (Vector){0} + LONGEST_WAIT);
-}
-
-// These two give a warp's wait above its place. Among warps that can issue equally soon, the oldest goes.
-INLINE uint32_t oldest_soonest_warp(const Scheduler *scheduler) {
-    Vector least = ~(Vector){0};
-    for (uint32_t first = 0; first < scheduler->count; first += VECTOR_LANES)
-        least = vector_least(least, waits_of(scheduler, first) << RANK_BITS | (lane_numbers(0) + first));
-    return least_element(least);
-}
-
-// Here the first goes, counting on from `start`. The warps from there to `group_end` come before all others,
-// and wrap round to `group_start`.
-INLINE uint32_t soonest_warp(const Scheduler *scheduler, uint32_t start, uint32_t group_start,
-                             uint32_t group_end) {
-    Vector least = ~(Vector){0};
-    for (uint32_t first = 0; first < scheduler->count; first += VECTOR_LANES) {
-        Vector place = lane_numbers(0) + first;
-        Vector is_later = (Vector)(place < start) | (Vector)(place >= group_end),
-               is_last = (Vector)(place < group_start);
-        Vector rank = place + ((is_later & 1) + (is_last & 1)) * MOST_WARPS_A_SCHEDULER;
-        least = vector_least(least, waits_of(scheduler, first) << RANK_BITS | rank);
-    }
-    return least_element(least);
-}
-
-INLINE void choose_warp(const TimedLaunch *timed_launch, Scheduler *scheduler, SchedulingPolicy policy) {
-    const __auto_type sm = &timed_launch->machine->sm;
-    uint32_t last = scheduler->last < scheduler->count ? scheduler->last : 0, favourite = last;
-    uint32_t group_start = 0, group_end = scheduler->count;
-    if (policy == POLICY_TWO_LEVEL) {
-        group_start = last / sm->warps_per_group * sm->warps_per_group;
-        group_end = MIN(group_start + sm->warps_per_group, group_end);
-    }
-    if (policy != POLICY_GREEDY_THEN_OLDEST) favourite = last + 1 < group_end ? last + 1 : group_start;
-    scheduler->chosen = favourite;
-    scheduler->next = earliest_issue(scheduler, favourite);
-    if (scheduler->next == scheduler->free || scheduler->count <= 1) return;
-    uint32_t best = policy == POLICY_GREEDY_THEN_OLDEST
-                        ? oldest_soonest_warp(scheduler)
-                        : soonest_warp(scheduler, favourite, group_start, group_end);
-    uint32_t soonest = best % MOST_WARPS_A_SCHEDULER, wait = best >> RANK_BITS;
-    Cycle next = wait < LONGEST_WAIT ? scheduler->free + wait : earliest_issue(scheduler, soonest);
-    scheduler->chosen = next < scheduler->next ? soonest : favourite;
-    scheduler->next = MIN(next, scheduler->next);
-}
+#include "sim/timing/simd/selection.h"
 
 INLINE Cycle take_unit(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, const MachineOp *op,
                        Cycle now) {
@@ -99,12 +36,12 @@ static void hold_after(TimedLaunch *timed_launch, TimedWarp *warp, const Machine
 // A warp's cycles since its last operation: waiting for operands, then for its turn or unit, then issuing.
 INLINE void account_issue(TimedLaunch *timed_launch, const Sm *sm, TimedWarp *warp, const MachineOp *op,
                           StallReason held, Cycle now, Cycle done) {
-    StallReason waited = warp->ready & ((1 << REASON_BITS) - 1);
+    StallReason waited = reason_of(warp->ready);
     Cycle ready = MAX(time_of(warp->ready), warp->since);
     if (__builtin_expect(timed_launch->request.spans.span != NULL || ready > now, 0)) {
-        account(timed_launch, sm, warp, op, waited, ready);
-        account(timed_launch, sm, warp, op, held, now);
-        account(timed_launch, sm, warp, op, STALL_ISSUE, done);
+        account(sm, warp, op, waited, ready);
+        account(sm, warp, op, held, now);
+        account(sm, warp, op, STALL_ISSUE, done);
         return;
     }
     uint64_t *of_op = timed_launch->by_op[op->index].cycles, *of_warp = warp->stalls->cycles;
@@ -116,8 +53,9 @@ INLINE void account_issue(TimedLaunch *timed_launch, const Sm *sm, TimedWarp *wa
     warp->since = done;
 }
 
-INLINE void issue(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, Cycle now) {
+INLINE void issue(Sm *sm, Scheduler *scheduler, Cycle now) {
     TimedWarp *warp = scheduler->warps[scheduler->last = scheduler->chosen];
+    TimedLaunch *timed_launch = warp->launch;
     const MachineOp *op = warp->last_op = warp->op++;
     bool waited_for_unit = MIN(scheduler->unit_free[op->unit], scheduler->unit_free[op->other_unit]) >= now;
     _Static_assert(STALL_UNIT_BUSY == STALL_NOT_SELECTED + 1 && STALL_MEMORY_BUSY == STALL_NOT_SELECTED + 2,
@@ -139,13 +77,13 @@ INLINE void issue(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, Cycle
     if (__builtin_expect(op->has_many_operands, 0))
         for (unsigned r = 1; r < MOST_RESULTS; r++) warp->scoreboard[op->results[r]] = result;
     if (warp->op == warp->end)
-        refill_warp(timed_launch, sm, warp);
+        refill_warp(sm, warp);
     else
-        offer_warp(timed_launch, sm, warp);
+        offer_warp(warp);
 }
 
-INLINE void run_by_policy(TimedLaunch *timed_launch, Sm *sm, Cycle until, SchedulingPolicy policy) {
-    Scheduler *end = sm->schedulers + timed_launch->machine->sm.schedulers;
+INLINE void run_by_policy(Chip *chip, Sm *sm, Cycle until, SchedulingPolicy policy) {
+    Scheduler *end = sm->schedulers + chip->machine->sm.schedulers;
     while (sm->next < until) {
         Cycle now = sm->next, next = NEVER;
         for (Scheduler *scheduler = sm->schedulers; scheduler < end && !sm->needs_choices; scheduler++) {
@@ -153,18 +91,18 @@ INLINE void run_by_policy(TimedLaunch *timed_launch, Sm *sm, Cycle until, Schedu
                 // Another scheduler may have taken the load/store unit since the choice was made.
                 if (scheduler->unit_free[UNIT_LOAD_STORE] <= now ||
                     earliest_issue(scheduler, scheduler->chosen) <= now)
-                    issue(timed_launch, sm, scheduler, now);
-                choose_warp(timed_launch, scheduler, policy);
+                    issue(sm, scheduler, now);
+                choose_warp(chip->machine, scheduler, policy);
             }
             next = MIN(next, scheduler->next);
         }
         while (sm->has_room) {
             sm->has_room = false;
-            start_blocks(timed_launch, sm, now, UINT32_MAX);
+            FOR_EACH (timed_launch, chip->launches) start_blocks(*timed_launch, sm, now, UINT32_MAX);
         }
         for (Scheduler *scheduler = sm->schedulers; scheduler < end && sm->needs_choices; scheduler++) {
             scheduler->free = MAX(scheduler->free, now);
-            choose_warp(timed_launch, scheduler, policy);
+            choose_warp(chip->machine, scheduler, policy);
             next = MIN(next, scheduler->next);
         }
         sm->needs_choices = false;
@@ -173,10 +111,10 @@ INLINE void run_by_policy(TimedLaunch *timed_launch, Sm *sm, Cycle until, Schedu
 }
 
 // A constant policy leaves each copy of the loop only its own work.
-void SIMD(run_sm)(TimedLaunch *timed_launch, Sm *sm, Cycle until) {
-    switch (timed_launch->machine->sm.policy) {
-    case POLICY_GREEDY_THEN_OLDEST: run_by_policy(timed_launch, sm, until, POLICY_GREEDY_THEN_OLDEST); break;
-    case POLICY_TWO_LEVEL: run_by_policy(timed_launch, sm, until, POLICY_TWO_LEVEL); break;
-    default: run_by_policy(timed_launch, sm, until, POLICY_ROUND_ROBIN);
+void SIMD(run_sm)(Chip *chip, Sm *sm, Cycle until) {
+    switch (chip->machine->sm.policy) {
+    case POLICY_GREEDY_THEN_OLDEST: run_by_policy(chip, sm, until, POLICY_GREEDY_THEN_OLDEST); break;
+    case POLICY_TWO_LEVEL: run_by_policy(chip, sm, until, POLICY_TWO_LEVEL); break;
+    default: run_by_policy(chip, sm, until, POLICY_ROUND_ROBIN);
     }
 }

@@ -54,7 +54,7 @@ Outcome debug_launch(void *self, Launch *launch, const CheckPlan *plan) {
         }
         free(line);
     }
-    bool is_abandoned = !target_has_ended(target) || (debugger->has_quit && !target->worker->has_faulted);
+    bool is_abandoned = !target_has_ended(target) || (debugger->has_quit && !grid_fault(target->grid));
     Outcome outcome = target_finish(target);
     if (is_abandoned)
         ARRAY_PUSH(outcome.findings, (Finding){FINDING_INTERRUPTED, SEVERITY_NOTE, true,

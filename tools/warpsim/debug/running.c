@@ -28,7 +28,7 @@ static bool step_stops(Debugger *debugger) {
 // All warps run until the awaited one can; for good, if that is NULL.
 static bool all_stop(Debugger *debugger, Warp *awaited) {
     Target *target = &debugger->target;
-    while (!awaited || !is_ready(awaited)) {
+    while (!awaited || !warp_is_ready(awaited)) {
         target_schedule(target);
         if (target_has_ended(target) || stops_at_warp(debugger) || step_stops(debugger)) return true;
     }
@@ -43,9 +43,9 @@ static bool stride_stops(Debugger *debugger, Stride stride) {
     uint32_t depth = top_entry(warp)->frame->depth;
     uint64_t block = warp->block->index;
     do {
-        if (is_ready(warp) && step_stops(debugger)) return true;
+        if (warp_is_ready(warp) && step_stops(debugger)) return true;
         if (target->warp->block->index != block || !warp->live) return true;
-        if (!is_ready(warp) && stride == STEP_INSTRUCTION && target->steps != debugger->steps_at_prompt)
+        if (!warp_is_ready(warp) && stride == STEP_INSTRUCTION && target->steps != debugger->steps_at_prompt)
             return true;
         if (all_stop(debugger, warp) || stops_at_warp(debugger)) return true;
     } while (stride != STEP_INSTRUCTION &&
@@ -86,7 +86,7 @@ static bool read_count(Request request, uint32_t *count, Error *error) {
 static bool go_forwards(Debugger *debugger, Request request, Stride stride, Error *error) {
     uint32_t count;
     if (!read_count(request, &count, error) || !need_warp(debugger, error)) return false;
-    if (debugger->target.worker->has_faulted) return fail(error, "the launch has stopped; go back, or quit");
+    if (grid_fault(debugger->target.grid)) return fail(error, "the launch has stopped; go back, or quit");
     struct sigaction before;
     begin_moving(debugger, &before);
     while (count-- && !stride_stops(debugger, stride)) continue;
@@ -114,7 +114,7 @@ static bool go_back(Debugger *debugger, Request request, bool by_line, Error *er
     if (count) text_printf(&debugger->out, "This is where the warp began.\n");
     refresh_watches(debugger);
     debugger->findings_shown = finding_count(&debugger->target);
-    debugger->engine_findings_shown = debugger->target.worker->findings.count;
+    debugger->engine_findings_shown = grid_findings(debugger->target.grid)->count;
     show_position(debugger);
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "sim/engine/explain.h"
 #include "sim/engine/progress.h"
-#include "sim/engine/stop.h"
 
 #include "support/names.h"
 
@@ -53,21 +52,15 @@ static void restore_memory(const Target *target) {
     }
 }
 
-static WarpStatus run_to_pause(Target *target, Warp *warp) {
-    target->worker->must_return = true;
-    return target->launch->program->options.handlers->run_warp(target->worker, warp, 1);
-}
-
 // Every ready warp stands paused before its next instruction.
 static void settle_block(Target *target, Block *block) {
     for (bool has_moved = true; has_moved;) {
         has_moved = false;
         FOR_EACH_LANE (w, block->ready)
-            if (!block->warps[w].resume && !target->worker->has_faulted)
-                run_to_pause(target, &block->warps[w]), has_moved = true;
+            if (!block->warps[w].resume && !grid_fault(target->grid))
+                warp_run_to_pause(&block->warps[w]), has_moved = true;
     }
-    if (block->live && !block->ready && !target->worker->has_faulted)
-        report_deadlock(target->worker, &block, 1, 0);
+    stop_if_blocked(block);
 }
 
 static bool started_early(const Target *target, uint64_t index) {
@@ -86,9 +79,11 @@ Block *target_block(Target *target, uint64_t index) {
     else
         target->next_block++;
     while (started_early(target, target->next_block)) target->next_block++;
-    uint32_t sms = launch->machine->sm.count;
-    Block *block = block_start(target->worker, index, (uint32_t)(index % sms),
-                               (uint32_t)(index / sms % launch->blocks_per_sm));
+    // The user may ask for a block that the machine would have no room for yet.
+    Placement placement;
+    bool has_room = place_anywhere(&target->grid->residents, index, &placement);
+    Block *block =
+        grid_start_block(target->grid, index, has_room ? placement : home_placement(launch, index), has_room);
     ARRAY_PUSH(target->resident, block);
     while (target->trails.count < (size_t)(block->place + 1) * MAX_WARPS)
         ARRAY_PUSH(target->trails, (Trail){0});
@@ -103,7 +98,7 @@ static void end_block(Target *target, Block *block) {
     FOR_EACH (each, target->resident)
         if (*each != block) target->resident.items[kept++] = *each;
     target->resident.count = kept;
-    block_end(target->worker, block);
+    grid_end_block(target->grid, block);
     target->warp = NULL;
 }
 
@@ -117,13 +112,13 @@ static void take_step(Target *target) {
     *trail_of(target, warp) = (Trail){warp_location(warp), false};
     target->steps++;
     target->turn++;
-    WarpStatus status = warp->resume ? run_to_pause(target, warp) : WARP_READY;
+    WarpStatus status = warp->resume ? warp_run_to_pause(warp) : WARP_READY;
     if (status == WARP_READY && !warp->resume &&
         hash_bytes(0, &target->steps, sizeof target->steps) % 256 == 0)
-        status = give_way(target->worker, warp);
+        status = end_quantum(warp);
     if (status == WARP_SPINNING) target->turn = LONGEST_TURN;
     settle_block(target, warp->block);
-    if (!warp->block->live && !target->worker->has_faulted) end_block(target, warp->block);
+    if (!warp->block->live && !grid_fault(target->grid)) end_block(target, warp->block);
 }
 
 void target_step(Target *target) {
@@ -133,29 +128,23 @@ void target_step(Target *target) {
 
 // After the chosen block comes the next that is resident, or a new one while there is room.
 static Block *next_block(Target *target) {
-    const Launch *launch = target->launch;
     size_t place = 0;
     while (target->warp && target->resident.items[place++] != target->warp->block) continue;
     if (place < target->resident.count) return target->resident.items[place];
-    bool may_start = !target->resident.count ||
-                     (launch->program->blocks_communicate &&
-                      target->resident.count < (size_t)launch->machine->sm.count * launch->blocks_per_sm);
-    if (may_start && target->next_block < launch->block_count)
+    if (target->next_block < target->launch->block_count &&
+        (!target->resident.count || target->launch->program->blocks_communicate) &&
+        place_anywhere(&target->grid->residents, target->next_block, &(Placement){0}))
         return target_block(target, target->next_block);
-    bool are_stuck = target->resident.count;
-    FOR_EACH (block, target->resident) are_stuck = are_stuck && block_is_stuck(target->worker, *block);
-    if (are_stuck)
-        report_deadlock(target->worker, target->resident.items, target->resident.count,
-                        launch->block_count - target->next_block);
+    if (grid_is_stuck(target->grid)) grid_report_deadlock(target->grid);
     return target->resident.count ? target->resident.items[0] : NULL;
 }
 
 void target_schedule(Target *target) {
     Warp *warp = target->warp;
-    if (warp && is_ready(warp) && target->turn < LONGEST_TURN) return;
-    WarpMask others =
-        warp ? warp->block->ready & (is_ready(warp) ? (WarpMask)(~UINT64_C(1) << warp->index) : UINT32_MAX)
-             : 0;
+    if (warp && warp_is_ready(warp) && target->turn < LONGEST_TURN) return;
+    WarpMask others = warp ? warp->block->ready &
+                                 (warp_is_ready(warp) ? (WarpMask)(~UINT64_C(1) << warp->index) : UINT32_MAX)
+                           : 0;
     Block *block = others ? warp->block : next_block(target);
     for (; block && !block->live; block = next_block(target)) end_block(target, block); // an empty kernel's
     target->warp = block ? &block->warps[first_lane(others         ? others
@@ -168,20 +157,21 @@ void target_schedule(Target *target) {
 static void begin(Target *target) {
     *target->launch = target->fresh;
     target->checker = checker_attach(target->launch, target->plan);
-    target->worker = launch_begin(target->launch);
+    target->grid = grid_create(target->launch, &target->scheduler, (Supervisor){0}, 1);
     target->next_block = target->steps = target->turn = target->early_blocks.count = 0;
     target->warp = NULL;
 }
 
 static Outcome end(Target *target) {
     while (target->resident.count) end_block(target, target->resident.items[0]);
-    Outcome outcome = launch_end(target->launch, &target->worker, 1);
+    Outcome outcome = grid_finish(target->grid);
     checker_finish(target->checker, &outcome);
     return outcome;
 }
 
 void target_start(Target *target, Launch *launch, const CheckPlan *plan) {
     *target = (Target){*launch, launch, .plan = plan};
+    block_scheduler_init(&target->scheduler, launch->machine);
     save_memory(target);
     begin(target);
     target_schedule(target);
@@ -190,6 +180,7 @@ void target_start(Target *target, Launch *launch, const CheckPlan *plan) {
 Outcome target_finish(Target *target) {
     Outcome outcome = end(target);
     FOR_EACH (saved, target->saved) free(saved->bytes), free(saved->defined);
+    block_scheduler_release(&target->scheduler);
     free(target->saved.items);
     free(target->resident.items);
     free(target->early_blocks.items);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/check/check.h"
+#include "sim/device/grid.h"
 
 // Steps of one warp in a vector register. With none, it marks the start of its block.
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
     const CheckPlan *plan;
     ARRAY(SavedAllocation) saved;
     uint64_t next_heap_address;
-    Worker *worker;
+    BlockScheduler scheduler;
+    Grid *grid;
     Checker *checker;
     ARRAY(Block *) resident;
     uint64_t next_block;
@@ -46,9 +48,8 @@ void target_start(Target *target, Launch *launch, const CheckPlan *plan);
 Outcome target_finish(Target *target);
 
 static inline bool target_has_ended(const Target *target) {
-    return !target->warp || target->worker->has_faulted;
+    return !target->warp || grid_fault(target->grid);
 }
-static inline bool is_ready(const Warp *warp) { return warp->block->ready & warp_bit(warp); }
 
 static inline Trail *trail_of(const Target *target, const Warp *warp) {
     return &target->trails.items[warp->block->place * MAX_WARPS + warp->index];

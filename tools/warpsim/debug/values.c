@@ -108,7 +108,7 @@ bool show_registers(Debugger *debugger, Request request, Error *error) {
 
 bool read_spot(Debugger *debugger, Spot spot, uint64_t *value) {
     const Target *target = &debugger->target;
-    const Allocation *allocation = memory_find(target->launch->memory, spot.address, spot.bytes);
+    const Allocation *allocation = launch_find_memory(target->launch, spot.address, spot.bytes);
     const char *host = allocation ? allocation->host + (spot.address - allocation->start) : NULL;
     uint64_t offset = spot.address % SHARED_SLOT;
     FOR_EACH (block, target->resident)

@@ -18,7 +18,7 @@ static void show_line(Debugger *debugger, const char *entry, uint32_t number, bo
 }
 
 static const Finding *finding_at(const Target *target, size_t index) {
-    const Findings *own = &target->worker->findings;
+    const Findings *own = grid_findings(target->grid);
     return index < own->count ? &own->items[index] : checker_finding(target->checker, index - own->count);
 }
 
@@ -39,7 +39,7 @@ bool show_new_findings(Debugger *debugger) {
     size_t before = debugger->findings_shown;
     // The engine's own come first in the list, so a new one of those is not at its end.
     for (; finding_at(target, debugger->findings_shown); debugger->findings_shown++) {
-        bool is_engines = debugger->engine_findings_shown < target->worker->findings.count;
+        bool is_engines = debugger->engine_findings_shown < grid_findings(target->grid)->count;
         show_one_finding(debugger, finding_at(target, is_engines ? debugger->engine_findings_shown++
                                                                  : debugger->findings_shown));
     }
@@ -57,7 +57,7 @@ void show_position(Debugger *debugger) {
     const Target *target = &debugger->target;
     const Warp *warp = target->warp;
     Text *out = &debugger->out;
-    if (target->worker->has_faulted) show_one_finding(debugger, &target->worker->fault);
+    if (grid_fault(target->grid)) show_one_finding(debugger, grid_fault(target->grid));
     if (!warp)
         text_printf(out, "The launch has ended. Its memory can still be printed; continue goes on.\n");
     else if (!warp->depth)
@@ -69,8 +69,8 @@ void show_position(Debugger *debugger) {
     uint32_t index = statement_of(warp, entry);
     text_printf(out, "Block %" PRIu64 ", warp %u, ", warp->block->index, warp->index);
     describe_set(out, "lane", entry->lanes);
-    text_printf(out, ", %s %s:%u\n", is_ready(warp) ? "before" : "waiting at", base_name(place->file->path),
-                place->line);
+    text_printf(out, ", %s %s:%u\n", warp_is_ready(warp) ? "before" : "waiting at",
+                base_name(place->file->path), place->line);
     show_line(debugger, place->file->path, place->line, false);
     if (place->file != entry->frame->routine->function->ptx_file && index < body->statement_count)
         text_printf(out, "  PTX | %.*s\n", (int)body->statements[index].text_length,
@@ -117,7 +117,8 @@ bool show_warps_of_block(Debugger *debugger, Request request, Error *error) {
         text_printf(&debugger->out, "%s warp %2u  ", warp == debugger->target.warp ? ">" : " ", warp->index);
         if (place)
             text_printf(&debugger->out, "0x%08x  %s %s:%u\n", top_entry(warp)->lanes,
-                        is_ready(warp) ? "before" : "waiting at", base_name(place->file->path), place->line);
+                        warp_is_ready(warp) ? "before" : "waiting at", base_name(place->file->path),
+                        place->line);
         else
             text_printf(&debugger->out, "exited\n");
     }

@@ -1,0 +1,18 @@
+// What a grid did in its latest slice, as far as that tells whether it waits, and for whom.
+#pragma once
+
+#include "sim/device/grid.h"
+
+typedef struct {
+    uint64_t basic_blocks;
+    bool has_moved_on; // a block started or finished
+    bool has_changed;  // memory, or anything else that a warp could be waiting for
+    bool is_stuck;     // it changed nothing, and will repeat itself until something else does
+    // These four go back to the latest slice that changed anything.
+    bool polls, polls_host; // with volatile or atomic reads; of memory that the host can write
+    bool reads_global, reads_host;
+} Activity;
+
+Activity grid_activity(Grid *grid);
+// Takes away its warps' proofs of being stuck, since something has changed.
+void grid_doubt(Grid *grid);

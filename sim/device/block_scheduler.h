@@ -1,0 +1,48 @@
+// The block scheduler: which SM has room for a block, and which blocks each holds. Plain runs, timing and the
+// debugger all place their blocks here, and blocks of different launches share an SM if they fit together.
+//
+// Invariant: no SM holds more of a launch's blocks than its occupancy allows; and where it holds blocks of
+// several launches, their sum is within each of its resources.
+#pragma once
+
+#include "sim/engine/launch.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    const Machine *machine;
+    SmResources *used;   // by SM
+    bool *slot_is_taken; // by SM, then by warp slot
+    atomic_uint_fast64_t resident_blocks;
+} BlockScheduler;
+
+void block_scheduler_init(BlockScheduler *scheduler, const Machine *machine);
+void block_scheduler_release(BlockScheduler *scheduler);
+
+// One launch's blocks on the SMs.
+typedef struct {
+    BlockScheduler *scheduler;
+    const Launch *launch;
+    SmResources each;
+    Block **blocks; // by SM, then by place; NULL until there has been one
+} Residents;
+
+typedef struct {
+    uint32_t sm;
+    uint32_t place;      // which of its launch's blocks on that SM it is
+    uint32_t first_slot; // its warps take the SM's slots from here on
+} Placement;
+
+// An SM's first free place, counting on and round from `first_place`; false if it has no room.
+bool place_on_sm(const Residents *residents, uint32_t sm, uint32_t first_place, Placement *placement);
+// Where a block goes if blocks are dealt out to the SMs in turn, and all have room.
+Placement home_placement(const Launch *launch, uint64_t index);
+// That place, or the next that is free; false if the machine is full.
+bool place_anywhere(const Residents *residents, uint64_t index, Placement *placement);
+
+void residents_add(Residents *residents, Block *block, Placement placement);
+void residents_remove(Residents *residents, const Block *block); // if it is one
+
+typedef ARRAY(Block *) Blocks;
+// In the order of their indices. The caller frees the list.
+Blocks residents_list(const Residents *residents);

@@ -1,0 +1,70 @@
+// The ops that make events. They stand in a chain only where the program's options ask for them, so a run
+// with no observer pays nothing.
+#include "sim/engine/access.h"
+#include "sim/engine/handlers.h"
+
+static InstructionEvent instruction_event(const Op *op, const char *registers, LaneMask lanes,
+                                          const Worker *worker) {
+    return (InstructionEvent){worker->warp, worker->frame, op, lanes, NULL, registers, worker->pool_end};
+}
+
+void tell_instruction(const Op *op, const char *registers, LaneMask lanes, const Worker *worker) {
+    InstructionEvent event = instruction_event(op, registers, lanes, worker);
+    uint64_t addresses[WARP_SIZE];
+    if (OPERATIONS[op->instruction->opcode].traits & TRAIT_ACCESSES) {
+        generic_addresses(worker, op, registers, lanes, 0, op->instruction->access.space, addresses);
+        FOR_EACH_LANE (lane, ~lanes) addresses[lane] = 0;
+        event.addresses = addresses;
+    }
+    NOTIFY(worker->launch, instruction, &event);
+}
+
+const Op *run_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    tell_instruction(op, registers, lanes, worker);
+    return run_next(op, registers, lanes, worker);
+}
+
+// `offset` is the basic block's number in its routine.
+const Op *run_basic_block_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    const BasicBlock *bb = &worker->frame->routine->basic_blocks[op->offset];
+    BasicBlockEvent event = {bb, instruction_event(bb->control, registers, lanes, worker),
+                             lanes & (operand_word(worker, registers, bb->guard) ^ bb->flip)};
+    NOTIFY(worker->launch, basic_block, &event);
+    return run_next(op, registers, lanes, worker);
+}
+
+static bool request_has_addresses(const Instruction *instruction) {
+    Space space = instruction->access.space;
+    if (space >= SPACE_CONSTANT) return instruction->sources[0].kind == OPERAND_REGISTER;
+    return space != SPACE_SHARED || instruction->opcode == OP_atomic;
+}
+
+// The access follows as a chain of its own. Its addresses are read first, as its result may replace them.
+static bool run_request(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    const Instruction *instruction = op->instruction;
+    const Site *site = &worker->sites[op->site];
+    uint64_t addresses[WARP_SIZE];
+    RequestEvent event = {worker->warp,
+                          op,
+                          lanes,
+                          NULL,
+                          (uint32_t)site->transactions,
+                          (uint32_t)site->passes,
+                          (uint32_t)site->conflicts};
+    if (instruction->opcode != OP_texture && request_has_addresses(instruction)) {
+        generic_addresses(worker, op, registers, lanes, 0, instruction->access.space, addresses);
+        event.addresses = addresses;
+    }
+    if (run_next(op, registers, lanes, worker)) return false;
+    if (instruction->opcode == OP_texture)
+        event.addresses = worker->texels, event.lanes = worker->texel_lanes;
+    event.transactions = (uint32_t)site->transactions - event.transactions;
+    event.passes = (uint32_t)site->passes - event.passes;
+    event.conflicts = (uint32_t)site->conflicts - event.conflicts;
+    if (event.lanes) NOTIFY(worker->launch, request, &event);
+    return true;
+}
+
+const Op *run_request_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    return run_request(op, registers, lanes, worker) ? run_next(op + 2, registers, lanes, worker) : op;
+}

@@ -1,0 +1,57 @@
+// What the engine tells observers: read-only records, each of which lasts only for the call that it is
+// passed to. Observers cannot change a result, so counting, checking and timing never disagree about one.
+#pragma once
+
+#include "sim/engine/state.h"
+
+// A warp is about to execute an instruction.
+typedef struct {
+    const Warp *warp;
+    const Frame *frame;
+    const Op *op;
+    LaneMask lanes;
+    const uint64_t *addresses;        // generic, by lane, and 0 for idle lanes; NULL if it has none
+    const char *registers, *pool_end; // for event_source
+} InstructionEvent;
+
+static inline uint64_t event_source(const InstructionEvent *event, unsigned source, unsigned lane) {
+    return vreg_lane(find_vreg(event->pool_end, event->registers, op_sources(event->op)[source]),
+                     event->op->instruction->sources[source].width, lane);
+}
+
+// A warp has come to a basic block's ending, which is still to be carried out.
+typedef struct {
+    const BasicBlock *bb;
+    InstructionEvent ending; // its `op` is NULL where the basic block only falls through
+    LaneMask enabled;        // the lanes that pass the ending's guard
+} BasicBlockEvent;
+
+// A warp has executed a memory or texture instruction.
+typedef struct {
+    const Warp *warp;
+    const Op *op;
+    LaneMask lanes;
+    // Generic, by lane. NULL where the cost below says all: plain shared accesses, and fixed constants.
+    const uint64_t *addresses;
+    uint32_t transactions, passes, conflicts;
+} RequestEvent;
+
+// Lanes go on from a barrier. Those that only arrived were told as an instruction.
+typedef struct {
+    const Block *block;
+    unsigned number;
+    LaneMask released[MAX_WARPS];
+} BarrierEvent;
+
+// Any member may be NULL. ProgramOptions says which instructions, requests and basic blocks are told, to
+// this observer and to any other. A launch that has an observer runs on one host thread at a time.
+typedef struct {
+    void *self;
+    void (*instruction)(void *self, const InstructionEvent *event);
+    void (*request)(void *self, const RequestEvent *event);
+    void (*basic_block)(void *self, const BasicBlockEvent *event);
+    void (*barrier)(void *self, const BarrierEvent *event);
+    void (*called)(void *self, const Warp *warp, const Frame *callee);
+    void (*block_started)(void *self, const Block *block);
+    void (*block_ended)(void *self, const Block *block);
+} Observer;

@@ -1,0 +1,56 @@
+// A launch's own copies of what the program only describes: parameters, the pool and the threads' numbers.
+#include "sim/engine/launch.h"
+
+#include <string.h>
+
+static void number_threads(Launch *launch) {
+    launch->thread_ids = allocate_aligned((size_t)launch->warp_count * 3 * VREG_BYTES);
+    uint32_t thread = 0;
+    for (uint32_t z = 0; z < launch->block[2]; z++) {
+        for (uint32_t y = 0; y < launch->block[1]; y++) {
+            for (uint32_t x = 0; x < launch->block[0]; x++, thread++) {
+                uint32_t *ids = (uint32_t *)warp_thread_ids(launch, thread / WARP_SIZE) + thread % WARP_SIZE;
+                ids[0] = x, ids[WARP_SIZE] = y, ids[2 * (size_t)WARP_SIZE] = z;
+            }
+        }
+    }
+}
+
+static void copy_parameters(Launch *launch, const void *parameters) {
+    uint32_t bytes = launch_kernel(launch)->parameter_bytes;
+    launch->parameters = (Allocation){.start = PARAMETER_WINDOW,
+                                      .bytes = bytes,
+                                      .host = allocate_aligned(bytes + 1),
+                                      .name = "the kernel's parameters",
+                                      .kind = MEMORY_PARAMETERS};
+    if (bytes) memcpy(launch->parameters.host, parameters, bytes);
+}
+
+void launch_init(Launch *launch, const void *parameters) {
+    const Program *program = launch->program;
+    launch->block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    launch->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
+    launch->warp_count = (uint32_t)divide_up(launch->thread_count, WARP_SIZE);
+    launch->shared_bytes =
+        program->reserved_shared_bytes + program->static_shared_bytes + launch->dynamic_shared_bytes;
+    launch->shared_arrays = allocate(program->shared.count, sizeof(SharedArray));
+    memcpy(launch->shared_arrays, program->shared.items, program->shared.count * sizeof(SharedArray));
+    launch->shared_arrays[program->shared.count - 1].bytes = launch->dynamic_shared_bytes;
+    number_threads(launch);
+    copy_parameters(launch, parameters);
+    launch->pool = allocate_aligned(program->pool_bytes + WIDE_VREG_BYTES);
+    launch->pool_end = launch->pool + program->pool_bytes;
+    memcpy(launch->pool, program->constants, program->pool_bytes);
+}
+
+void launch_release(Launch *launch) {
+    free(launch->shared_arrays);
+    free(launch->thread_ids);
+    free(launch->parameters.host);
+    free(launch->pool);
+}
+
+const Allocation *launch_find_memory(const Launch *launch, uint64_t address, uint64_t bytes) {
+    if (space_of_address(address) != SPACE_PARAMETER) return memory_find(launch->memory, address, bytes);
+    return allocation_holds(&launch->parameters, address, bytes) ? &launch->parameters : NULL;
+}

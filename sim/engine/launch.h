@@ -1,0 +1,57 @@
+// One launch of a program. It owns all that differs from launch to launch, so any number may be in flight,
+// of one program or of several. Nothing in it changes while it runs.
+#pragma once
+
+#include "models/occupancy.h"
+#include "sim/engine/events.h"
+
+enum { MAX_OBSERVERS = 8 };
+
+struct Launch {
+    const Program *program;
+    const Machine *machine;
+    Memory *memory;
+    uint32_t grid[3], block[3];
+    uint32_t dynamic_shared_bytes;
+    BlockDemand demand;
+    uint32_t blocks_per_sm;
+    bool relaxed_barriers;
+    uint64_t sampled_blocks; // if not 0, an untimed run takes only so many, from all over the grid
+    uint64_t seed;           // shuffles blocks and warps; 0 keeps them in order
+    uint64_t serial;         // %gridid
+    uint64_t workspace;      // of a cooperative grid
+    uint64_t start_clock;
+    bool is_timed; // so a block's clock is set from outside
+    Observer observers[MAX_OBSERVERS];
+    uint32_t observer_count;
+
+    // Derived by launch_init.
+    uint64_t block_count;
+    uint32_t thread_count, warp_count;
+    uint32_t shared_bytes;
+    SharedArray *shared_arrays;
+    uint32_t *thread_ids; // for each warp, vector registers for x, y and z
+    Allocation parameters;
+    char *pool, *pool_end;
+};
+
+// Copies the kernel's parameters, and derives the rest of the launch.
+void launch_init(Launch *launch, const void *parameters);
+void launch_release(Launch *launch);
+
+// The allocation, or the launch's parameters, that holds a whole range of generic addresses; or NULL.
+const Allocation *launch_find_memory(const Launch *launch, uint64_t address, uint64_t bytes);
+// Whether a warp may use a range that starts at a generic address, while it is in that frame.
+bool is_accessible(const Warp *warp, const Frame *frame, uint64_t address, uint64_t bytes);
+
+static inline void launch_observe(Launch *launch, Observer observer) {
+    launch->observers[launch->observer_count++] = observer;
+}
+
+static inline const Function *launch_kernel(const Launch *launch) {
+    return launch->program->routines.items[0]->function;
+}
+
+static inline const uint32_t *warp_thread_ids(const Launch *launch, uint32_t warp) {
+    return launch->thread_ids + (size_t)warp * 3 * WARP_SIZE;
+}

@@ -1,0 +1,94 @@
+// Turns the engine's request events into the cache lines and bank passes that an SM will play. Each goes to
+// its instruction's place among the running warp's requests.
+#include "sim/timing/state.h"
+
+enum { LOCAL_BYTES_PER_WARP = 1 << 24 };
+
+static Transaction *room_for_transactions(TimedWarp *warp, Request *request) {
+    __auto_type list = &warp->transactions;
+    if (list->count + WARP_SIZE > list->capacity)
+        list->items =
+            reallocate(list->items, list->capacity = 2 * list->count + WARP_SIZE, sizeof *list->items);
+    request->first = (uint32_t)list->count;
+    return list->items + list->count;
+}
+
+// The lines of a whole warp whose lanes are `step` apart with no gaps; none if they are not.
+static unsigned run_transactions(const uint64_t addresses[WARP_SIZE], unsigned bytes, Transaction *out) {
+    uint64_t step = addresses[1] - addresses[0], differences = 0, expected = addresses[0];
+    if (step && step != bytes) return 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++, expected += step)
+        differences |= addresses[lane] ^ expected;
+    unsigned count = 0;
+    for (uint64_t at = addresses[0] / SECTOR_BYTES * SECTOR_BYTES;
+         at <= addresses[WARP_SIZE - 1] && !differences; at += SECTOR_BYTES) {
+        if (!count || at % LINE_BYTES == 0) out[count++] = 0;
+        out[count - 1] |= transaction_of(at);
+    }
+    return count;
+}
+
+// `bytes` is 0 for an access that goes through a cache, and so knows no half-warp rule.
+static void note_lines(const Machine *machine, TimedWarp *warp, Request *request,
+                       const uint64_t addresses[WARP_SIZE], LaneMask lanes, unsigned bytes) {
+    Transaction *out = room_for_transactions(warp, request);
+    unsigned count = 0;
+    if (machine->memory.coalescing == COALESCE_HALF_WARP_IN_ORDER && bytes)
+        count = half_warp_transactions(addresses, lanes, bytes, out);
+    else if (lanes == ALL_LANES)
+        count = run_transactions(addresses, bytes, out);
+    if (!count) count = line_transactions(addresses, lanes, out);
+    warp->transactions.count += request->count = (uint16_t)count;
+}
+
+// A warp's local memory is interleaved word by word, so that lanes at one offset coalesce. Each warp slot
+// has its own range of made-up addresses, far from any allocation.
+static void interleave_local(const RequestEvent *event, uint64_t bytes, uint64_t addresses[WARP_SIZE]) {
+    const Block *block = event->warp->block;
+    uint64_t slot = (uint64_t)block->sm * block->launch->machine->sm.threads / WARP_SIZE + event->warp->slot;
+    FOR_EACH_LANE (lane, event->lanes)
+        addresses[lane] = LOCAL_WINDOW * 2 + slot * LOCAL_BYTES_PER_WARP +
+                          ((uint32_t)event->addresses[lane] / bytes * WARP_SIZE + lane) * bytes;
+}
+
+static unsigned atomic_repeats(const Machine *machine, const Instruction *atomic,
+                               const uint64_t addresses[WARP_SIZE], LaneMask lanes, bool is_shared) {
+    if (!is_shared) return lane_count(lanes) - distinct_addresses(addresses, lanes);
+    bool is_retried = OPERATIONS[atomic->combine].work == WORK_FLOAT_ADD;
+    return most_alike(addresses, lanes, is_retried ? UINT64_MAX : 4 * (machine->shared.banks - 1));
+}
+
+void note_request(void *self, const RequestEvent *event) {
+    const TimedLaunch *timed_launch = self;
+    const Machine *machine = timed_launch->machine;
+    TimedWarp *warp = timed_launch->running;
+    Request *request = &warp->requests[event->op->site - timed_launch->first_site];
+    request->passes = (uint16_t)event->passes;
+    request->conflicts = (uint16_t)event->conflicts;
+    request->requests = (uint16_t)event->transactions;
+    if (!event->addresses) return;
+
+    const Instruction *instruction = event->op->instruction;
+    const uint64_t *addresses = event->addresses;
+    LaneMask lanes = event->lanes;
+    if (instruction->opcode == OP_texture) {
+        note_lines(machine, warp, request, addresses, lanes, 0);
+        return;
+    }
+    unsigned bytes = access_bytes(&instruction->access);
+    Space space = space_of_address(addresses[first_lane(lanes)]);
+    bool is_constant = instruction->access.space >= SPACE_CONSTANT;
+    if (instruction->opcode == OP_atomic)
+        request->repeats =
+            (uint16_t)atomic_repeats(machine, instruction, addresses, lanes, space == SPACE_SHARED);
+    if (is_constant) request->repeats = (uint16_t)distinct_addresses(addresses, lanes);
+    if (space == SPACE_SHARED) return;
+    request->bytes = (uint16_t)(lane_count(lanes) * bytes);
+    uint64_t interleaved[WARP_SIZE];
+    if (space == SPACE_LOCAL) {
+        bytes = MAX(bytes, 4);
+        interleave_local(event, bytes, interleaved);
+        addresses = interleaved;
+    }
+    note_lines(machine, warp, request, addresses, lanes, is_constant ? 0 : bytes);
+}
