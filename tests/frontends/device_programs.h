@@ -58,7 +58,114 @@ START_TEST(a_program_that_reuses_descriptors_keeps_its_files_and_its_report) {
     }
 }
 
-#define DEVICE_TESTS                                                                   \
-    a_context_releases_exactly_its_own, limits_occupancy_and_versions_are_a_real_gpus, \
-        a_refused_launch_fails_the_run_unless_it_is_empty_or_expected,                 \
-        a_program_that_reuses_descriptors_keeps_its_files_and_its_report
+START_TEST(capture_builds_a_real_gpus_graphs_and_refuses_what_it_does) {
+    build("capture_rules", "");
+    expect_recording("capture_rules", 3);
+}
+
+START_TEST(calls_and_streams_wait_where_a_real_gpus_do) {
+    build("who_waits", "");
+    expect_recording("who_waits", 0);
+}
+
+START_TEST(a_macro_gives_each_thread_its_own_default_stream) {
+    build("who_waits", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
+    expect_recording("per_thread", 0);
+}
+
+START_TEST(kernels_host_functions_and_threads_can_wait_for_each_other) {
+    build("waiting", "");
+    expect_recording("waiting", 3);
+}
+
+START_TEST(generated_stream_graphs_obey_their_order) {
+    build("stream_graphs", "");
+    static const char *const OPTIONS[] = {"",         "--seed 1", "--seed 2",
+                                          "--seed 3", "--timing", "--timing --seed 4"};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        Finished run = expect_status(0, shell("warpsim run ./program %s -- %zu 8", OPTIONS[i], 8 * i));
+        ck_assert_int_gt(strtol(run.out, NULL, 10), 1000); // ordered pairs
+    }
+}
+
+START_TEST(timed_streams_overlap_as_a_real_gpus_do_and_runs_repeat) {
+    build("overlap", "");
+    for (int run = 0; run < 2; run++)
+        expect_status(
+            0,
+            shell("warpsim run ./program --timing --set sm.count=4 --json - | grep -v host_seconds > %d.txt",
+                  run));
+    expect_status(0, shell("cmp 0.txt 1.txt"));
+    Finished run = shell("warpsim run ./program --timing --set sm.count=4 | diff "
+                         "$SOURCE/traces/hardware/h100-device/overlap.txt -");
+    ck_assert_str_eq(run.out, "");
+}
+
+START_TEST(a_kernel_that_nothing_can_release_is_a_deadlock) {
+    build("endings", "");
+    FOR_EACH_MODE(mode) {
+        ck_assert_str_eq(findings_in(run_for_report(3, "./program %s -- deadlock", *mode), "findings"),
+                         "deadlock error;");
+        ck_assert_str_eq(
+            findings_in(run_for_report(3, "./program %s -- host-never-answers", *mode), "findings"),
+            "deadlock error;");
+    }
+}
+
+START_TEST(a_time_limit_or_an_interrupt_ends_whatever_runs_or_waits) {
+    static const struct {
+        const char *ending, *seconds, *running;
+    } CASES[] = {{"long-kernel", "0.3", "wide"},
+                 {"host-goes-away", "1", "spin"},
+                 {"host-function-hangs", "0.3", "a host function"}};
+    build("endings", "");
+    FOR_EACH_MODE(mode) {
+        for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+            Finished late = expect_status(3, shell("warpsim run ./program %s --timeout %s -- %s", *mode,
+                                                   CASES[i].seconds, CASES[i].ending));
+            assert_contains(late.err, keep_for_test(format_string("%s was still running", CASES[i].running)));
+        }
+        assert_contains(expect_status(3, shell("warpsim run ./program %s -- interrupted", *mode)).err,
+                        "spin was interrupted");
+    }
+}
+
+START_TEST(memory_is_freed_in_stream_order_and_a_graph_cannot_use_it_afterwards) {
+    build("endings", "");
+    FOR_EACH_MODE(mode) {
+        ck_assert_str_eq(
+            findings_in(
+                run_for_report(0, "./program %s --set memory.bytes=67108864 -- frees-in-order", *mode),
+                "findings"),
+            "");
+        Finished stale = expect_status(3, shell("warpsim run ./program %s -- graph-outlives-memory", *mode));
+        ck_assert_str_eq(stale.out, "700\n");
+        assert_contains(stale.err, "has been freed");
+    }
+}
+
+START_TEST(queued_work_survives_exit_and_fork_and_prints_in_order) {
+    build("endings", "");
+    FOR_EACH_MODE(mode) {
+        assert_contains(expect_status(0, shell("warpsim run ./program %s -- work-left-queued", *mode)).err,
+                        "store <<<1, 1>>>");
+        expect_status(0, shell("warpsim run ./program %s -- kernel-left-waiting", *mode));
+        ck_assert_str_eq(expect_status(0, shell("warpsim run ./program %s -- fork", *mode)).out,
+                         "child 3\n0\n");
+        ck_assert_str_eq(expect_status(0, shell("warpsim run ./program %s -- output", *mode)).out,
+                         "host\nkernel 1\nhost function\nkernel 2\n0\n");
+    }
+}
+
+#define DEVICE_TESTS                                                                                       \
+    a_context_releases_exactly_its_own, limits_occupancy_and_versions_are_a_real_gpus,                     \
+        a_refused_launch_fails_the_run_unless_it_is_empty_or_expected,                                     \
+        a_program_that_reuses_descriptors_keeps_its_files_and_its_report,                                  \
+        capture_builds_a_real_gpus_graphs_and_refuses_what_it_does,                                        \
+        calls_and_streams_wait_where_a_real_gpus_do, a_macro_gives_each_thread_its_own_default_stream,     \
+        kernels_host_functions_and_threads_can_wait_for_each_other,                                        \
+        generated_stream_graphs_obey_their_order, timed_streams_overlap_as_a_real_gpus_do_and_runs_repeat, \
+        a_kernel_that_nothing_can_release_is_a_deadlock,                                                   \
+        a_time_limit_or_an_interrupt_ends_whatever_runs_or_waits,                                          \
+        memory_is_freed_in_stream_order_and_a_graph_cannot_use_it_afterwards,                              \
+        queued_work_survives_exit_and_fork_and_prints_in_order

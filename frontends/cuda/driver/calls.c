@@ -7,18 +7,23 @@
 
 Driver driver;
 
-// Recursive, since the runtime library holds it across its calls of the driver API.
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static unsigned depth;
+_Thread_local Call this_call;
+Lock driver_lock = LOCK_INITIALIZER;
 
-// The thread that held the lock does not exist in the new process.
+// Only the thread that forked exists in the new process.
 static void after_fork(void) {
-    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    depth = 0;
+    driver_lock = (Lock)LOCK_INITIALIZER;
+    if (this_call.depth) lock_acquire(&driver_lock);
     driver.is_forked = driver.device != NULL;
 }
 
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
+
+CUresult forbid_host_function(void) {
+    if (!is_host_function_thread(driver.gpu)) return CUDA_SUCCESS;
+    return call_refuse(CUDA_ERROR_NOT_PERMITTED, "Have it signal another thread, which makes the call.",
+                       "a host function or callback may not use the device");
+}
 
 static CUresult meet(Needs needs) {
     if (needs == NEEDS_LOCK) return CUDA_SUCCESS;
@@ -27,6 +32,7 @@ static CUresult meet(Needs needs) {
                            "this process was forked from one that had already used CUDA");
     if (!driver.device)
         return call_refuse(CUDA_ERROR_NOT_INITIALIZED, "Call cuInit(0) first.", "the driver is not started");
+    if (needs >= NEEDS_CONTEXT) TRY(forbid_host_function());
     if (needs >= NEEDS_CONTEXT && !context_current())
         return call_refuse(CUDA_ERROR_INVALID_CONTEXT, "Call cuCtxCreate or cuCtxSetCurrent first.",
                            "this thread has no current context");
@@ -36,11 +42,11 @@ static CUresult meet(Needs needs) {
     return needs == NEEDS_HEALTH ? driver.fault : CUDA_SUCCESS;
 }
 
-static void take_lock(const char *name, bool is_runtime_call) {
-    pthread_mutex_lock(&lock);
-    if (depth++) return;
-    driver.call = name;
-    driver.is_runtime_call = is_runtime_call;
+static void take_lock(const char *name, bool is_runtime) {
+    if (this_call.depth++) return;
+    lock_acquire(&driver_lock);
+    this_call.name = name;
+    this_call.is_runtime = is_runtime;
 }
 
 CUresult call_begin(const char *name, Needs needs) {
@@ -49,8 +55,7 @@ CUresult call_begin(const char *name, Needs needs) {
 }
 
 static void leave(void) {
-    depth--;
-    pthread_mutex_unlock(&lock);
+    if (!--this_call.depth) lock_release(&driver_lock);
 }
 
 void call_end(const CUresult *unused) {
@@ -75,7 +80,7 @@ void report_finding(Finding finding) {
 // The message starts with the cause's first line, and any more lines explain it.
 static void report_call(Finding finding, CUresult result, const char *format, va_list arguments) {
     Text text = {0};
-    text_printf(&text, "%s returned %s: ", driver.call, error_name(result));
+    text_printf(&text, "%s returned %s: ", this_call.name, error_name(result));
     text_vprintf(&text, format, arguments);
     finding.message = text.bytes;
     finding.explanation = strchr(text.bytes, '\n');

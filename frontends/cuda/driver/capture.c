@@ -118,7 +118,7 @@ CUresult capture_record(CUevent event, CUstream stream) {
 
 CUresult capture_wait(CUstream stream, CUevent event) {
     TRY(check_valid(stream->capture));
-    if (!event->capture && !event->is_recorded) return CUDA_SUCCESS;
+    if (!event->capture && !event->timestamp) return CUDA_SUCCESS;
     GraphCapture *capture = capture_find(event->capture);
     if (!capture || capture->is_invalidated) {
         invalidate(stream->capture);

@@ -55,7 +55,7 @@ static void deactivate(CUcontext context) {
     modules_release(context);
     reservations_release(context);
     if (!--driver.active_contexts) release_heap();
-    if (!driver.active_contexts || context == &driver.primary) clear_fault();
+    if (!driver.active_contexts || context == &driver.primary) driver.fault = CUDA_SUCCESS;
 }
 
 // The primary context, which the runtime API uses
@@ -87,7 +87,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
     ENTER(NEEDS_DEVICE);
     TRY(device_check(device));
-    wait_for_device();
+    TRY(wait_for_device());
     deactivate(&driver.primary);
     return CUDA_SUCCESS;
 }
@@ -126,10 +126,13 @@ CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned
 
 CUresult cuCtxDestroy(CUcontext context) {
     ENTER(NEEDS_DEVICE);
-    wait_for_device();
+    TRY(wait_for_device());
     if (handle_check(context, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
     if (context == context_current()) stack.count--;
     deactivate(context);
+    free(context->legacy_work.items);
+    free(context->blocking_work.items);
+    free(context->all_work.items);
     handle_destroy(context);
     return CUDA_SUCCESS;
 }
@@ -213,6 +216,6 @@ CUresult cuCtxResetPersistingL2Cache(void) { return CUDA_SUCCESS; } // no line i
 CUresult cuCtxSynchronize(void) {
     ENTER(NEEDS_CONTEXT);
     TRY(context_forbid_capture(context_current()));
-    wait_for_context(context_current());
+    wait_for(&context_current()->all_work);
     return driver.fault;
 }

@@ -50,19 +50,15 @@ static WarpsimStatus copy_row(CUdeviceptr to, bool to_allocation, CUdeviceptr fr
     return WARPSIM_OK;
 }
 
-static CUresult explain(WarpsimStatus status) {
-    return status ? call_misuse(FINDING_BAD_COPY, NULL, "%s", warpsim_error(driver.device)) : CUDA_SUCCESS;
-}
-
 static bool is_empty(const Copy *copy) { return !copy->width || !copy->height || !copy->depth; }
 
-CUresult copy_perform(const Copy *copy) {
+WarpsimStatus copy_perform(const Copy *copy) {
+    WarpsimStatus status = WARPSIM_OK;
     for (size_t z = 0; z < copy->depth && !is_empty(copy); z++)
-        for (size_t y = 0; y < copy->height; y++)
-            TRY(explain(copy_row(row_start(&copy->to, y, z), copy->to.place != PLACE_PAGEABLE,
-                                 row_start(&copy->from, y, z), copy->from.place != PLACE_PAGEABLE,
-                                 copy->width)));
-    return CUDA_SUCCESS;
+        for (size_t y = 0; y < copy->height && !status; y++)
+            status = copy_row(row_start(&copy->to, y, z), copy->to.place != PLACE_PAGEABLE,
+                              row_start(&copy->from, y, z), copy->from.place != PLACE_PAGEABLE, copy->width);
+    return status;
 }
 
 static CopyRegion region_of(CUmemorytype type, const void *host, CUdeviceptr device, size_t pitch,
@@ -78,7 +74,7 @@ static CUresult refuse_pitch(CUresult result, size_t width, size_t pitch) {
 // A single row needs no pitch, but must fit one that is given.
 static CUresult check_pitch(const Copy *copy, size_t pitch, size_t x) {
     if (MAX(copy->height, copy->depth) > 1 && copy->width > pitch)
-        return refuse_pitch(driver.is_runtime_call ? RUNTIME_INVALID_PITCH : CUDA_ERROR_INVALID_VALUE,
+        return refuse_pitch(this_call.is_runtime ? RUNTIME_INVALID_PITCH : CUDA_ERROR_INVALID_VALUE,
                             copy->width, pitch);
     return pitch && (x > pitch || copy->width > pitch - x)
                ? refuse_pitch(CUDA_ERROR_INVALID_VALUE, x + copy->width, pitch)
@@ -126,19 +122,12 @@ static bool must_wait(const Copy *copy, bool is_synchronous) {
     return from == PLACE_PAGEABLE && copy->width * copy->height * copy->depth > STAGED_BYTES;
 }
 
-static void stage(Copy *copy) {
+void copy_stage(Copy *copy) {
     Copy aside = *copy;
     aside.to = (CopyRegion){address_of(allocate(copy->width * copy->height, copy->depth)), copy->width,
                             copy->height, PLACE_PAGEABLE};
     copy_perform(&aside);
     copy->from = aside.to;
-    copy->is_staged = true;
-}
-
-static CUresult submit_and_wait(CUstream stream, Task *task) {
-    TRY(stream_submit(stream, task));
-    if (!stream->capture) wait_for_stream(stream);
-    return driver.fault;
 }
 
 static CUresult copy_3d(const char *call, const CUDA_MEMCPY3D *request, CUstream stream) {
@@ -151,9 +140,9 @@ static CUresult copy_3d(const char *call, const CUDA_MEMCPY3D *request, CUstream
     TRY(stream_use(&stream));
     if (is_synchronous) TRY(stream_forbid_capture(stream));
     if (is_empty(&task.copy)) return CUDA_SUCCESS;
-    if (must_wait(&task.copy, is_synchronous)) return submit_and_wait(stream, &task);
-    if (task.copy.from.place == PLACE_PAGEABLE && !stream->capture) stage(&task.copy);
-    return stream_submit(stream, &task);
+    bool host_waits = must_wait(&task.copy, is_synchronous);
+    task.copy.is_staged = task.copy.from.place == PLACE_PAGEABLE && !host_waits && !stream->capture;
+    return stream_submit(stream, &task, host_waits);
 }
 
 static CUresult copy_2d(const char *call, const CUDA_MEMCPY2D *flat, CUstream stream) {
@@ -208,12 +197,13 @@ CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
 
 // Fills
 
-CUresult fill_perform(const Fill *fill) {
+WarpsimStatus fill_perform(const Fill *fill) {
     const CUDA_MEMSET_NODE_PARAMS *rows = &fill->rows;
-    for (size_t y = 0; y < rows->height && rows->width; y++)
-        TRY(explain(warpsim_fill(driver.device, rows->dst + y * rows->pitch, &rows->value, rows->elementSize,
-                                 rows->width)));
-    return CUDA_SUCCESS;
+    WarpsimStatus status = WARPSIM_OK;
+    for (size_t y = 0; y < rows->height && rows->width && !status; y++)
+        status = warpsim_fill(driver.device, rows->dst + y * rows->pitch, &rows->value, rows->elementSize,
+                              rows->width);
+    return status;
 }
 
 CUresult fill_prepare(Task *task, const CUDA_MEMSET_NODE_PARAMS *request) {
@@ -240,8 +230,7 @@ static CUresult fill(const char *call, CUDA_MEMSET_NODE_PARAMS request, CUstream
     TRY(fill_prepare(&task, &request));
     TRY(stream_use(&stream));
     if (!request.width || !request.height) return CUDA_SUCCESS;
-    return is_synchronous && task.fill.place != PLACE_DEVICE ? submit_and_wait(stream, &task)
-                                                             : stream_submit(stream, &task);
+    return stream_submit(stream, &task, is_synchronous && task.fill.place != PLACE_DEVICE);
 }
 
 #define ROWS(pitch, width, height) \

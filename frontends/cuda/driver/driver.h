@@ -1,11 +1,12 @@
 // The driver library's state, and what its files share.
 //
-// Every exported function holds one lock from ENTER to its return, and work is done as it is enqueued. So
-// nothing is ever pending, and streams are in order by construction.
+// Every exported function holds one lock from ENTER to its return, except while the device runs work or the
+// host waits for it. Other threads' calls get in then, so a handle must not be used after either.
 #pragma once
 
 #include "frontends/cuda/bridge.h"
 #include "frontends/library/session.h"
+#include "sim/device/streams.h"
 #include "support/process.h"
 
 #include <pthread.h>
@@ -35,6 +36,8 @@ struct CUctx_st {
     bool is_active; // the primary context's handle outlives a reset
     size_t limits[LIMIT_COUNT];
     CUfunc_cache cache_preference;
+    // All the work so far of its legacy stream; of that and its blocking streams; and of all its streams.
+    StreamClock legacy_work, blocking_work, all_work;
 };
 
 typedef struct {
@@ -88,8 +91,15 @@ struct CUstream_st {
     uint64_t id;
     GraphCapture *capture; // that its work goes to, or NULL
     Nodes tails;           // of the capture's graph: what its next node depends on
-    double busy_until;     // in simulated microseconds
+    Stream *queue;
 };
+
+// When a stream came to an event's record. The event may have been recorded again or destroyed by then.
+typedef struct {
+    unsigned owners;
+    bool is_final;
+    double microseconds; // simulated with --timing, else the host's
+} Timestamp;
 
 struct CUevent_st {
     HandleKind kind;
@@ -97,20 +107,19 @@ struct CUevent_st {
     unsigned flags;
     uint64_t capture; // the id of the one in which it was last recorded, or 0
     Nodes tails;      // its stream's at that time
-    bool is_recorded;
-    double microseconds; // simulated with --timing, else the host's
+    StreamClock clock;
+    Timestamp *timestamp; // NULL until it is recorded outside a capture
 };
 
 typedef struct {
     Settings settings;
     Listener listener;
     WarpsimDevice *device; // NULL before cuInit
+    Device *gpu;           // its streams and engines
     bool is_forked;        // this process was forked from one that had the device
-    const char *call;      // the function that the program called
-    bool is_runtime_call;
-    CUresult fault;   // sticky: what every call returns once a kernel has faulted
-    Text output;      // what kernels have printed since the last flush
-    uint64_t last_id; // of streams and captures
+    CUresult fault;        // sticky: what every call returns once a kernel has faulted
+    Text output;           // what kernels have printed since the last flush
+    uint64_t last_id;      // of streams and captures
     unsigned unnamed_units;
 
     void *handles, *allocations; // search trees
@@ -125,10 +134,21 @@ typedef struct {
 
 extern Driver driver;
 
+// The function that the program called on this thread.
+typedef struct {
+    const char *name;
+    bool is_runtime;
+    unsigned depth; // the runtime library calls the driver API, which also calls itself
+} Call;
+
+extern _Thread_local Call this_call;
+
 // calls.c
 
+extern Lock driver_lock;
 CUresult call_begin(const char *name, Needs needs);
 void call_end(const CUresult *unused);
+CUresult forbid_host_function(void);
 
 // Opens every exported function. The lock is given back on any return.
 #define ENTER(needs) ENTER_AS(__func__, needs)
@@ -162,21 +182,21 @@ const char *error_name(CUresult error); // in the words of the API that was call
 // process.c
 
 CUresult process_attach(void);
-// Runs a launch so that a signal stops it, and then ends the process.
-WarpsimStatus process_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch);
+// Ends the process if a signal has asked for that, or `is_called_off`: its time is up.
+void process_stop_if(bool is_called_off);
+void process_give_up_waiting(void); // for a host function, likewise
+void keep_output(const char *printed, size_t length);
 void flush_output(void);
 
-// timeline.c
+// queue.c. Each wait also shows what kernels have printed.
 
-void timeline_launch(CUstream stream); // the one that has just run
-void timeline_copy(CUstream stream, CUdeviceptr to, CUdeviceptr from, size_t bytes);
-double timeline_mark(CUstream stream); // when its work so far is done
-void timeline_wait(double time);
-void wait_for_stream(CUstream stream);
-void wait_for_context(CUcontext context);
-void wait_for_device(void);
+void wait_for(const StreamClock *clock);
+CUresult wait_for_device(void); // fails in a host function, which would wait for itself
+// The fault, or else whether the work is done. It lets the device get a little further.
+CUresult query(const StreamClock *clock);
+// What a wait for the stream waits for.
+const StreamClock *work_of(CUstream stream);
 void free_when_idle(CUdeviceptr address);
-void clear_fault(void);
 
 // The rest
 

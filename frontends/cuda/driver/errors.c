@@ -24,7 +24,7 @@ const char *error_text(int error) { return find_error(error).text; }
 
 const char *error_name(CUresult error) {
     ErrorRow row = find_error((int)error);
-    return driver.is_runtime_call ? row.runtime_name : row.driver_name;
+    return this_call.is_runtime ? row.runtime_name : row.driver_name;
 }
 
 CUresult cuGetErrorName(CUresult error, const char **name) {

@@ -1,11 +1,21 @@
 // Instantiated graphs. One keeps its own copy of the nodes and their dependencies.
+//
+// A launch spreads the nodes over queues, so that branches run at the same time. A node goes on in the queue
+// of a predecessor, if no other node has; otherwise it takes a side queue. It waits for each predecessor's
+// clock.
 #include "frontends/cuda/driver/task.h"
 
 #include <string.h>
 
+enum { MOST_SIDE_QUEUES = 128 }; // further branches share them
+
 struct CUgraphExec_st {
     HandleKind kind;
     Task graph;
+    ARRAY(Stream *) side_queues;
+    int priority;              // theirs
+    size_t branches;           // that the launch in hand has begun
+    StreamClock latest_launch; // which the next one follows
 };
 
 static CUresult check_ready(CUgraphExec ready) {
@@ -84,19 +94,80 @@ static CUresult check_steps(Steps steps) {
     return CUDA_SUCCESS;
 }
 
+static void release_side_queues(CUgraphExec ready) {
+    FOR_EACH (queue, ready->side_queues) stream_close(*queue);
+    ready->side_queues.count = 0;
+}
+
+static Stream *take_side_queue(CUgraphExec ready) {
+    size_t index = ready->branches++ % MOST_SIDE_QUEUES;
+    if (index == ready->side_queues.count)
+        ARRAY_PUSH(ready->side_queues, stream_open(driver.gpu, ready->priority));
+    return ready->side_queues.items[index];
+}
+
+typedef struct {
+    Stream *queue; // NULL once a successor has gone on in it
+    StreamClock clock;
+} StepEnd;
+
+// Unless a queue has been found already, takes the one in which `earlier` is the last.
+static Stream *inherit(StepEnd *earlier, Stream *queue) {
+    if (queue) return queue;
+    queue = earlier->queue;
+    earlier->queue = NULL;
+    return queue;
+}
+
+static void enqueue_steps(CUgraphExec ready, Stream *origin, Steps steps) {
+    StepEnd *ends = allocate(steps.count + 1, sizeof *ends), *start = &ends[steps.count];
+    start->queue = origin;
+    stream_clock_join(&start->clock, stream_clock(origin));
+    for (size_t i = 0; i < steps.count; i++) {
+        const Step *step = &steps.items[i];
+        Stream *queue = step->after.count ? NULL : inherit(start, NULL);
+        FOR_EACH (earlier, step->after) queue = inherit(&ends[*earlier], queue);
+        if (!queue) queue = take_side_queue(ready);
+        stream_wait(queue, &start->clock);
+        FOR_EACH (earlier, step->after) stream_wait(queue, &ends[*earlier].clock);
+        if (step->task.kind == TASK_GRAPH)
+            enqueue_steps(ready, queue, step->task.steps);
+        else
+            task_enqueue(queue, &step->task);
+        ends[i].queue = queue;
+        stream_clock_join(&ends[i].clock, stream_clock(queue));
+    }
+    for (StepEnd *end = ends; end <= start; end++) {
+        stream_wait(origin, &end->clock);
+        free(end->clock.items);
+    }
+    free(ends);
+}
+
 CUresult cuGraphLaunch(CUgraphExec ready, CUstream stream) {
     ENTER(NEEDS_HEALTH);
     TRY(check_ready(ready));
     TRY(stream_use(&stream));
     TRY(stream_forbid_capture(stream));
     TRY(check_steps(ready->graph.steps));
-    return task_enqueue(stream, &ready->graph);
+    if (ready->priority != stream->priority) release_side_queues(ready);
+    ready->priority = stream->priority;
+    ready->branches = 0;
+    submission_begin(stream);
+    stream_wait(stream->queue, &ready->latest_launch);
+    enqueue_steps(ready, stream->queue, ready->graph.steps);
+    stream_clock_join(&ready->latest_launch, stream_clock(stream->queue));
+    submission_end(stream, false);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec ready) {
     ENTER(NEEDS_DEVICE);
     TRY(check_ready(ready));
     task_release(&ready->graph);
+    release_side_queues(ready);
+    free(ready->side_queues.items);
+    free(ready->latest_launch.items);
     handle_destroy(ready);
     return CUDA_SUCCESS;
 }

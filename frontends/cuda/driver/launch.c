@@ -1,12 +1,9 @@
-// Launches: packs the arguments, runs the kernel, and turns its end into CUDA's errors.
+// Launches: checks and packs the arguments, and turns a kernel's end into CUDA's errors.
 #include "frontends/cuda/driver/task.h"
 
 #include <string.h>
 
-// CUDA keeps this much printf output. Beyond it, showing it early is better than dropping it.
-enum { OUTPUT_KEPT_BYTES = 1 << 20 };
-
-// The statuses from WARPSIM_ILLEGAL_ADDRESS on are sticky: the launch call succeeds, and later ones fail.
+// What a refused launch returns; or, once a kernel has ended so, what every later call does.
 static const CUresult RESULTS[] = {
     [WARPSIM_BAD_ARGUMENT] = CUDA_ERROR_INVALID_VALUE,
     [WARPSIM_BAD_PTX] = CUDA_ERROR_INVALID_PTX,
@@ -25,16 +22,20 @@ static const CUresult RESULTS[] = {
     [WARPSIM_INTERRUPTED] = CUDA_ERROR_LAUNCH_TIMEOUT,
 };
 
-CUresult launch_perform(const KernelCall *launch) {
-    TRY(function_load(launch->function));
+static void launch_ended(UNUSED void *context, WarpsimStatus status) {
+    size_t length = 0;
+    const char *printed = warpsim_output(driver.device, &length);
+    keep_output(printed, length);
+    if (status && !driver.fault) driver.fault = RESULTS[status];
+    process_stop_if(status == WARPSIM_INTERRUPTED);
+}
+
+// It has passed launch_prepare's checks, and its function is loaded.
+void launch_enqueue(Stream *queue, const KernelCall *launch) {
     size_t heap_bytes = context_current()->limits[CU_LIMIT_MALLOC_HEAP_SIZE];
     if (heap_bytes != session_heap_bytes(driver.device)) session_set_heap_bytes(driver.device, heap_bytes);
-    WarpsimStatus status = process_launch(launch->function->kernel, &launch->shape);
-    if (driver.output.length > OUTPUT_KEPT_BYTES) flush_output();
-    if (status == WARPSIM_BAD_SHAPE && driver.is_runtime_call) return RUNTIME_INVALID_CONFIGURATION;
-    if (status < WARPSIM_ILLEGAL_ADDRESS) return RESULTS[status];
-    driver.fault = RESULTS[status];
-    return CUDA_SUCCESS;
+    session_enqueue_launch(launch->function->kernel, &launch->shape, queue,
+                           (LaunchWatcher){.ended = launch_ended});
 }
 
 // `extra` is a list of keys and values that may give all the parameters as one buffer.
@@ -82,10 +83,10 @@ static CUresult check_grid(CUfunction function, const CUDA_KERNEL_NODE_PARAMS *r
         .line = kernel->location->line, .kernel = (char *)kernel->source_name, .message = message,
         .fix = "Skip the launch when there is nothing to do: it leaves an error for cudaGetLastError."});
     free(message);
-    return driver.is_runtime_call ? RUNTIME_INVALID_CONFIGURATION : CUDA_ERROR_INVALID_VALUE;
+    return this_call.is_runtime ? RUNTIME_INVALID_CONFIGURATION : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request) {
+CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request, bool is_cooperative) {
     TRY(valid_if(request));
     CUfunction function = request->func ? request->func : (CUfunction)request->kern;
     if (!function || handle_check(function, HANDLE_FUNCTION))
@@ -109,7 +110,14 @@ CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request) {
     WarpsimLaunch shape = {.grid = {request->gridDimX, request->gridDimY, request->gridDimZ},
                            .block = {request->blockDimX, request->blockDimY, request->blockDimZ},
                            .dynamic_shared_bytes = request->sharedMemBytes,
-                           .parameters = packed};
+                           .parameters = packed,
+                           .cooperative = is_cooperative};
+    WarpsimStatus status = session_check_launch(function->kernel, &shape);
+    if (status) {
+        free(packed);
+        return status == WARPSIM_BAD_SHAPE && this_call.is_runtime ? RUNTIME_INVALID_CONFIGURATION
+                                                                   : RESULTS[status];
+    }
     *task = (Task){.kind = TASK_LAUNCH, .launch = {function, shape, info->parameter_bytes}};
     return CUDA_SUCCESS;
 }
@@ -120,11 +128,10 @@ static CUresult launch_on(CUstream stream, CUDA_KERNEL_NODE_PARAMS request, bool
                          "the stream was never created, or has been destroyed");
     TRY(stream_use(&stream));
     Task task;
-    CUresult result = launch_prepare(&task, &request);
+    CUresult result = launch_prepare(&task, &request, is_cooperative);
     if (result && stream->capture) stream->capture->is_invalidated = true;
     TRY(result);
-    task.launch.shape.cooperative = is_cooperative;
-    return stream_submit(stream, &task);
+    return stream_submit(stream, &task, false);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

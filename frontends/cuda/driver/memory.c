@@ -51,7 +51,7 @@ bool reservation_find(CUdeviceptr address, Reservation *found) {
 CUresult reservation_allocate(Reservation wanted, CUdeviceptr *address) {
     TRY(GIVE(address, 0));
     TRY(capture_forbid_unsafe_call());
-    if (!wanted.bytes) return valid_if(driver.is_runtime_call || wanted.pool);
+    if (!wanted.bytes) return valid_if(this_call.is_runtime || wanted.pool);
     WarpsimAddress start = 0;
     if (warpsim_allocate(driver.device, wanted.kind, wanted.bytes, &start))
         return call_refuse(CUDA_ERROR_OUT_OF_MEMORY,
@@ -92,7 +92,7 @@ CUresult reservation_forget(CUdeviceptr address, WarpsimMemoryKind kind) {
 // Any queued work may use the memory, so this waits for all of it.
 static CUresult reservation_free(CUdeviceptr address, WarpsimMemoryKind kind) {
     TRY(capture_forbid_unsafe_call());
-    if (address) wait_for_device();
+    if (address) wait_for(NULL);
     flush_output();
     TRY(driver.fault);
     if (!address) return CUDA_SUCCESS;

@@ -187,8 +187,8 @@ static CUresult find_kernel(CUmodule module, const char *name, WarpsimKernel **k
     if (status != WARPSIM_NOT_FOUND)
         return call_fail(FINDING_API_ERROR, CUDA_ERROR_INVALID_PTX, NULL, "%s", cause);
     // A driver API program may be probing for the name; the runtime asks only for kernels that it needs.
-    return driver.is_runtime_call ? call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_NOT_FOUND, NULL, "%s", cause)
-                                  : call_refuse(CUDA_ERROR_NOT_FOUND, NULL, "%s", cause);
+    return this_call.is_runtime ? call_fail(FINDING_LAUNCH_REFUSED, CUDA_ERROR_NOT_FOUND, NULL, "%s", cause)
+                                : call_refuse(CUDA_ERROR_NOT_FOUND, NULL, "%s", cause);
 }
 
 CUresult function_load(CUfunction function) {
@@ -245,7 +245,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned option
 
 CUresult cuModuleUnload(CUmodule module) {
     ENTER(NEEDS_DEVICE);
-    wait_for_device();
+    TRY(wait_for_device());
     TRY(handle_check(module, HANDLE_MODULE));
     module_destroy(module);
     return CUDA_SUCCESS;

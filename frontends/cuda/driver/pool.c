@@ -32,6 +32,8 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPoo
     if (bytes > pool->max_bytes - *used)
         return call_refuse(CUDA_ERROR_OUT_OF_MEMORY, NULL, "%zu more bytes would exceed the pool's size",
                            bytes);
+    // The room may be in frees that are still queued.
+    if (bytes > warpsim_free_bytes(driver.device)) wait_for(work_of(stream));
     TRY(reservation_allocate((Reservation){.kind = WARPSIM_MEMORY_DEVICE, .bytes = bytes, .pool = pool},
                              address));
     *used += bytes;
@@ -50,7 +52,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
     TRY(check_stream(&stream));
     if (!address) return CUDA_SUCCESS;
     TRY(reservation_forget(address, WARPSIM_MEMORY_DEVICE));
-    return stream_submit(stream, &(Task){.kind = TASK_FREE, .address = address});
+    return stream_submit(stream, &(Task){.kind = TASK_FREE, .address = address}, false);
 }
 
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {

@@ -12,9 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
-static StreamWriter records;  // to the parent
-static Findings shown;        // without a parent, what has been printed already
-static atomic_bool launching; // a signal now has a kernel to stop first
+// CUDA keeps this much printf output. Beyond it, showing it early is better than dropping it.
+enum { OUTPUT_KEPT_BYTES = 1 << 20 };
+
+static StreamWriter records; // to the parent
+static Findings shown;       // without a parent, what has been printed already
 static atomic_int stop_signal;
 
 void flush_output(void) {
@@ -22,8 +24,15 @@ void flush_output(void) {
     text_release(&driver.output);
 }
 
-__attribute__((destructor)) static void explain_lost_output(void) {
-    if (!driver.output.length || driver.is_forked) return;
+void keep_output(const char *printed, size_t length) {
+    if (length) text_append(&driver.output, printed, length);
+    if (driver.output.length > OUTPUT_KEPT_BYTES) flush_output();
+}
+
+// Exit
+
+static void explain_lost_output(void) {
+    if (!driver.output.length) return;
     report_finding((Finding){
         .kind = FINDING_API_ERROR,
         .severity = SEVERITY_WARNING,
@@ -33,8 +42,8 @@ __attribute__((destructor)) static void explain_lost_output(void) {
     });
 }
 
-__attribute__((destructor)) static void report_leaks(void) {
-    if (!driver.device || !driver.settings.checks || driver.is_forked || driver.fault || launching) return;
+static void report_leaks(void) {
+    if (!driver.settings.checks || driver.fault) return;
     uint64_t count = 0, bytes = 0, largest = 0;
     FOR_EACH (entry, session_memory(driver.device)->allocations) {
         const Allocation *allocation = *entry;
@@ -52,6 +61,17 @@ __attribute__((destructor)) static void report_leaks(void) {
     free(message);
 }
 
+// Work that is still queued is run, so that its launches are reported.
+__attribute__((destructor)) static void on_exit_of_program(void) {
+    CUresult entered = call_begin("exit", NEEDS_LOCK);
+    if (driver.device && !driver.is_forked) {
+        device_drain(driver.gpu);
+        explain_lost_output();
+        report_leaks();
+    }
+    call_end(&entered);
+}
+
 // Signals
 
 // A process that dies of a signal would lose what the program has printed into a pipe or a file.
@@ -64,12 +84,17 @@ static void rescue_standard_output(void) {
 static void die_of(int number) {
     rescue_standard_output();
     signal(number, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL); // the device's own threads block every signal
     raise(number);
 }
 
+// A running kernel is stopped first, so that the report can say where it was.
 static void on_stop(int number) {
     stop_signal = number;
-    if (launching)
+    if (device_has_kernel(driver.gpu))
         warpsim_interrupt(driver.device);
     else
         die_of(number);
@@ -110,18 +135,19 @@ static void watch_signals(void) {
                   NULL);
 }
 
-WarpsimStatus process_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch) {
-    launching = true;
-    WarpsimStatus status = warpsim_launch(kernel, launch);
-    size_t length = 0;
-    const char *printed = warpsim_output(driver.device, &length);
-    if (length) text_append(&driver.output, printed, length);
-    launching = false;
-    if (status == WARPSIM_INTERRUPTED || stop_signal) {
-        flush_output();
-        die_of(stop_signal ? stop_signal : SIGKILL); // with no signal, the time limit has passed
-    }
-    return status;
+void process_stop_if(bool is_called_off) {
+    if (!is_called_off && !stop_signal) return;
+    flush_output();
+    die_of(stop_signal ? stop_signal : SIGKILL);
+}
+
+void process_give_up_waiting(void) {
+    process_stop_if(false);
+    char *message =
+        format_string("a host function was still running after %g s", driver.settings.timeout_seconds);
+    report_finding((Finding){FINDING_TIMEOUT, SEVERITY_ERROR, .is_fatal = true, .message = message});
+    free(message);
+    process_stop_if(true);
 }
 
 // Starting
@@ -179,6 +205,8 @@ CUresult process_attach(void) {
         if (!driver.listener.finding) driver.listener.finding = print_finding;
         return call_fail(FINDING_API_ERROR, CUDA_ERROR_NO_DEVICE, NULL, "%s", error.message);
     }
+    driver.gpu = session_device(driver.device);
+    device_share(driver.gpu, &driver_lock);
     watch_signals();
     return CUDA_SUCCESS;
 }

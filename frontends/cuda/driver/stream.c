@@ -13,14 +13,17 @@ static CUstream stream_create(StreamRole role, unsigned flags, int priority) {
     CUstream stream = handle_create(HANDLE_STREAM, sizeof *stream);
     *stream = (struct CUstream_st){HANDLE_STREAM, context_current(),     role, pthread_self(), flags,
                                    priority,      .id = ++driver.last_id};
+    stream->queue = stream_open(driver.gpu, priority);
     ARRAY_PUSH(driver.streams, stream);
     return stream;
 }
 
+// Its work still runs.
 static void stream_destroy(CUstream stream) {
     if (stream->capture && stream->capture->origin == stream) capture_abandon(stream->capture);
     FOR_EACH (other, driver.streams)
         if (*other == stream) *other = driver.streams.items[--driver.streams.count];
+    stream_close(stream->queue);
     free(stream->tails.items);
     handle_destroy(stream);
 }
@@ -68,13 +71,6 @@ CUresult stream_use(CUstream *stream) {
     TRY(stream_resolve(stream));
     if ((*stream)->role == STREAM_LEGACY) return legacy_forbid_capture(*stream);
     return CUDA_SUCCESS;
-}
-
-CUresult stream_submit(CUstream stream, Task *task) {
-    if (stream->capture) return capture_task(stream, task);
-    CUresult result = task_enqueue(stream, task);
-    task_release(task);
-    return result;
 }
 
 // Opens a function that only asks about its argument `stream`.
@@ -141,13 +137,14 @@ static CUresult prepare_to_wait(CUstream *stream) {
 
 CUresult cuStreamQuery(CUstream stream) {
     ENTER(NEEDS_CONTEXT);
-    return cuStreamSynchronize(stream);
+    TRY(prepare_to_wait(&stream));
+    return query(work_of(stream));
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
     ENTER(NEEDS_CONTEXT);
     TRY(prepare_to_wait(&stream));
-    wait_for_stream(stream);
+    wait_for(work_of(stream));
     return driver.fault;
 }
 
@@ -155,7 +152,7 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
     ENTER(NEEDS_HEALTH);
     TRY(valid_if(function));
     TRY(stream_use(&stream));
-    return stream_submit(stream, &(Task){.kind = TASK_HOST, .host = {function, data}});
+    return stream_submit(stream, &(Task){.kind = TASK_HOST, .host = {function, data}}, false);
 }
 
 // Unlike a host function, a callback runs after a fault too, and is told of it.
@@ -165,5 +162,5 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *d
     TRY(valid_if(callback && !flags));
     TRY(stream_use(&stream));
     TRY(stream_forbid_capture(stream));
-    return stream_submit(stream, &task);
+    return stream_submit(stream, &task, false);
 }

@@ -18,7 +18,6 @@ Task task_clone(const Task *task) {
 
 void task_release(Task *task) {
     if (task->kind == TASK_LAUNCH) free((void *)task->launch.shape.parameters);
-    if (task->kind == TASK_COPY && task->copy.is_staged) free(pointer_to(task->copy.from.start));
     if (task->kind != TASK_GRAPH) return;
     FOR_EACH (step, task->steps) {
         task_release(&step->task);

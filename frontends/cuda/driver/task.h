@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     CopyRegion to, from;
     size_t width, height, depth;
-    bool is_staged; // the source is the task's own copy of it
+    bool is_staged; // its source is read as it is enqueued
 } Copy;
 
 typedef struct {
@@ -75,18 +75,29 @@ Task task_clone(const Task *task);
 void task_release(Task *task);
 
 // Each checks its arguments and fills in the task.
-CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request);
+CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request, bool is_cooperative);
 CUresult copy_prepare(Task *task, const CUDA_MEMCPY3D *request);
 CUresult fill_prepare(Task *task, const CUDA_MEMSET_NODE_PARAMS *request);
 
 // These two take over the task. The stream has been through stream_use.
-CUresult stream_submit(CUstream stream, Task *task);
+// The first captures the task or enqueues it; if `host_waits`, until it is done.
+CUresult stream_submit(CUstream stream, Task *task, bool host_waits);
 CUresult capture_task(CUstream stream, Task *task);
 
-CUresult task_enqueue(CUstream stream, const Task *task);
-CUresult launch_perform(const KernelCall *launch);
-CUresult copy_perform(const Copy *copy);
-CUresult fill_perform(const Fill *fill);
+// Work for a stream is enqueued in its queue between these two, which apply the legacy stream's rules.
+// The second runs the device.
+void submission_begin(CUstream stream);
+void submission_end(CUstream stream, bool host_waits);
+// These borrow what they are given. graph_exec.c takes a graph apart first.
+void task_enqueue(Stream *queue, const Task *task);
+void launch_enqueue(Stream *queue, const KernelCall *launch);
+void record_enqueue(Stream *queue, CUevent event);
+
+// Reads a copy's source into new memory, which becomes its source, and which the caller frees.
+void copy_stage(Copy *copy);
+// When their turn comes. They fail if the memory has been freed meanwhile.
+WarpsimStatus copy_perform(const Copy *copy);
+WarpsimStatus fill_perform(const Fill *fill);
 
 // graph.c
 
