@@ -87,7 +87,7 @@ class Bench:
         return pocl, ratios
 
     def start_to_exit(self) -> float:
-        command = [self.warpsim, "run", str(HERE / "../../examples/flat.json")]
+        command = [self.warpsim, "run", str(HERE / "../../../examples/flat.json")]
         times = []
         for _ in range(20):
             start = time.perf_counter()
