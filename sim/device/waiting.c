@@ -12,7 +12,9 @@ enum {
     POLLING_SLICES = 4, // in which it only polled
     POLLING_BASIC_BLOCKS = 1 << 20,
     ANY_BASIC_BLOCKS = 1 << 26,
-    LONGEST_QUEUE = 4096, // of work that is put off
+    // Work is put off only within these; a step's cost grows with the square of the number of streams.
+    LONGEST_QUEUE = 4096,
+    MOST_BUSY_STREAMS = 256,
 };
 static const double SECONDS_BETWEEN_LOOKS = 0.02, SECONDS_BETWEEN_POLLS = 100e-6;
 
@@ -57,7 +59,7 @@ static void leave(Device *device) {
 
 void device_run_ahead(Device *device, bool is_alone) {
     bool puts_off = device->options.seed || (device->options.is_timed && !is_alone);
-    while (device->unfinished > (puts_off ? LONGEST_QUEUE : 0)) {
+    while (device->unfinished > (puts_off ? LONGEST_QUEUE : 0) || device->busy.count > MOST_BUSY_STREAMS) {
         device_step(device, NULL);
         if (has_stalled(device)) break;
         if (device->unfinished) lock_yield(device->lock);
