@@ -198,7 +198,12 @@ void launch_check_buffer(const PreparedLaunch *launch, uint32_t position, const 
 
 bool launch_perform(PreparedLaunch *launch, Report *report, Error *error) {
     WarpsimStatus status = warpsim_launch(launch->kernel, &launch->shape);
-    if (status != WARPSIM_OK) return report_has_fatal(report) || succeeded(launch, status, error);
+    // A refusal that --suppress has left out of the report still cannot meet an expectation.
+    bool is_excused = status < WARPSIM_ILLEGAL_ADDRESS;
+    for (uint32_t position = 0; position < launch->function->parameter_count; position++)
+        is_excused &= !launch->slots[position].expectation;
+    if (status != WARPSIM_OK)
+        return report_has_fatal(report) || is_excused || succeeded(launch, status, error);
     for (uint32_t position = 0; position < launch->function->parameter_count; position++) {
         ArgumentSlot *slot = &launch->slots[position];
         Values *values = &slot->argument.values;

@@ -101,6 +101,14 @@ START_TEST(a_failed_launch_has_status_3_and_a_report) {
 }
 END_TEST
 
+START_TEST(a_refusal_can_be_suppressed_unless_a_result_is_expected) {
+    scratch_file("k.ptx", ".entry k(.param .u64 p) { ret; }");
+    const char *run = "warpsim run k.ptx --block 2048 --arg 'u32[1]' --suppress launch-refused";
+    assert_contains(expect_status(0, shell("%s", run)).out, "1 finding was suppressed");
+    assert_contains(expect_status(2, shell("%s --expect 0=0", run)).err, "2048 threads");
+}
+END_TEST
+
 START_TEST(saved_reports_compare_as_their_launch_files_do) {
     Finished live =
         expect_status(0, shell("warpsim compare $SOURCE/examples/flat.json $SOURCE/examples/nested.json"));
@@ -125,4 +133,5 @@ END_TEST
 TEST_MAIN(help_lists_commands_and_their_options, bad_options_name_the_cause,
           mistakes_in_files_have_a_line_and_column, files_saved_on_windows_change_nothing,
           a_launch_files_paths_start_from_its_folder, a_failed_launch_has_status_3_and_a_report,
+          a_refusal_can_be_suppressed_unless_a_result_is_expected,
           saved_reports_compare_as_their_launch_files_do, occupancy_names_the_limit_and_the_cliff)
