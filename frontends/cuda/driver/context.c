@@ -63,9 +63,9 @@ static void deactivate(CUcontext context) {
 CUresult context_bind_primary(void) {
     if (!driver.runtime_holds_primary) driver.primary_users++;
     driver.runtime_holds_primary = true;
-    if (!context_current()) TRY(cuCtxSetCurrent(&driver.primary));
-    activate(context_current());
-    return CUDA_SUCCESS;
+    CUcontext current = context_current();
+    activate(current ? current : &driver.primary);
+    return current ? CUDA_SUCCESS : cuCtxSetCurrent(&driver.primary);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {

@@ -49,6 +49,8 @@ struct CUmod_st {
     HandleKind kind;
     CUcontext context; // NULL for a library
     Words names, units;
+    bool is_shared; // a library with managed variables, which every context must see alike: the primary one
+                    // holds it
     ARRAY(ModuleInstance) instances;
     ARRAY(CUfunction) functions;
 };

@@ -104,11 +104,19 @@ static CUresult load_units(const Words *names, const Words *units, WarpsimModule
     return call_fail(FINDING_API_ERROR, result, NULL, "%s", warpsim_error(driver.device));
 }
 
+static bool has_managed_variable(const WarpsimModule *loaded) {
+    FOR_EACH (variable, session_module(loaded)->variables)
+        if ((*variable)->is_managed) return true;
+    return false;
+}
+
 // The module as it is loaded for the calling thread. A library that was loaded with no context current is
 // claimed by the first context to use it.
 static CUresult module_load(CUmodule module, WarpsimModule **loaded) {
     TRY(handle_check(module, HANDLE_MODULE));
-    CUcontext context = module->context ? module->context : context_current();
+    CUcontext context = module->context     ? module->context
+                        : module->is_shared ? &driver.primary
+                                            : context_current();
     FOR_EACH (instance, module->instances) {
         if (!instance->context) instance->context = context;
         if (!context || instance->context == context) return GIVE(loaded, instance->loaded);
@@ -132,7 +140,9 @@ static CUresult module_create(CUmodule *module, CUcontext owner, Sources *source
     flush_output();
     *module = handle_create(HANDLE_MODULE, sizeof **module);
     **module = (struct CUmod_st){.kind = HANDLE_MODULE, owner, sources->names, sources->units};
-    ARRAY_PUSH((*module)->instances, (ModuleInstance){context_current(), loaded});
+    (*module)->is_shared = !owner && has_managed_variable(loaded);
+    ARRAY_PUSH((*module)->instances,
+               (ModuleInstance){(*module)->is_shared ? &driver.primary : context_current(), loaded});
     ARRAY_PUSH(driver.modules, *module);
     return CUDA_SUCCESS;
 }

@@ -1,4 +1,4 @@
-// Generates work for streams of every kind from a seed, and checks that it runs in the order that CUDA promises.
+// Generates work for streams of every kind from a seed, and checks that it runs in the order that the manual gives.
 // Arguments: the first seed, and how many. Each operation has a row of a table. It copies every row's `done` flag
 // into its own row and then sets its own flag, so the table shows what had finished when each ran.
 #include <cuda_runtime.h>
