@@ -3,7 +3,7 @@
 #include "sim/device/activity.h"
 
 typedef struct GridWatch {
-    uint64_t basic_blocks, blocks, changes;
+    uint64_t basic_blocks, blocks, changes, spins;
     uint64_t requests[]; // by site
 } GridWatch;
 
@@ -42,10 +42,11 @@ Activity grid_activity(Grid *grid) {
     GridWatch *watch = grid->watch, now = {.blocks = grid->started_blocks + grid->finished_blocks};
     FOR_EACH_WORKER (worker, grid) {
         now.basic_blocks += (*worker)->basic_blocks_run;
+        now.spins += (*worker)->spins;
         now.changes += (*worker)->changes;
     }
     Activity activity = {now.basic_blocks - watch->basic_blocks, now.blocks != watch->blocks,
-                         .has_changed = now.changes != watch->changes};
+                         .has_changed = now.changes != watch->changes, .has_spun = now.spins != watch->spins};
     *watch = now;
     activity.is_stuck = !activity.has_changed && grid_is_stuck(grid);
     note_reads(grid, &activity);

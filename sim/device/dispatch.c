@@ -152,7 +152,8 @@ static void review_slice(Device *device) {
     FOR_EACH (grid, device->grids) {
         Activity each = grid_activity(*grid);
         bool is_deadlock = each.is_stuck && !each.reads_global && grid_report_deadlock(*grid);
-        (*grid)->waits_for_host = each.polls_host || (each.is_stuck && each.reads_host);
+        (*grid)->waits_for_host =
+            (each.polls_host && (each.has_spun || !each.has_changed)) || (each.is_stuck && each.reads_host);
         all.basic_blocks += each.basic_blocks;
         all.has_moved_on |= each.has_moved_on || is_deadlock;
         all.has_changed |= each.has_changed;

@@ -42,6 +42,9 @@ int32_t pool_vreg(Builder *builder, Width width);
 int32_t constant_vreg(Builder *builder, Width width, uint64_t bits);
 void fill_pool(Builder *builder);
 
+// Before any routine is built, and once all have their flow.
+void find_polls(Program *program);
+
 // Fills routine->instructions. Addresses become immediates.
 void simplify(Builder *builder, Draft *draft);
 void allocate_registers(Builder *builder, Draft *draft);

@@ -96,6 +96,7 @@ bool call_routines(Worker *worker, Warp *warp, const BasicBlock *bb) {
     StackEntry *entry = top_entry(warp);
     LaneMask callers = entry->lanes;
     entry->bb = bb + 1;
+    entry->since = warp->progress.waiting;
     for (LaneMask left = callers, lanes; left; left &= ~lanes) {
         uint64_t address;
         lanes = lanes_with_target(worker, op, left, &address);

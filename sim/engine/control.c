@@ -24,8 +24,12 @@ static bool find_runnable_entry(Worker *worker, Warp *warp) {
     while (warp->depth) {
         const StackEntry *top = top_entry(warp);
         if (top->state == ENTRY_RUNNABLE) {
-            if (top->bb != top->reconvergence) return true;
-            warp->depth--;
+            if (top->bb == top->reconvergence)
+                warp->depth--;
+            else if (top->was_left)
+                regroup(warp);
+            else
+                return true;
             continue;
         }
         if ((top->lanes == warp->live && top->state != ENTRY_SPINNING) || holds_whole_warp(worker, top))
@@ -142,5 +146,5 @@ WarpStatus finish_basic_block(Worker *worker, Warp *warp, const BasicBlock *bb) 
     else if (!carry_out(worker, warp, bb, enabled))
         return WARP_FAULTED;
     WarpStatus status = settle_warp(worker, warp);
-    return status == WARP_READY && warp->progress.is_spinning ? give_way(worker, warp) : status;
+    return status == WARP_READY && warp->progress.is_spinning ? give_way(warp) : status;
 }

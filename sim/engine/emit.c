@@ -69,9 +69,15 @@ static void push_observed(Emitter *emitter, Op op) {
     if (is_request) ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
 }
 
-static bool is_poll(const Instruction *instruction) {
-    return OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES && instruction->result_count &&
-           (instruction->opcode != OP_load || instruction->access.order != ORDER_WEAK);
+static Poll poll_of(const Emitter *emitter, const Instruction *instruction) {
+    const Routine *routine = emitter->draft->routine;
+    return routine->polls[instruction - routine->instructions];
+}
+
+// A plain load does not end its basic block, but the fence or sleep that makes it a poll does.
+static bool may_give_way(const Emitter *emitter, const Instruction *instruction) {
+    return poll_of(emitter, instruction) == POLL_ORDERED || instruction->opcode == OP_fence ||
+           instruction->opcode == OP_sleep;
 }
 
 static LaneMask guard_flip(const Instruction *instruction) {
@@ -87,7 +93,8 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
                               .flip = guard_flip(instruction)});
     Op op = make_op(emitter, instruction);
     push_observed(emitter, op);
-    if (is_poll(instruction)) {
+    if (poll_of(emitter, instruction) == POLL_PLAIN) push_as(ops, op, watch_plain_poll);
+    if (poll_of(emitter, instruction) == POLL_ORDERED) {
         push_as(ops, op, watch_poll);
         ARRAY_PUSH(emitter->builder->program->polls, op.site);
     }
@@ -149,7 +156,7 @@ static void emit_basic_block(Emitter *emitter, BasicBlock *bb) {
         pause_if_due(emitter, &instructions[i]);
         if (node->control && i + 1 == node->end_instruction) break;
         emit_instruction(emitter, &instructions[i]);
-        if (is_poll(&instructions[i])) bb->ending = END_POLL;
+        if (may_give_way(emitter, &instructions[i])) bb->ending = END_POLL;
     }
     if (builder->program->options.observes_basic_blocks)
         ARRAY_PUSH(emitter->ops, (Op){.run = run_basic_block_observer, .offset = basic_block_node_index(bb)});

@@ -76,6 +76,7 @@ static bool search_from(Search *search, Function *kernel, Error *error) {
     for (size_t r = 0; r < program->routines.count; r++) {
         Function *function = program->routines.items[r]->function;
         if (!module_lower(search->builder.image->module, function, error)) return false;
+        if (function->body) function_flow(search->builder.image->module, function);
         if (function->body && !search_body(search, function->body, error)) return false;
     }
     program->function_count = search->routine_of.count;
@@ -141,8 +142,8 @@ static bool place_variables(Search *search, Error *error) {
 
 static void build_routine(Builder *builder, Routine *routine) {
     const Body *body = routine->function->body;
-    Draft draft = {routine, body, function_flow(builder->image->module, routine->function),
-                   allocate(body->instruction_count, 1), allocate(body->register_count, 1)};
+    Draft draft = {routine, body, routine->function->flow, allocate(body->instruction_count, 1),
+                   allocate(body->register_count, 1)};
     routine->vreg_offsets = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
     simplify(builder, &draft);
     allocate_registers(builder, &draft);
@@ -157,6 +158,7 @@ Program *program_build(Image *image, Function *kernel, ProgramOptions options, E
     Search search = {.builder = {.program = program, .image = image}};
     Builder *builder = &search.builder;
     if (search_from(&search, kernel, error) && place_variables(&search, error)) {
+        find_polls(program);
         FOR_EACH (routine, program->routines)
             if ((*routine)->function->body) build_routine(builder, *routine);
         find_barrier_reach(program);

@@ -64,12 +64,16 @@ typedef struct BasicBlock {
     const FlowNode *node;
 } BasicBlock;
 
+// Whether a thread may be waiting for a read's value to change: see polls.c.
+typedef enum { POLL_NONE, POLL_PLAIN, POLL_ORDERED } Poll;
+
 struct Routine {
     Function *function;
     uint32_t index;
     Builtin *builtin;          // for a function that the engine supplies; such a routine has no basic blocks
     BasicBlock *basic_blocks;  // one for each flow node; NULL if the function is not defined
     Instruction *instructions; // the body's, at the same places, as simplified for speed
+    uint8_t *polls;            // a Poll for each of them
     uint32_t frame_bytes;
     uint32_t first_site, site_count;
     bool has_block_barrier; // itself, or in what it calls
@@ -107,7 +111,7 @@ typedef struct {
     size_t function_count;
     uint32_t basic_block_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
-    ARRAY(uint32_t) polls;            // the sites that a thread may be waiting at
+    ARRAY(uint32_t) polls;            // the sites that are POLL_ORDERED
     ARRAY(SharedArray) shared;        // the last is the dynamic one
     uint32_t reserved_shared_bytes, static_shared_bytes; // in that order in a block's memory
     char *constants; // the pool as each launch gets it, with room for what the prelude computes

@@ -1,6 +1,10 @@
-// Two tests are used. A poll (an atomic or an ordered load) that keeps returning the same values is a quick
-// hint, and only changes who runs next. Deadlock needs proof: the warp's whole state has come round again
-// while no memory changed.
+// With independent thread scheduling, progress comes from fairness. A warp's leaves take turns, a quantum at
+// a time. Parked lanes are let past their reconvergence point only after a long wait on lanes that poll, so a
+// loop that waits for nothing keeps its counts however long it runs. Without it, as on a G80, the top entry
+// runs until it ends.
+//
+// A poll that keeps reading the same value is a hint, which only makes turns end sooner. Deadlock needs
+// proof: the warp's whole state has come round again, with every leaf run, while no memory changed.
 #include "sim/engine/progress.h"
 
 #include "sim/engine/control.h"
@@ -10,7 +14,21 @@
 // A loop that merely rereads a value gives way ever more rarely, up to the longest interval.
 enum { FIRST_INTERVAL = 8, LONGEST_INTERVAL = 64 };
 
-// Follows a poll in its chain, with the same operands.
+// A warp's clock of waiting. A poll advances it by how much it looks like a wait.
+enum {
+    WEIGHT_OF_ANY_POLL = 1,
+    WEIGHT_OF_IDLE_POLL = 64,   // memory has not changed since the one before
+    WEIGHT_OF_REPEAT = 4096,    // it read the same value at the same address
+    SPINNING_QUANTUM = 1 << 14, // a quantum with this much waiting counts as a spin
+    PATIENCE = 1 << 18,         // of parked lanes
+};
+
+const Op *watch_plain_poll(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    worker->warp->progress.waiting += WEIGHT_OF_ANY_POLL;
+    return run_next(op, registers, lanes, worker);
+}
+
+// Follows a poll in its chain, with the same operands. The first and last lanes stand for all.
 const Op *watch_poll(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     Progress *progress = &worker->warp->progress;
     const char *values = registers + op->result;
@@ -22,6 +40,10 @@ const Op *watch_poll(const Op *op, char *registers, LaneMask lanes, Worker *work
     __auto_type poll = &progress->polls[op->site % COUNT_OF(progress->polls)];
     uint32_t repeats = poll->repeats = poll->signature == signature ? poll->repeats + 1 : 0;
     poll->signature = signature;
+    progress->waiting += repeats                                        ? WEIGHT_OF_REPEAT
+                         : progress->changes_at_poll == worker->changes ? WEIGHT_OF_IDLE_POLL
+                                                                        : WEIGHT_OF_ANY_POLL;
+    progress->changes_at_poll = worker->changes;
     progress->is_spinning =
         repeats >= FIRST_INTERVAL && (repeats % LONGEST_INTERVAL == 0 || !(repeats & (repeats - 1)));
     return run_next(op, registers, lanes, worker);
@@ -43,45 +65,63 @@ static uint64_t hash_state(const Warp *warp) {
 }
 
 // Brent's cycle test: compare with a sample that is retaken at doubling intervals.
-static bool state_has_repeated(const Worker *worker, Warp *warp) {
+static bool state_has_repeated(Warp *warp) {
     Progress *progress = &warp->progress;
+    const Worker *worker = warp->block->worker;
     if (progress->changes != worker->changes) {
         progress->changes = worker->changes;
         progress->state_hash = progress->looks = progress->looks_per_sample = 0;
-        return false;
+        return progress->is_stuck = false;
     }
+    if (progress->is_stuck) return true;
     uint64_t hash = hash_state(warp);
-    if (hash == progress->state_hash) return true;
+    progress->have_run |= top_entry(warp)->lanes;
+    LaneMask others = has_independent_threads(worker) ? runnable_lanes(warp) & ~progress->have_run : 0;
+    if (hash == progress->state_hash && !others) return true;
     if (++progress->looks > progress->looks_per_sample) {
         progress->state_hash = hash;
         progress->looks_per_sample = 2 * progress->looks;
-        progress->looks = 0;
+        progress->looks = progress->have_run = 0;
     }
     return false;
 }
 
-bool wake_spinning_entries(Warp *warp) {
-    bool woke = false;
-    for (uint32_t level = 0; level < warp->depth; level++) {
-        if (warp->stack[level].state != ENTRY_SPINNING) continue;
-        warp->stack[level].state = ENTRY_RUNNABLE;
-        woke = true;
-    }
-    return woke;
-}
-
-WarpStatus give_way(Worker *worker, Warp *warp) {
-    Progress *progress = &warp->progress;
-    bool has_repeated = state_has_repeated(worker, warp), is_waiting = has_repeated || progress->is_spinning;
-    progress->is_spinning = progress->is_stuck = false;
-    if (!is_waiting) return WARP_READY;
-    if (has_independent_threads(worker)) {
-        top_entry(warp)->state = ENTRY_SPINNING;
-        if (raise_runnable_leaf(warp) || release_parked(warp, ALL_LANES)) return settle_warp(worker, warp);
-        wake_spinning_entries(warp);
-    }
-    progress->is_stuck = has_repeated;
+static WarpStatus spin(Warp *warp, bool has_repeated) {
+    warp->progress.is_stuck = has_repeated;
+    warp->block->worker->spins++;
     return WARP_SPINNING;
 }
 
-WarpStatus end_quantum(Warp *warp) { return give_way(warp->block->worker, warp); }
+// The top entry spins. Its siblings go first, and then other warps.
+static WarpStatus yield_top_entry(Warp *warp, bool has_repeated) {
+    Worker *worker = warp->block->worker;
+    if (!has_independent_threads(worker)) return spin(warp, has_repeated);
+    top_entry(warp)->state = ENTRY_SPINNING;
+    if (release_overdue(warp, has_repeated ? 0 : PATIENCE)) return settle_warp(worker, warp);
+    warp->progress.is_stuck = has_repeated;
+    if (raise_runnable_leaf(warp)) return settle_warp(worker, warp);
+    wake_spinning_entries(warp);
+    return spin(warp, has_repeated);
+}
+
+WarpStatus give_way(Warp *warp) {
+    warp->progress.is_spinning = false;
+    return yield_top_entry(warp, state_has_repeated(warp));
+}
+
+WarpStatus end_quantum(Warp *warp) {
+    Progress *progress = &warp->progress;
+    bool has_repeated = state_has_repeated(warp),
+         has_spun = progress->is_spinning || progress->waiting - progress->last_quantum >= SPINNING_QUANTUM;
+    progress->last_quantum = progress->waiting;
+    progress->is_spinning = false;
+    if (has_repeated) return yield_top_entry(warp, true);
+    Worker *worker = warp->block->worker;
+    WarpStatus status = WARP_READY;
+    if (warp->depth > 1 && has_independent_threads(worker)) {
+        wake_spinning_entries(warp);
+        if (!release_overdue(warp, PATIENCE)) raise_lowest_runnable_leaf(warp);
+        status = settle_warp(worker, warp);
+    }
+    return status == WARP_READY && has_spun ? spin(warp, false) : status;
+}

@@ -1,3 +1,6 @@
+// Lanes reconverge at the immediate post-dominator of the branch that split them.
+//
+// Invariants: leaves have no lane in common; and an entry's reconvergence point post-dominates its place.
 #include "sim/engine/simt_stack.h"
 
 #include <string.h>
@@ -23,35 +26,132 @@ void split_entry(Warp *warp, const BasicBlock *reconvergence, const Fork *forks,
         warp->depth--;
     } else {
         parent->bb = reconvergence;
+        parent->since = warp->progress.waiting;
     }
     for (unsigned i = 0; i < count; i++)
         if (forks[i].bb != reconvergence)
             push_entry(warp, (StackEntry){forks[i].bb, reconvergence, frame, .lanes = forks[i].lanes});
 }
 
+static void raise_entry(Warp *warp, uint32_t level) {
+    StackEntry entry = warp->stack[level];
+    remove_entry(warp, level);
+    push_entry(warp, entry);
+}
+
+LaneMask runnable_lanes(const Warp *warp) {
+    LaneMask above = 0, runnable = 0;
+    for (uint32_t level = warp->depth; level-- > 0; above |= warp->stack[level].lanes)
+        if (warp->stack[level].state <= ENTRY_SPINNING && !(warp->stack[level].lanes & above))
+            runnable |= warp->stack[level].lanes;
+    return runnable;
+}
+
 bool raise_runnable_leaf(Warp *warp) {
     LaneMask above = 0;
     for (uint32_t level = warp->depth; level-- > 0; above |= warp->stack[level].lanes) {
-        StackEntry entry = warp->stack[level];
-        if (entry.state != ENTRY_RUNNABLE || entry.lanes & above) continue;
-        remove_entry(warp, level);
-        push_entry(warp, entry);
+        if (warp->stack[level].state != ENTRY_RUNNABLE || warp->stack[level].lanes & above) continue;
+        raise_entry(warp, level);
         return true;
     }
     return false;
 }
 
+void raise_lowest_runnable_leaf(Warp *warp) {
+    LaneMask above = 0;
+    uint32_t lowest = warp->depth - 1;
+    for (uint32_t level = warp->depth; level-- > 0; above |= warp->stack[level].lanes)
+        if (warp->stack[level].state == ENTRY_RUNNABLE && !(warp->stack[level].lanes & above)) lowest = level;
+    raise_entry(warp, lowest);
+}
+
+bool wake_spinning_entries(Warp *warp) {
+    bool woke = false;
+    for (StackEntry *entry = warp->stack; entry < warp->stack + warp->depth; entry++) {
+        woke |= entry->state == ENTRY_SPINNING;
+        if (entry->state == ENTRY_SPINNING) entry->state = ENTRY_RUNNABLE;
+    }
+    return woke;
+}
+
+// `above` are the lanes of all higher entries.
+static LaneMask parked_lanes(const StackEntry *entry, LaneMask above) {
+    return entry->lanes & above ? entry->lanes & ~above : 0;
+}
+
+static void let_past(Warp *warp, uint32_t level, LaneMask parked) {
+    StackEntry *parent = &warp->stack[level];
+    parent->lanes &= ~parked;
+    parent->since = warp->progress.waiting;
+    push_entry(warp, (StackEntry){parent->bb, parent->reconvergence, parent->frame, .lanes = parked});
+}
+
 bool release_parked(Warp *warp, LaneMask wanted) {
     LaneMask above = 0;
     for (uint32_t level = warp->depth; level-- > 0; above |= warp->stack[level].lanes) {
-        StackEntry parked = warp->stack[level];
-        if (!(parked.lanes & above) || !(parked.lanes & ~above & wanted)) continue;
-        parked.lanes &= ~above;
-        warp->stack[level].lanes &= above;
-        push_entry(warp, parked);
+        LaneMask parked = parked_lanes(&warp->stack[level], above);
+        if (!(parked & wanted)) continue;
+        let_past(warp, level, parked);
         return true;
     }
     return false;
+}
+
+bool release_overdue(Warp *warp, uint32_t patience) {
+    uint32_t depth = warp->depth;
+    LaneMask above = 0;
+    for (uint32_t level = depth; level-- > 0;) {
+        StackEntry *entry = &warp->stack[level];
+        LaneMask parked = parked_lanes(entry, above);
+        above |= entry->lanes;
+        if (!parked || warp->progress.waiting - entry->since < patience) continue;
+        entry->was_left = true;
+        let_past(warp, level, parked);
+    }
+    return warp->depth > depth;
+}
+
+// Whether an entry is a sibling of the top one's that is sure to come to `meeting`.
+static bool can_meet(const StackEntry *entry, const StackEntry *top, const BasicBlock *meeting) {
+    if (entry->frame != top->frame || entry->reconvergence != top->reconvergence || entry->lanes & top->lanes)
+        return false;
+    const BasicBlock *place = entry->state >= ENTRY_AT_BARRIER ? entry->bb + 1 : entry->bb;
+    while (place && place != meeting && place != top->reconvergence) place = place->reconvergence;
+    return place == meeting;
+}
+
+// Puts a parent that waits at `meeting` below the top entry and its siblings that will come there, if any
+// will.
+static bool meet_at(Warp *warp, const BasicBlock *meeting) {
+    StackEntry top = *top_entry(warp), parent = {meeting,
+                                                 top.reconvergence,
+                                                 top.frame,
+                                                 .lanes = top.lanes,
+                                                 .since = warp->progress.waiting,
+                                                 .was_left = true};
+    uint32_t lowest = warp->depth - 1;
+    for (uint32_t level = lowest; level-- > 0;) {
+        StackEntry *sibling = &warp->stack[level];
+        if (!can_meet(sibling, &top, meeting)) continue;
+        parent.lanes |= sibling->lanes;
+        sibling->reconvergence = meeting;
+        lowest = level;
+        if (sibling->bb == meeting && sibling->state < ENTRY_AT_BARRIER) remove_entry(warp, level);
+    }
+    if (parent.lanes == top.lanes) return false;
+    top_entry(warp)->reconvergence = meeting;
+    push_entry(warp, parent);
+    memmove(warp->stack + lowest + 1, warp->stack + lowest, (warp->depth - 1 - lowest) * sizeof parent);
+    warp->stack[lowest] = parent;
+    return true;
+}
+
+void regroup(Warp *warp) {
+    StackEntry *top = top_entry(warp);
+    const BasicBlock *end = top->reconvergence;
+    top->was_left = false;
+    for (const BasicBlock *meeting = top->bb; meeting && meeting != end; meeting = meeting->reconvergence)
+        if (meet_at(warp, meeting)) return;
 }
 
 static bool is_runnable_leaf(const Warp *warp, uint32_t level) {
@@ -73,55 +173,6 @@ void merge_leaves(Warp *warp) {
             break;
         }
     }
-}
-
-// Lanes lie a cache line more than a power of two apart, so that they do not compete for one cache set.
-static void grow_local_memory(Warp *warp, uint32_t bytes) {
-    uint32_t stride = 64;
-    while (stride + 64 < bytes) stride *= 2;
-    stride += 64;
-    char *local = allocate_aligned((size_t)stride * WARP_SIZE);
-    for (size_t lane = 0; lane < WARP_SIZE && warp->local; lane++)
-        memcpy(local + lane * stride, warp->local + lane * warp->local_stride, warp->local_stride);
-    free(warp->local);
-    warp->local = local;
-    warp->local_stride = stride;
-}
-
-Frame *enter_frame(Worker *worker, Warp *warp, const Routine *routine, Frame *caller, LaneMask lanes) {
-    const Body *body = routine->function->body;
-    uint64_t start = caller ? round_up(caller->local_end, MAX(body->local_alignment, 1)) : 0,
-             end = start + body->local_bytes;
-    if (caller &&
-        (caller->depth >= MAX_CALL_DEPTH || end > worker->launch->machine->limits.local_bytes_per_thread))
-        return NULL;
-    // Where many warps are resident, endless recursion would use up the host's memory before its depth.
-    if (caller && caller->depth >= SHALLOW_CALL_DEPTH && worker->stack_bytes > MAX_STACK_BYTES) return NULL;
-    if (end > warp->local_stride) {
-        uint32_t before = warp->local_stride;
-        grow_local_memory(warp, (uint32_t)end);
-        worker->stack_bytes += (uint64_t)(warp->local_stride - before) * WARP_SIZE;
-    }
-    if (body->local_bytes)
-        FOR_EACH_LANE (lane, lanes)
-            memset(warp->local + (size_t)lane * warp->local_stride + start, 0, body->local_bytes);
-
-    Frame **unused = &worker->unused_frames[routine->index];
-    if (!*unused) worker->stack_bytes += sizeof(Frame) + routine->frame_bytes + sizeof(StackEntry);
-    Frame *frame = *unused ? *unused : allocate_aligned(sizeof *frame + routine->frame_bytes);
-    *unused = frame->caller;
-    *frame =
-        (Frame){routine, caller, NULL, lanes, caller ? caller->depth + 1 : 0, (uint32_t)start, (uint32_t)end};
-    FOR_EACH (reg, routine->unset)
-        memset(frame->registers + routine->vreg_offsets[*reg], 0, vreg_bytes(body->registers[*reg].width));
-    return frame;
-}
-
-void leave_frame(Worker *worker, Frame *frame, LaneMask lanes) {
-    frame->lanes &= ~lanes;
-    if (frame->lanes) return;
-    frame->caller = worker->unused_frames[frame->routine->index];
-    worker->unused_frames[frame->routine->index] = frame;
 }
 
 void remove_lanes(Worker *worker, Warp *warp, Frame *frame, LaneMask lanes) {

@@ -36,8 +36,10 @@ typedef struct {
     Frame *frame;
     LaneMask lanes;
     LaneMask awaited; // at a collective: the other lanes that it names
+    uint32_t since;   // by the warp's clock of waiting: when it began to wait for the entries above it
     uint8_t state, barrier;
     bool waits_relaxed;
+    bool was_left; // by parked lanes that would wait no longer
 } StackEntry;
 
 // One for each basic block and place in the block.
@@ -51,10 +53,15 @@ typedef struct {
     struct {
         uint64_t signature;
         uint32_t repeats;
-    } polls[4];
+    } polls[4];                     // what the latest read, by a hash of their sites
+    uint32_t waiting, last_quantum; // a clock that polls advance, and where it stood as this quantum began
+    uint64_t changes_at_poll;
+    // The search for a repeated state, which starts again whenever the worker's `changes` moves on.
     uint64_t changes, state_hash;
     uint32_t looks, looks_per_sample;
-    bool is_spinning, is_stuck;
+    LaneMask have_run; // since the sample
+    bool is_spinning;  // its latest poll says that it should give way
+    bool is_stuck;
 } Progress;
 
 typedef enum {

@@ -37,7 +37,7 @@ struct Worker {
     char *shared;
 
     uint64_t changes; // rises whenever anything happens that a spinning warp could be waiting for
-    uint64_t basic_blocks_run;
+    uint64_t basic_blocks_run, spins;
     const Launch *launch;
     BasicBlockCounts *counts; // by place in the block, then by basic block
     SitePattern **patterns;

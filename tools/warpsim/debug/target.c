@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_TURN = 4096 };
+// Quanta end at random, so that no loop can fall into step with them.
+enum { LONGEST_TURN = 4096, STEPS_PER_QUANTUM = 1024 };
 
 uint32_t statement_of(const Warp *warp, const StackEntry *entry) {
     const FlowNode *node = entry->bb->node;
@@ -114,7 +115,7 @@ static void take_step(Target *target) {
     target->turn++;
     WarpStatus status = warp->resume ? warp_run_to_pause(warp) : WARP_READY;
     if (status == WARP_READY && !warp->resume &&
-        hash_bytes(0, &target->steps, sizeof target->steps) % 256 == 0)
+        hash_bytes(0, &target->steps, sizeof target->steps) % STEPS_PER_QUANTUM == 0)
         status = end_quantum(warp);
     if (status == WARP_SPINNING) target->turn = LONGEST_TURN;
     settle_block(target, warp->block);

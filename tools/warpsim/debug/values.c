@@ -122,7 +122,7 @@ bool read_spot(Debugger *debugger, Spot spot, uint64_t *value) {
 
 static bool find_named(const Target *target, const char *name, Spot *spot, Error *error) {
     const Launch *launch = target->launch;
-    const Function *kernel = launch->program->routines.items[0]->function;
+    const Function *kernel = launch_kernel(launch);
     Suggestion suggestion = {.typed = name};
     uint32_t position = 0;
     if (parse_whole(name, 0, UINT64_MAX, &spot->address, error)) return true;
@@ -130,8 +130,7 @@ static bool find_named(const Target *target, const char *name, Spot *spot, Error
         position < kernel->parameter_count) {
         const Parameter *parameter = &kernel->parameters[position];
         uint64_t pointer = 0;
-        memcpy(&pointer, memory_find(launch->memory, PARAMETER_WINDOW, 1)->host + parameter->offset,
-               MIN(parameter->bytes, 8U));
+        memcpy(&pointer, launch->parameters.host + parameter->offset, MIN(parameter->bytes, 8U));
         spot->address =
             memory_find(launch->memory, pointer, 1) ? pointer : PARAMETER_WINDOW + parameter->offset;
         return true;
