@@ -166,7 +166,8 @@ typedef enum {
     X(fence, 0)                               /* `access` has the order and scope */ \
     X(async_copy, TRAIT_ACCESSES | TRAIT_WRITES) /* <- global address, shared address, bytes to read */ \
     X(async_commit, 0) \
-    X(async_wait, 0)                          /* <- groups that may stay in flight */ \
+    X(async_wait, 0)                          /* <- [groups that may stay in flight]; with none, uncommitted copies too */ \
+    X(mbarrier, TRAIT_ACCESSES | TRAIT_WRITES) /* [state or is complete] <- address, count or parity; an MbarrierMode */ \
     X(sleep, 0)                               /* <- nanoseconds */ \
     X(texture, 0)                             /* 4 channels <- object, x, y, z, layer, level; a TextureUse */ \
     X(surface_address, 0)                     /* address, is inside <- the same */ \
@@ -211,6 +212,13 @@ typedef enum { IS_ZERO = 1, IS_SUBNORMAL = 2, IS_NORMAL = 4, IS_INFINITE = 8, IS
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } ShuffleMode;
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
 typedef enum { MATCH_ANY, MATCH_ALL } MatchMode;
+typedef enum {
+    MBARRIER_INITIALIZE,
+    MBARRIER_ARRIVE,
+    MBARRIER_ARRIVE_AND_DROP,
+    MBARRIER_TEST,
+    MBARRIER_TRY_WAIT
+} MbarrierMode;
 // BARRIER_COUNT, ALL and ANY reduce a predicate; BARRIER_FOLD reduces a value with `combine`.
 typedef enum {
     BARRIER_SYNC,
@@ -251,6 +259,7 @@ typedef enum {
     SPECIAL_GLOBAL_TIMER,
     SPECIAL_DYNAMIC_SHARED_BYTES,
     SPECIAL_TOTAL_SHARED_BYTES,
+    SPECIAL_AGGREGATE_SHARED_BYTES,
     SPECIAL_GRID_WORKSPACE_HIGH,
     SPECIAL_GRID_WORKSPACE_LOW, // %envreg1 and 2: where a cooperative grid synchronises
 } SpecialRegister;

@@ -148,7 +148,7 @@ static void put_shared_arrays(Text *out, const Launch *launch) {
         if (!bytes) continue;
         text_append(out, "[", 1);
         json_append_string(out, array->variable ? array->variable->source_name : "dynamic");
-        text_printf(out, ",%u,%u],", array->start % SHARED_SLOT, bytes);
+        text_printf(out, ",%u,%u],", array->start, bytes);
     }
     json_close_list(out);
 }

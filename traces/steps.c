@@ -73,8 +73,7 @@ static void on_access(void *self, const InstructionEvent *event) {
     steps->may_have_written |=
         instruction->opcode == OP_async_copy || (space == SPACE_SHARED && instruction->opcode != OP_load);
     uint32_t low[WARP_SIZE] = {0};
-    FOR_EACH_LANE (lane, lanes)
-        low[lane] = (uint32_t)(space == SPACE_SHARED ? addresses[lane] % SHARED_SLOT : addresses[lane]);
+    FOR_EACH_LANE (lane, lanes) low[lane] = (uint32_t)addresses[lane];
     WarpAccess access = {low, lanes, access_bytes(&instruction->access)};
     bool is_aligned = true;
     FOR_EACH_LANE (lane, lanes) is_aligned &= low[lane] % access.bytes == 0;

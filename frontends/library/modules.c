@@ -168,6 +168,7 @@ static ProgramOptions program_options(const WarpsimDevice *device) {
         device->handlers,
         .single_step = device->driver.drive,
         .interleaves = settings->seed && !settings->is_timed,
+        .reserved_shared_bytes = settings->machine.allocation.reserved_shared_bytes,
         .contracts = machine_contracts(&settings->machine),
         .observes_basic_blocks = tells_statements || settings->branch_window,
         .observes_requests = settings->is_timed && !device->driver.drive,

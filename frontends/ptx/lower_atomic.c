@@ -1,6 +1,5 @@
-// Atomics, and the barrier objects that are made of them.
+// atom and red.
 #include "frontends/ptx/rules.h"
-#include "isa/lanes/mbarrier.h"
 
 typedef enum { ADD, MINIMUM, MAXIMUM, AND, OR, XOR, INCREMENT, DECREMENT, EXCHANGE, SWAP_IF } Update;
 
@@ -72,67 +71,4 @@ void lower_atomic(Lowering *l) {
     }
     for (uint32_t e = 0; e < elements && has_result && terms->kind != TERM_SINK; e++)
         assign(l, &expect_items(l, terms, elements)[e], old[e]);
-}
-
-static Access barrier_access(Lowering *l, Order unless_named) {
-    Access access = take_ordering(l, unless_named);
-    access.scope = SCOPE_BLOCK;
-    access.element_bytes = 8;
-    access.elements = 1;
-    return access;
-}
-
-static void initialise_barrier(Lowering *l, Space space) {
-    const Term *terms = expect_terms(l, 2, 2);
-    Operand count = value_of(l, &terms[1], PTX_U32), state = glue(l, OP_pack_32, count, count);
-    Access access = barrier_access(l, ORDER_WEAK);
-    emit_access(l, OP_store, address_of_term(l, terms, space), access, 0, 2)->sources[1] = state;
-}
-
-static void arrive(Lowering *l, Space space, Opcode combine) {
-    size_t has_result = is_mnemonic(l, "mbarrier");
-    const Term *terms = expect_terms(l, has_result + 1, has_result + 2);
-    take(l, "noComplete");
-    Operand count =
-        l->terms.count > has_result + 1 ? value_of(l, &terms[has_result + 1], PTX_U32) : immediate_32(1);
-    Access access = barrier_access(l, ORDER_RELEASE);
-    Instruction *atomic =
-        emit_access(l, OP_atomic, address_of_term(l, &terms[has_result], space), access, 1, 2);
-    atomic->sources[1] = count;
-    atomic->combine = combine;
-    Operand state = new_result(l, atomic, 0, WIDTH_64);
-    if (has_result) assign(l, terms, state);
-}
-
-static Operand phase_of(Lowering *l, Operand state) {
-    return glue(l, OP_low_32, glue(l, OP_shr_u64, state, immediate_32(MBARRIER_PHASE_BIT)));
-}
-
-// A phase is complete once the barrier has moved on from it.
-static void test_phase(Lowering *l, Space space) {
-    const Term *terms = expect_terms(l, 3, 4);
-    Operand awaited = take(l, "parity") ? glue(l, OP_and_32, value_of(l, &terms[2], PTX_U32), immediate_32(1))
-                                        : phase_of(l, value_of(l, &terms[2], PTX_B64));
-    Access access = barrier_access(l, ORDER_ACQUIRE);
-    Operand state = new_result(l, emit_access(l, OP_load, address_of_term(l, &terms[1], space), access, 1, 1),
-                               0, WIDTH_64);
-    assign(l, terms, compute_with(l, OP_equal_32, MOD_NEGATE | MOD_GLUE, phase_of(l, state), awaited));
-}
-
-void lower_memory_barrier(Lowering *l) {
-    enum { INITIALISE, INVALIDATE, ARRIVE, ARRIVE_AND_DROP, COUNT_PENDING };
-    int action = require_one_of(l, "init inval arrive arrive_drop pending_count test_wait try_wait");
-    Space space = take_space(l);
-    take_type(l);
-    switch (action) {
-    case INITIALISE: initialise_barrier(l, space); break;
-    case INVALIDATE: break;
-    case ARRIVE: arrive(l, space, OP_mbarrier_arrive); break;
-    case ARRIVE_AND_DROP: arrive(l, space, OP_mbarrier_drop); break;
-    case COUNT_PENDING:
-        assign(l, expect_terms(l, 2, 2),
-               compute(l, OP_low_32, value_of(l, &expect_terms(l, 2, 2)[1], PTX_B64)));
-        break;
-    default: test_phase(l, space);
-    }
 }

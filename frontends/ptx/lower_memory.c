@@ -135,8 +135,10 @@ void lower_async_copy(Lowering *l) {
     l->statement->class = CLASS_OTHER;
     const Term *terms = expect_terms(l, (size_t)action % 2, (size_t)action % 2);
     Operand groups = action == WAIT_FOR_GROUPS ? value_of(l, terms, PTX_U32) : immediate_32(0);
-    if (action != WAIT_FOR_GROUPS) emit(l, OP_async_commit, 0, 0);
-    if (action != COMMIT) emit(l, OP_async_wait, 0, 1)->sources[0] = groups;
+    if (action == COMMIT || action == WAIT_FOR_ALL) emit(l, OP_async_commit, 0, 0);
+    if (action == ARRIVE) emit(l, OP_async_wait, 0, 0);
+    if (action == WAIT_FOR_GROUPS || action == WAIT_FOR_ALL)
+        emit(l, OP_async_wait, 0, 1)->sources[0] = groups;
     // The copies are done, so without .noinc this would add one to the count and take it away again.
     if (action == ARRIVE && take(l, "noinc")) lower_memory_barrier(l);
     if (action == ARRIVE) l->taken = UINT32_MAX;

@@ -71,7 +71,8 @@ bool read_special_register(Lowering *l, const Term *term, Operand *value) {
         {"%clock %clock64 %clock_hi", SPECIAL_CLOCK64},
         {"%globaltimer %globaltimer_lo %globaltimer_hi", SPECIAL_GLOBAL_TIMER},
         {"%dynamic_smem_size", SPECIAL_DYNAMIC_SHARED_BYTES},
-        {"%total_smem_size %aggr_smem_size", SPECIAL_TOTAL_SHARED_BYTES},
+        {"%total_smem_size", SPECIAL_TOTAL_SHARED_BYTES},
+        {"%aggr_smem_size", SPECIAL_AGGREGATE_SHARED_BYTES},
         {"%envreg1", SPECIAL_GRID_WORKSPACE_HIGH},
         {"%envreg2", SPECIAL_GRID_WORKSPACE_LOW},
     };

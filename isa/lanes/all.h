@@ -9,6 +9,5 @@
 #include "isa/lanes/half.h"
 #include "isa/lanes/integer.h"
 #include "isa/lanes/logic.h"
-#include "isa/lanes/mbarrier.h"
 #include "isa/lanes/narrow.h"
 #include "isa/lanes/video.h"

@@ -11,7 +11,7 @@ typedef struct {
 
 const void *array_at(const Checker *checker, uint64_t address) {
     if (space_of_address(address) == SPACE_SHARED)
-        return &checker->launch->shared_arrays[(uint32_t)address / SHARED_SLOT];
+        return shared_array_at(checker->launch, ORIGIN_ANY, (uint32_t)address);
     return memory_find(checker->launch->memory, address, 1);
 }
 

@@ -7,9 +7,9 @@
 
 bool check_observes(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
-    if (OPERATIONS[opcode].traits & TRAIT_ACCESSES) return instruction->access.space < SPACE_CONSTANT;
-    return OPERATIONS[opcode].traits & TRAIT_COLLECTIVE || opcode == OP_fence || opcode == OP_barrier ||
-           opcode == OP_async_commit || opcode == OP_async_wait;
+    if (OPERATIONS[opcode].traits & TRAIT_ACCESSES)
+        return opcode != OP_async_copy && instruction->access.space < SPACE_CONSTANT;
+    return OPERATIONS[opcode].traits & TRAIT_COLLECTIVE || opcode == OP_fence || opcode == OP_barrier;
 }
 
 static void attend_to(Checker *checker, const Warp *warp) {
@@ -35,10 +35,7 @@ static ShadowRegion *global_region(Checker *checker, uint64_t address) {
 }
 
 static ShadowRegion *region_at(Checker *checker, uint32_t site, uint64_t address) {
-    if (space_of_address(address) == SPACE_SHARED) {
-        checker->block->shared.start = address - address % SHARED_SLOT;
-        return &checker->block->shared;
-    }
+    if (space_of_address(address) == SPACE_SHARED) return &checker->block->shared;
     ShadowRegion **latest = &checker->site_regions[site];
     if (checker->frees != checker->launch->memory->frees) {
         checker->frees = checker->launch->memory->frees;
@@ -89,44 +86,36 @@ static void check_access(Checker *checker, CheckedAccess access) {
     }
 }
 
-static void start_copies(Checker *checker, const InstructionEvent *event) {
-    const Op *op = event->op;
-    uint64_t to[WARP_SIZE] = {0};
-    unsigned bytes = access_bytes(&op->instruction->access);
+// A copy's target is in flight until it completes, and then counts as its thread's write.
+static void on_async(void *self, const AsyncEvent *event) {
+    Checker *checker = self;
+    const AsyncOperation *copy = event->operation;
+    unsigned bytes = access_bytes(&copy->op->instruction->access);
+    attend_to(checker, event->warp);
+    checker->frame = event->frame;
     LaneMask reading = 0;
-    FOR_EACH_LANE (lane, event->lanes) {
-        to[lane] = SHARED_WINDOW + (uint32_t)event_source(event, 1, lane);
-        reading |= event_source(event, 2, lane) >= bytes ? lane_bit(lane) : 0;
-        ARRAY_PUSH(checker->warp->copies, (AsyncCopy){to[lane], op, lane, checker->warp->commits[lane]});
-    }
-    check_access(checker, (CheckedAccess){op, event, ACCESS_READ, reading, bytes, event->addresses, NULL});
-    check_access(checker, (CheckedAccess){op, event, ACCESS_IN_FLIGHT, event->lanes, bytes, to, NULL});
+    FOR_EACH_LANE (lane, event->completed_by ? 0 : event->lanes)
+        reading |= copy->read_bytes[lane] == bytes ? lane_bit(lane) : 0;
+    check_access(checker, (CheckedAccess){copy->op, NULL, ACCESS_READ, reading, bytes, copy->reads, NULL});
+    check_access(checker,
+                 (CheckedAccess){copy->op, NULL, event->completed_by ? ACCESS_WRITE : ACCESS_IN_FLIGHT,
+                                 event->lanes, bytes, copy->writes, NULL});
 }
 
-// A copy that has been waited for counts as its thread's write, made now.
-static void finish_copies(Checker *checker, LaneMask lanes, uint64_t groups_left) {
-    CheckedWarp *warp = checker->warp;
-    uint64_t addresses[WARP_SIZE] = {0};
-    size_t kept = 0;
-    FOR_EACH (copy, warp->copies) {
-        addresses[copy->lane] = copy->address;
-        if (!(lanes & lane_bit(copy->lane)) || warp->commits[copy->lane] - copy->group <= groups_left)
-            warp->copies.items[kept++] = *copy;
-        else
-            check_access(checker,
-                         (CheckedAccess){copy->op, NULL, ACCESS_WRITE, lane_bit(copy->lane),
-                                         access_bytes(&copy->op->instruction->access), addresses, NULL});
-    }
-    warp->copies.count = kept;
+static AccessKind kind_of(const Instruction *instruction) {
+    if (instruction->opcode == OP_mbarrier)
+        return instruction->variant == MBARRIER_INITIALIZE ? ACCESS_WRITE
+               : instruction->variant >= MBARRIER_TEST     ? ACCESS_READ
+                                                           : ACCESS_ATOMIC;
+    return instruction->opcode == OP_load    ? ACCESS_READ
+           : instruction->opcode == OP_store ? ACCESS_WRITE
+                                             : ACCESS_ATOMIC;
 }
 
 static void on_access(Checker *checker, const InstructionEvent *event) {
     const Instruction *instruction = event->op->instruction;
     if (event->warp->depth > 1) note_bypassing(checker, event->lanes);
-    AccessKind kind = instruction->opcode == OP_load    ? ACCESS_READ
-                      : instruction->opcode == OP_store ? ACCESS_WRITE
-                                                        : ACCESS_ATOMIC;
-    check_access(checker, (CheckedAccess){event->op, event, kind, event->lanes,
+    check_access(checker, (CheckedAccess){event->op, event, kind_of(instruction), event->lanes,
                                           access_bytes(&instruction->access), event->addresses, NULL});
 }
 
@@ -140,15 +129,11 @@ static void on_instruction(void *self, const InstructionEvent *event) {
     switch (op->instruction->opcode) {
     case OP_load:
     case OP_store:
+    case OP_mbarrier:
     case OP_atomic:
     case OP_atomic_128: on_access(checker, event); break;
     case OP_fence: order_fence(checker, lanes, op->instruction->access.scope); break;
     case OP_barrier: order_arrival(checker, top_entry(checker->running)->barrier, lanes); break;
-    case OP_async_copy: start_copies(checker, event); break;
-    case OP_async_commit:
-        FOR_EACH_LANE (lane, lanes) checker->warp->commits[lane]++;
-        break;
-    case OP_async_wait: finish_copies(checker, lanes, event_source(event, 0, first_lane(lanes))); break;
     default: check_mask(checker, event);
     }
 }
@@ -170,7 +155,7 @@ static void on_block_started(void *self, const Block *block) {
     if (block->place == checker->blocks.count) {
         CheckedBlock *made = allocate(1, sizeof *made + launch->warp_count * sizeof(CheckedWarp));
         made->shared = (ShadowRegion){
-            0, launch->shared_bytes,
+            SHARED_WINDOW, launch->shared_bytes,
             arena_allocate(&checker->arena, divide_up(launch->shared_bytes, SHADOW_PAGE), sizeof(ShadowPage)),
             arena_allocate(&checker->arena, map_bytes, 1), block->shared};
         ARRAY_PUSH(checker->blocks, made);
@@ -178,7 +163,6 @@ static void on_block_started(void *self, const Block *block) {
     for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         attend_to(checker, warp);
         checker->warp->synced = checker->warp->bypassing = 0;
-        checker->warp->copies.count = 0;
         for (unsigned reach = 0; reach < 2; reach++)
             checker->warp->locks.unfenced[reach] = checker->warp->locks.used_unfenced[reach] = 0;
         undefine_frame(checker, top_entry(warp)->frame);
@@ -201,9 +185,9 @@ Checker *checker_attach(Launch *launch, const CheckPlan *plan) {
     checker->site_regions =
         arena_allocate(&checker->arena, launch->program->sites.count, sizeof(ShadowRegion *));
     checker->site_places = arena_allocate(&checker->arena, launch->program->sites.count, sizeof(Location *));
-    launch_observe(launch,
-                   (Observer){checker, on_instruction, .block_started = on_block_started,
-                              .block_ended = on_block_ended, .barrier = on_barrier, .called = on_call});
+    launch_observe(launch, (Observer){checker, on_instruction, .block_started = on_block_started,
+                                      .block_ended = on_block_ended, .async = on_async, .barrier = on_barrier,
+                                      .called = on_call});
     return checker;
 }
 
@@ -220,7 +204,6 @@ void checker_finish(Checker *checker, Outcome *outcome) {
     forget_flags(checker);
     FOR_EACH (block, checker->blocks) {
         for (uint32_t w = 0; w < checker->launch->warp_count; w++) {
-            free((*block)->warps[w].copies.items);
             free((*block)->warps[w].local_defined);
         }
         free(*block);

@@ -131,7 +131,7 @@ void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane
                 : is_strong(&sides[0]) && is_strong(&sides[1]) ? judge_strong(sides, distance)
                                                                : RACE_DATA;
     if (race == RACE_NONE ||
-        !is_accessible(checker->running, checker->frame, access->addresses[lane], access->bytes))
+        !is_accessible(checker->running, checker->frame, access->op, access->addresses[lane], access->bytes))
         return;
     if (race == RACE_DATA && earlier.kind == ACCESS_ATOMIC && has_seen_atomic(checker, access, lane, earlier))
         return;

@@ -34,12 +34,6 @@ typedef struct {
     const char *host;
 } ShadowRegion;
 
-typedef struct {
-    uint64_t address;
-    const Op *op;
-    uint32_t lane, group;
-} AsyncCopy;
-
 // What each lane last took with a compare-and-swap. The pairs are for a block, and for the device.
 typedef struct {
     uint64_t addresses[WARP_SIZE], free_values[WARP_SIZE];
@@ -54,9 +48,7 @@ typedef struct {
     VectorClock *fenced[2][WARP_SIZE]; // what a strong write passes on: to the block, and to the device
     Epoch synced;                      // all lanes know of the warp's accesses before this
     LaneMask bypassing;                // used memory while others waited for them in a collective
-    uint32_t commits[WARP_SIZE];
-    ARRAY(AsyncCopy) copies;
-    uint8_t *local_defined; // each lane's map in turn
+    uint8_t *local_defined;            // each lane's map in turn
     uint32_t local_bytes;
 } CheckedWarp;
 
@@ -100,7 +92,7 @@ struct Checker {
 // One warp's access, without the lanes that are about to fault.
 typedef struct {
     const Op *op;
-    const InstructionEvent *event; // NULL for a copy that lands
+    const InstructionEvent *event; // NULL for an asynchronous copy
     AccessKind kind;
     LaneMask lanes;
     unsigned bytes;

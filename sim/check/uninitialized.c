@@ -33,7 +33,7 @@ static void report(Checker *checker, const CheckedAccess *access, unsigned lane,
     }
     uint64_t address = access->addresses[lane] + element * bytes;
     if (element == access->bytes / bytes || checker->running->block->has_barrier_error ||
-        !is_accessible(checker->running, checker->frame, address, bytes))
+        !is_accessible(checker->running, checker->frame, access->op, address, bytes))
         return;
     Finding *finding = count_cause(checker, FINDING_UNINITIALIZED, SEVERITY_ERROR, array_at(checker, address),
                                    checker->site_places[access->op->site], NULL, false);
@@ -54,11 +54,15 @@ static void report(Checker *checker, const CheckedAccess *access, unsigned lane,
     free(place);
 }
 
+static bool is_exchange(const Instruction *atomic) {
+    return atomic->opcode != OP_mbarrier && OPERATIONS[atomic->combine].work == WORK_MOVE;
+}
+
 static inline void check_lane(Checker *checker, const CheckedAccess *access, unsigned lane, uint8_t *map,
                               uint64_t offset) {
     if (bits_at(map, offset, access->bytes) == (UINT64_C(1) << access->bytes) - 1) return;
     if (access->kind == ACCESS_READ ||
-        (access->kind == ACCESS_ATOMIC && OPERATIONS[access->op->instruction->combine].work != WORK_MOVE))
+        (access->kind == ACCESS_ATOMIC && !is_exchange(access->op->instruction)))
         report(checker, access, lane, map, offset);
     if (access->kind == ACCESS_READ) return;
     if (access->bytes < 8)

@@ -116,7 +116,7 @@ bool grid_is_stuck(const Grid *grid) {
     bool are_stuck = true;
     FOR_EACH (block, blocks) {
         are_stuck &= (*block)->live != 0;
-        FOR_EACH_LANE (w, (*block)->ready) are_stuck &= is_stuck(&(*block)->warps[w]);
+        FOR_EACH_LANE (w, (*block)->ready | (*block)->at_mbarrier) are_stuck &= is_stuck(&(*block)->warps[w]);
     }
     free(blocks.items);
     return are_stuck;

@@ -2,6 +2,7 @@
 // running, whatever it does. With a seed, warps are picked at random and run from access to access.
 #include "sim/device/turns.h"
 
+#include "sim/engine/mbarrier.h"
 #include "sim/engine/progress.h"
 #include "support/names.h"
 
@@ -56,5 +57,6 @@ Turn take_turn(Block *block, uint64_t *random) {
     bool is_shuffled = block->launch->seed && ++block->turns % SHUFFLED_TURNS;
     Turn turn = is_shuffled ? turn_at_random(block, random) : turn_in_order(block);
     if (turn == TURN_FAULTED || stop_if_blocked(block)) return TURN_FAULTED;
+    time_out_mbarrier_waits(block);
     return block->live ? turn : TURN_FINISHED;
 }

@@ -7,7 +7,7 @@ static char *within(char *host, uint64_t size, uint64_t offset, uint64_t bytes) 
 }
 
 static char *find_bytes(const Warp *warp, const Frame *frame, unsigned lane, uint64_t address, uint64_t bytes,
-                        Use use) {
+                        Use use, Origin origin) {
     const Launch *launch = warp->block->launch;
     Space space = space_of_address(address);
     uint32_t offset = (uint32_t)address;
@@ -15,23 +15,19 @@ static char *find_bytes(const Warp *warp, const Frame *frame, unsigned lane, uin
         return warp->local
                    ? within(warp->local + (size_t)lane * warp->local_stride, frame->local_end, offset, bytes)
                    : NULL;
-    if (space == SPACE_SHARED) {
-        if (offset / SHARED_SLOT >= launch->program->shared.count) return NULL;
-        const SharedArray *array = &launch->shared_arrays[offset / SHARED_SLOT];
-        return within(warp->block->shared + array->start % SHARED_SLOT, array->bytes, offset - array->start,
-                      bytes);
-    }
+    if (space == SPACE_SHARED)
+        return shared_holds(launch, origin, offset, bytes) ? warp->block->shared + offset : NULL;
     const Allocation *allocation = launch_find_memory(launch, address, bytes);
     if (!allocation || (use != USE_READ && allocation_is_read_only(allocation))) return NULL;
     return allocation->host + (address - allocation->start);
 }
 
 char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_t bytes, Use use) {
-    return find_bytes(worker->warp, worker->frame, lane, address, bytes, use);
+    return find_bytes(worker->warp, worker->frame, lane, address, bytes, use, ORIGIN_ANY);
 }
 
-bool is_accessible(const Warp *warp, const Frame *frame, uint64_t address, uint64_t bytes) {
-    return find_bytes(warp, frame, 0, address, bytes, USE_READ) != NULL;
+bool is_accessible(const Warp *warp, const Frame *frame, const Op *op, uint64_t address, uint64_t bytes) {
+    return find_bytes(warp, frame, 0, address, bytes, USE_READ, origin_at(warp->block->launch, op)) != NULL;
 }
 
 // An address outside the space that the instruction names finds nothing, as on the chip.
@@ -48,6 +44,12 @@ void aim_site(Worker *worker, const Op *op, uint64_t address) {
     site->bytes = allocation->bytes;
     site->host = allocation->host;
     site->host_can_write |= is_shared_with_host(allocation) && !allocation->is_internal;
+}
+
+void aim_site_at_shared(Worker *worker, const Op *op, uint32_t address) {
+    const SharedArray *array = shared_array_at(worker->launch, origin_at(worker->launch, op), address);
+    worker->sites[op->site].shared_start = array->start;
+    worker->sites[op->site].shared_bytes = array->bytes;
 }
 
 void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE], LaneMask lanes) {
@@ -83,7 +85,7 @@ static char *site_memory(Worker *worker, const Op *op, unsigned lane, uint64_t a
     char *host = within(site->host, site->bytes, address - site->start, bytes);
     if (host) return host;
     if (space_of_address(address) == SPACE_GLOBAL) aim_site(worker, op, address);
-    return lane_memory(worker, lane, address, bytes, use);
+    return find_bytes(worker->warp, worker->frame, lane, address, bytes, use, origin_at(worker->launch, op));
 }
 
 bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t addresses[WARP_SIZE],
@@ -147,89 +149,4 @@ const Op *load_checked(const Op *op, char *registers, LaneMask lanes, Worker *wo
 
 const Op *store_checked(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     return transfer(op, registers, lanes, worker, USE_WRITE) ? run_next(op, registers, lanes, worker) : op;
-}
-
-// Launches with global atomics use one host thread, so a plain read and write is atomic.
-static bool update(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    const Instruction *instruction = op->instruction;
-    unsigned bytes = instruction->access.element_bytes;
-    uint64_t addresses[WARP_SIZE];
-    char *hosts[WARP_SIZE];
-    generic_addresses(worker, op, registers, lanes, 0, instruction->access.space, addresses);
-    if (!reach_memory(worker, op, lanes, addresses, bytes, USE_UPDATE, hosts)) return false;
-    FOR_EACH_LANE (lane, lanes) {
-        if (instruction->access.vector_bytes && addresses[lane] % instruction->access.vector_bytes) {
-            report_bad_access(worker, op, lane, addresses[lane], instruction->access.vector_bytes,
-                              USE_UPDATE);
-            return false;
-        }
-        uint64_t values[MAX_LANE_SOURCES] = {read_element(hosts[lane], bytes, false)};
-        for (unsigned s = 1; s < instruction->source_count; s++)
-            values[s] = source_lane(worker, op, registers, s, lane);
-        write_element(hosts[lane], bytes,
-                      evaluate_atomic(instruction, space_of_address(addresses[lane]), values));
-        worker->changes += read_element(hosts[lane], bytes, false) != values[0];
-        if (instruction->result_count) set_result_lane(op, registers, 0, lane, values[0]);
-    }
-    return true;
-}
-
-const Op *run_atomic(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    return update(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
-}
-
-static bool swap_128(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    unsigned fresh = op->instruction->source_count - 2;
-    uint64_t addresses[WARP_SIZE];
-    char *hosts[WARP_SIZE];
-    generic_addresses(worker, op, registers, lanes, 0, op->instruction->access.space, addresses);
-    if (!reach_memory(worker, op, lanes, addresses, 16, USE_UPDATE, hosts)) return false;
-    FOR_EACH_LANE (lane, lanes) {
-        uint64_t *halves = (uint64_t *)hosts[lane], old[2] = {halves[0], halves[1]};
-        bool swaps = fresh == 1 || (old[0] == source_lane(worker, op, registers, 1, lane) &&
-                                    old[1] == source_lane(worker, op, registers, 2, lane));
-        for (unsigned half = 0; half < 2 && swaps; half++)
-            halves[half] = source_lane(worker, op, registers, fresh + half, lane);
-        for (unsigned half = 0; half < 2; half++) set_result_lane(op, registers, half, lane, old[half]);
-        worker->changes += halves[0] != old[0] || halves[1] != old[1];
-    }
-    return true;
-}
-
-const Op *run_atomic_128(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    return swap_128(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
-}
-
-// The copy is done at once, which is one of the orders that PTX allows. A lane reads only the bytes that
-// it asks for, and the rest are zero.
-static bool copy_to_shared(const Op *op, const char *registers, LaneMask lanes, Worker *worker) {
-    unsigned bytes = access_bytes(&op->instruction->access);
-    uint64_t from[WARP_SIZE], to[WARP_SIZE];
-    char *targets[WARP_SIZE];
-    generic_addresses(worker, op, registers, lanes, 0, SPACE_GLOBAL, from);
-    generic_addresses(worker, op, registers, lanes, 1, SPACE_SHARED, to);
-    if (!reach_memory(worker, op, lanes, to, bytes, USE_WRITE, targets)) return false;
-    LaneMask reading = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        uint64_t wanted = MIN(source_lane(worker, op, registers, 2, lane), bytes);
-        memset(targets[lane], 0, bytes);
-        if (!wanted) continue;
-        const char *source = lane_memory(worker, lane, from[lane], wanted, USE_READ);
-        if (!source || from[lane] % bytes) {
-            report_bad_access(worker, op, lane, from[lane], source ? bytes : wanted, USE_READ);
-            return false;
-        }
-        memmove(targets[lane], source, wanted);
-        worker->scratch[lane] = (uint32_t)from[lane];
-        reading |= lane_bit(lane);
-    }
-    WarpAccess read = {worker->scratch, reading, bytes};
-    if (reading)
-        count_access(&worker->sites[op->site], SPACE_GLOBAL,
-                     access_cost(worker->launch->machine, SPACE_GLOBAL, read));
-    return true;
-}
-
-const Op *run_async_copy(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    return copy_to_shared(op, registers, lanes, worker) ? run_next(op, registers, lanes, worker) : op;
 }

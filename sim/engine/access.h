@@ -6,6 +6,18 @@
 
 typedef enum { USE_READ, USE_WRITE, USE_UPDATE } Use;
 
+static inline Use use_of(const Instruction *access) {
+    return access->opcode == OP_load                                       ? USE_READ
+           : access->opcode == OP_store || access->opcode == OP_async_copy ? USE_WRITE
+                                                                           : USE_UPDATE;
+}
+
+static inline Origin origin_at(const Launch *launch, const Op *op) {
+    return OPERATIONS[op->instruction->opcode].traits & TRAIT_ACCESSES
+               ? launch->program->origins.items[op->site]
+               : ORIGIN_ANY;
+}
+
 // The running warp's lane's bytes at a generic address, or NULL if it may not touch them all.
 char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_t bytes, Use use);
 
@@ -20,8 +32,15 @@ bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t a
 void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
                        Use use);
 
+// The same for a shared address that lies outside the array of its origin.
+void report_shared_overrun(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
+                           Use use, Origin origin);
+
 // Points a load's or store's site at the allocation that holds an address, if the op may use it.
 void aim_site(Worker *worker, const Op *op, uint64_t address);
+
+// The same for a shared address: at the array of its origin, or else at the one that holds it.
+void aim_site_at_shared(Worker *worker, const Op *op, uint32_t address);
 
 // Keeps an irregular access's step from lane to lane in its site.
 void note_stride(Worker *worker, const Op *op, const int32_t distances[WARP_SIZE], LaneMask lanes);

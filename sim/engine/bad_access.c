@@ -19,14 +19,10 @@ static Diagnosis missed(const char *name, int64_t offset, uint64_t size, uint64_
                        copy_string(fix)};
 }
 
-static Diagnosis diagnose_shared(const Worker *worker, uint32_t address, uint64_t bytes) {
-    // An address just below an array's slot belongs to that array, by a negative index.
-    uint32_t slot = (address + SHARED_SLOT / 4) / SHARED_SLOT;
-    if (slot >= worker->shared_array_count)
-        return (Diagnosis){format_string("at shared address 0x%x, which is in no shared array", address),
-                           NULL};
-    const SharedArray *array = &worker->shared_arrays[slot];
-    bool is_dynamic = slot + 1 == worker->shared_array_count;
+static Diagnosis diagnose_shared(const Launch *launch, Origin origin, uint32_t address, uint64_t bytes) {
+    // An address that has wrapped round came from a negative index into the first array.
+    const SharedArray *array = shared_array_at(launch, origin, (int32_t)address < 0 ? 0 : address);
+    bool is_dynamic = array == &launch->shared_arrays[launch->program->shared.count - 1];
     char *name = array->variable ? format_string("%sshared array %s", is_dynamic ? "dynamic " : "",
                                                  array->variable->source_name)
                                  : copy_string("dynamic shared memory");
@@ -67,6 +63,8 @@ static Diagnosis diagnose_global(const Worker *worker, uint64_t address, uint64_
     return diagnosis;
 }
 
+static bool is_just_below_shared(uint64_t address) { return SHARED_WINDOW - address <= INT32_MAX; }
+
 static Diagnosis diagnose(const Worker *worker, const Op *op, uint64_t address, uint64_t bytes) {
     Space space = space_of_address(address);
     if (op->instruction->access.space == SPACE_GLOBAL && space != SPACE_GLOBAL &&
@@ -74,31 +72,48 @@ static Diagnosis diagnose(const Worker *worker, const Op *op, uint64_t address, 
         return (Diagnosis){
             format_string("by a global instruction, at an address in %s memory", space_name(space)),
             copy_string("Use the instruction for that space, or a generic one.")};
-    if (space == SPACE_SHARED) return diagnose_shared(worker, (uint32_t)address, bytes);
+    if (space == SPACE_SHARED || is_just_below_shared(address))
+        return diagnose_shared(worker->launch, origin_at(worker->launch, op), (uint32_t)address, bytes);
     if (space == SPACE_LOCAL)
         return missed("the thread's local memory", (int32_t)address, worker->frame->local_end, bytes);
     return diagnose_global(worker, address, bytes);
 }
 
-void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
-                       Use use) {
-    static const char *const VERBS[] = {"read", "write", "atomic update"};
-    char *thread = describe_thread(worker->warp, lane);
-    Finding *fault;
-    if (address % bytes && lane_memory(worker, lane, address, 1, use) && op->instruction->opcode != OP_call) {
-        Space space = space_of_address(address);
-        fault = raise_fault(worker, op, FINDING_MISALIGNED,
-                            "misaligned %s of %" PRIu64 " bytes at %s address 0x%" PRIx64, VERBS[use], bytes,
-                            space_name(space), address - space_window(space));
-        fault->fix = format_string(
-            "The address must be a multiple of %" PRIu64 ". Look for a pointer cast to a wider type.", bytes);
-    } else {
-        Diagnosis diagnosis = diagnose(worker, op, address, bytes);
-        fault = raise_fault(worker, op, FINDING_OUT_OF_BOUNDS, "%s of %" PRIu64 " byte%s %s", VERBS[use],
-                            bytes, plural(bytes), diagnosis.where);
-        fault->fix = diagnosis.fix;
-        free(diagnosis.where);
-    }
+static const char *const VERBS[] = {"read", "write", "atomic update"};
+
+static void blame_thread(Finding *fault, const Warp *warp, unsigned lane) {
+    char *thread = describe_thread(warp, lane);
     fault->explanation = format_string("First by %s.", thread);
     free(thread);
+}
+
+static void report_out_of_bounds(Worker *worker, const Op *op, unsigned lane, uint64_t bytes, Use use,
+                                 Diagnosis diagnosis) {
+    Finding *fault = raise_fault(worker, op, FINDING_OUT_OF_BOUNDS, "%s of %" PRIu64 " byte%s %s", VERBS[use],
+                                 bytes, plural(bytes), diagnosis.where);
+    fault->fix = diagnosis.fix;
+    free(diagnosis.where);
+    blame_thread(fault, worker->warp, lane);
+}
+
+void report_shared_overrun(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
+                           Use use, Origin origin) {
+    report_out_of_bounds(worker, op, lane, bytes, use,
+                         diagnose_shared(worker->launch, origin, (uint32_t)address, bytes));
+}
+
+void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
+                       Use use) {
+    if (address % bytes == 0 || !lane_memory(worker, lane, address, 1, use) ||
+        op->instruction->opcode == OP_call) {
+        report_out_of_bounds(worker, op, lane, bytes, use, diagnose(worker, op, address, bytes));
+        return;
+    }
+    Space space = space_of_address(address);
+    Finding *fault = raise_fault(worker, op, FINDING_MISALIGNED,
+                                 "misaligned %s of %" PRIu64 " bytes at %s address 0x%" PRIx64, VERBS[use],
+                                 bytes, space_name(space), address - space_window(space));
+    fault->fix = format_string(
+        "The address must be a multiple of %" PRIu64 ". Look for a pointer cast to a wider type.", bytes);
+    blame_thread(fault, worker->warp, lane);
 }

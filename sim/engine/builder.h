@@ -21,7 +21,38 @@ typedef struct {
     ARRAY(Constant *) constants;
     uint32_t pool_bytes;
     Ops prelude;
+    // NULL where the program has no static shared array.
+    Origin **origins;         // by routine, then by register
+    Origin *variable_origins; // by variable index
+    bool has_shadows;
+    Width stored_origins; // the narrowest register in which one is stored; WIDTH_PREDICATE if none is
 } Builder;
+
+// The source that holds an access's shared address, if it has one.
+static inline unsigned shared_address_source(const Instruction *access) {
+    return access->opcode == OP_async_copy;
+}
+
+// Whether its sources after the address end up in memory.
+static inline bool writes_its_sources(const Instruction *instruction) {
+    return instruction->opcode == OP_store || instruction->opcode == OP_atomic ||
+           instruction->opcode == OP_atomic_128;
+}
+
+static inline bool may_call(const Instruction *call, const Function *function) {
+    return call->sources->kind == OPERAND_FUNCTION ? call->sources->function == function
+                                                   : function->is_address_taken;
+}
+
+// The origin of a result, given that of the sources so far and of one more, which may play the pointer or
+// not.
+static inline Origin derive_origin(Origin so_far, Origin source, bool is_pointer) {
+    return source == ORIGIN_NONE ? so_far : so_far == ORIGIN_NONE && is_pointer ? source : ORIGIN_ANY;
+}
+
+static inline const Instruction *original_of(const Routine *routine, const Instruction *simplified) {
+    return &routine->function->body->instructions[simplified - routine->instructions];
+}
 
 typedef enum { FATE_RUN, FATE_HOISTED, FATE_DROPPED } Fate;
 
@@ -33,8 +64,9 @@ typedef struct {
     Routine *routine;
     const Body *body;
     const Flow *flow;
-    uint8_t *fates; // by instruction
-    uint8_t *homes; // by register
+    uint8_t *fates;   // by instruction
+    uint8_t *homes;   // by register
+    int32_t *shadows; // by register: the operand that holds its origin; NULL if no origin varies
 } Draft;
 
 // A vector register that the prelude fills, and one that holds a value in every lane.
@@ -48,6 +80,23 @@ void find_polls(Program *program);
 // Fills routine->instructions. Addresses become immediates.
 void simplify(Builder *builder, Draft *draft);
 void allocate_registers(Builder *builder, Draft *draft);
+
+// origins.c. Before any routine is built.
+void find_origins(Builder *builder);
+void origins_release(Builder *builder);
+Origin origin_of(const Builder *builder, const Routine *routine, const Operand *operand);
+// A bit for each source of a lane operation whose origin its result may keep.
+unsigned pointer_sources(Opcode opcode);
+// Whether an instruction's results are loaded from where the program may have stored a shared address.
+bool may_load_pointer(const Builder *builder, const Instruction *instruction);
+
+// shadows.c. For after allocate_registers.
+int32_t *allocate_shadows(Builder *builder, Routine *routine);
+// The ops that go before and after an instruction's own, which may have been dropped.
+void emit_origin_checks(Builder *builder, const Draft *draft, Op op, Ops *ops);
+void emit_origin_updates(Builder *builder, const Draft *draft, uint32_t index, Ops *ops);
+const int32_t *origin_operands(Builder *builder, const Draft *draft, const Instruction *call);
+
 void emit_routine(Builder *builder, const Draft *draft);
 void finish_prelude(Builder *builder);
 // Once every routine has its basic blocks.

@@ -51,6 +51,16 @@ static bool check_callee(Worker *worker, const Op *op, const Routine *routine, u
     return false;
 }
 
+// A target in the pool is a constant: its register's origin does not vary.
+static void copy_origins(const Worker *worker, Frame *to, const int32_t *targets, const Frame *from,
+                         const int32_t *sources, uint32_t count, LaneMask lanes) {
+    for (uint32_t i = 0; i < count; i++)
+        if (targets[i] >= 0)
+            worker->launch->program->options.handlers->copy_lanes(
+                to->registers + targets[i], operand_vreg(worker, from->registers, sources[i]), WIDTH_32,
+                lanes);
+}
+
 static bool enter_routine(Worker *worker, Warp *warp, const BasicBlock *bb, const Routine *routine,
                           LaneMask lanes) {
     const Op *op = bb->control;
@@ -74,6 +84,9 @@ static bool enter_routine(Worker *worker, Warp *warp, const BasicBlock *bb, cons
             frame->registers + routine->arguments[a],
             operand_vreg(worker, caller->registers, op_sources(op)[1 + a]), body->arguments[a].width,
             ALL_LANES);
+    if (bb->call_origins)
+        copy_origins(worker, frame, routine->argument_origins, caller,
+                     bb->call_origins + op->instruction->result_count + 1, body->argument_count, lanes);
     push_entry(warp, (StackEntry){routine->basic_blocks, NULL, frame, .lanes = lanes});
     return true;
 }
@@ -103,6 +116,9 @@ bool call_routines(Worker *worker, Warp *warp, const BasicBlock *bb) {
         warp->counts[bb->index].events += left == callers && lanes != callers;
         const Routine *routine = routine_at(worker->launch->program, address);
         if (!check_callee(worker, op, routine, address, first_lane(lanes))) return false;
+        if (routine->builtin && bb->call_origins && op->instruction->result_count && bb->call_origins[0] >= 0)
+            FOR_EACH_LANE (lane, lanes)
+                ((Origin *)(worker->frame->registers + bb->call_origins[0]))[lane] = ORIGIN_NONE;
         if (!(routine->builtin ? run_builtin(worker, routine->builtin, op, lanes)
                                : enter_routine(worker, warp, bb, routine, lanes)))
             return false;
@@ -118,6 +134,9 @@ void return_from_routine(Worker *worker, Warp *warp) {
         worker->launch->program->options.handlers->copy_lanes(frame->caller->registers + call->operands[r],
                                                               frame->registers + frame->routine->returns[r],
                                                               call->instruction->results[r].width, lanes);
+    if (frame->call->call_origins)
+        copy_origins(worker, frame->caller, frame->call->call_origins, frame, frame->routine->return_origins,
+                     call->instruction->result_count, lanes);
     if (frame->call[1].may_reach_barrier) warp->used_memory &= ~lanes;
     warp->depth--;
     leave_frame(worker, frame, lanes);

@@ -1,6 +1,7 @@
 #include "sim/engine/control.h"
 
 #include "sim/engine/fault.h"
+#include "sim/engine/mbarrier.h"
 #include "sim/engine/progress.h"
 #include "sim/engine/simt_stack.h"
 
@@ -48,6 +49,7 @@ WarpStatus settle_warp(Worker *worker, Warp *warp) {
         return WARP_READY;
     }
     block->ready &= ~warp_bit(warp);
+    if (!block->ready) time_out_mbarrier_waits(block);
     if (!block->ready && block->live && worker->launch->relaxed_barriers)
         release_relaxed_barriers(worker, block);
     return block->ready & warp_bit(warp) ? WARP_READY : warp->depth ? WARP_WAITING : WARP_DONE;
@@ -146,5 +148,6 @@ WarpStatus finish_basic_block(Worker *worker, Warp *warp, const BasicBlock *bb) 
     else if (!carry_out(worker, warp, bb, enabled))
         return WARP_FAULTED;
     WarpStatus status = settle_warp(worker, warp);
+    if (status == WARP_READY && warp->awaited_mbarrier) return wait_at_mbarrier(warp);
     return status == WARP_READY && warp->progress.is_spinning ? give_way(warp) : status;
 }

@@ -44,6 +44,10 @@ static Op make_op(const Emitter *emitter, const Instruction *instruction) {
     if (has_site(instruction)) {
         op.site = (uint32_t)program->sites.count;
         ARRAY_PUSH(program->sites, instruction);
+        const Routine *routine = emitter->draft->routine;
+        const Operand *address =
+            &original_of(routine, instruction)->sources[shared_address_source(instruction)];
+        ARRAY_PUSH(program->origins, origin_of(emitter->builder, routine, address));
         // These lie among the global allocations, so their handlers take generic addresses.
         Space space = instruction->access.space;
         if (space == SPACE_CONSTANT || space == SPACE_PARAMETER) op.offset += space_window(space);
@@ -77,7 +81,13 @@ static Poll poll_of(const Emitter *emitter, const Instruction *instruction) {
 // A plain load does not end its basic block, but the fence or sleep that makes it a poll does.
 static bool may_give_way(const Emitter *emitter, const Instruction *instruction) {
     return poll_of(emitter, instruction) == POLL_ORDERED || instruction->opcode == OP_fence ||
-           instruction->opcode == OP_sleep;
+           instruction->opcode == OP_sleep || instruction->opcode == OP_mbarrier;
+}
+
+// Whether an access orders others as the host's threads see them.
+static bool is_for_host(const Instruction *instruction) {
+    return OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES &&
+           instruction->access.scope == SCOPE_SYSTEM && instruction->access.order >= ORDER_ACQUIRE;
 }
 
 static LaneMask guard_flip(const Instruction *instruction) {
@@ -90,9 +100,16 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
     if (is_guarded(instruction))
         ARRAY_PUSH(*ops, (Op){.run = run_guarded,
                               .source = {operand_offset(emitter, &instruction->guard)},
-                              .flip = guard_flip(instruction)});
+                              .flip = guard_flip(instruction),
+                              .instruction = instruction});
     Op op = make_op(emitter, instruction);
+    emit_origin_checks(emitter->builder, emitter->draft, op, ops);
+    if (is_for_host(instruction) && instruction->access.order >= ORDER_RELEASE)
+        push_as(ops, op, run_host_fence);
     push_observed(emitter, op);
+    if (is_for_host(instruction) && instruction->result_count) push_as(ops, op, run_host_fence);
+    emit_origin_updates(emitter->builder, emitter->draft,
+                        (uint32_t)(instruction - emitter->draft->routine->instructions), ops);
     if (poll_of(emitter, instruction) == POLL_PLAIN) push_as(ops, op, watch_plain_poll);
     if (poll_of(emitter, instruction) == POLL_ORDERED) {
         push_as(ops, op, watch_poll);
@@ -138,6 +155,7 @@ static void emit_ending(Emitter *emitter, BasicBlock *bb, const Instruction *con
         bb->guard = operand_offset(emitter, &control->guard);
         bb->flip = guard_flip(control);
     }
+    if (bb->ending == END_CALL) bb->call_origins = origin_operands(emitter->builder, emitter->draft, control);
     push_observed(emitter, make_op(emitter, control));
     ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
 }
@@ -152,7 +170,10 @@ static void emit_basic_block(Emitter *emitter, BasicBlock *bb) {
             ARRAY_PUSH(builder->prelude, make_op(emitter, &instructions[i]));
             ARRAY_PUSH(builder->prelude, (Op){.run = pause_chain});
         }
-        if (emitter->draft->fates[i] != FATE_RUN) continue;
+        if (emitter->draft->fates[i] != FATE_RUN) {
+            if (!is_guarded(&instructions[i])) emit_origin_updates(builder, emitter->draft, i, &emitter->ops);
+            continue;
+        }
         pause_if_due(emitter, &instructions[i]);
         if (node->control && i + 1 == node->end_instruction) break;
         emit_instruction(emitter, &instructions[i]);

@@ -36,6 +36,15 @@ typedef struct {
     uint32_t transactions, passes, conflicts;
 } RequestEvent;
 
+// An asynchronous operation has been issued, or has completed, for some lanes.
+typedef struct {
+    const Warp *warp;
+    const Frame *frame;
+    const AsyncOperation *operation;
+    LaneMask lanes;
+    const Op *completed_by; // NULL as it is issued
+} AsyncEvent;
+
 // Lanes go on from a barrier. Those that only arrived were told as an instruction.
 typedef struct {
     const Block *block;
@@ -50,6 +59,7 @@ typedef struct {
     void (*instruction)(void *self, const InstructionEvent *event);
     void (*request)(void *self, const RequestEvent *event);
     void (*basic_block)(void *self, const BasicBlockEvent *event);
+    void (*async)(void *self, const AsyncEvent *event);
     void (*barrier)(void *self, const BarrierEvent *event);
     void (*called)(void *self, const Warp *warp, const Frame *callee);
     void (*block_started)(void *self, const Block *block);

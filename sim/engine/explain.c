@@ -96,8 +96,7 @@ char *describe_element(const Launch *launch, uint64_t address, unsigned element_
         return format_string("byte %u of the thread's local memory", offset);
     if (space_of_address(address) != SPACE_SHARED)
         return describe_global_element(launch, address, element_bytes);
-    const SharedArray *array =
-        &launch->shared_arrays[MIN(offset / SHARED_SLOT, launch->program->shared.count - 1)];
+    const SharedArray *array = shared_array_at(launch, ORIGIN_ANY, offset);
     const char *name = array->variable ? array->variable->source_name : "shared";
     return array->bytes <= element_bytes
                ? copy_string(name)

@@ -60,6 +60,10 @@ Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction)
                    : run_atomic;
     case OP_atomic_128: return run_atomic_128;
     case OP_async_copy: return run_async_copy;
+    case OP_async_commit: return run_async_commit;
+    case OP_async_wait: return run_async_wait;
+    case OP_mbarrier: return run_mbarrier;
+    case OP_fence: return instruction->access.scope == SCOPE_SYSTEM ? run_host_fence : skip_op;
     case OP_sleep: return run_sleep;
     case OP_texture: return run_texture;
     case OP_surface_address: return run_surface_address;
@@ -70,7 +74,6 @@ Handler *handler_for(const HandlerSet *handlers, const Instruction *instruction)
     case OP_match: return run_match;
     case OP_warp_reduce: return run_warp_reduce;
     case OP_elect: return run_elect;
-    // Every access takes effect at once, so fences and waits for copies have nothing to do.
     default: return skip_op;
     }
 }

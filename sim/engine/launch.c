@@ -54,3 +54,20 @@ const Allocation *launch_find_memory(const Launch *launch, uint64_t address, uin
     if (space_of_address(address) != SPACE_PARAMETER) return memory_find(launch->memory, address, bytes);
     return allocation_holds(&launch->parameters, address, bytes) ? &launch->parameters : NULL;
 }
+
+const SharedArray *shared_array_at(const Launch *launch, Origin origin, uint32_t address) {
+    size_t count = launch->program->shared.count, low = 0;
+    if (is_one_array(origin) && origin <= count) return &launch->shared_arrays[origin - 1];
+    if (count > 1 && !launch->dynamic_shared_bytes) count--;
+    for (size_t high = count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(launch->shared_arrays[middle].start <= address ? &low : &high) = middle;
+    }
+    return &launch->shared_arrays[low];
+}
+
+bool shared_holds(const Launch *launch, Origin origin, uint32_t address, uint64_t bytes) {
+    const SharedArray *array = shared_array_at(launch, origin, address);
+    uint32_t offset = address - array->start;
+    return offset < array->bytes && bytes <= array->bytes - offset;
+}

@@ -41,8 +41,12 @@ void launch_release(Launch *launch);
 
 // The allocation, or the launch's parameters, that holds a whole range of generic addresses; or NULL.
 const Allocation *launch_find_memory(const Launch *launch, uint64_t address, uint64_t bytes);
-// Whether a warp may use a range that starts at a generic address, while it is in that frame.
-bool is_accessible(const Warp *warp, const Frame *frame, uint64_t address, uint64_t bytes);
+// The array that an origin names; or else the last that starts at or below a shared address, or the first.
+const SharedArray *shared_array_at(const Launch *launch, Origin origin, uint32_t address);
+// Whether that array holds a whole range.
+bool shared_holds(const Launch *launch, Origin origin, uint32_t address, uint64_t bytes);
+// Whether an access may use a range that starts at a generic address, for a warp that is in that frame.
+bool is_accessible(const Warp *warp, const Frame *frame, const Op *op, uint64_t address, uint64_t bytes);
 
 static inline void launch_observe(Launch *launch, Observer observer) {
     launch->observers[launch->observer_count++] = observer;

@@ -1,32 +1,50 @@
-// Finds a program's polls: the reads whose value can decide whether a loop goes round again. Only a loop with
-// such a read can be waiting for another thread, whatever its shape; a counted loop of atomics is not.
+// Finds a program's polls: the reads whose value can decide whether a loop around them goes round again. Only
+// a loop with such a read can be waiting for another thread, whatever its shape; a counted loop of atomics is
+// not.
 //
-// This is a backward slice (Weiser, 1981) from the loops' exits, through data and control dependences, calls
-// and memory. It ignores the order of instructions, and takes each state space as one place, so it may find
-// too many polls, and never too few.
+// For each nest of loops, this takes a backward slice (Weiser, 1981) from its exits, through data and control
+// dependences and memory, within the nest and the functions that it calls. It ignores the order of
+// instructions and takes each state space as one place, so it may find too many polls, and never too few.
 #include "isa/liveness.h"
 #include "isa/loops.h"
 #include "sim/engine/builder.h"
 
+#include <string.h>
+
 // A routine's part of the slice.
 typedef struct {
+    Routine *routine;
     const Body *body;
     const Flow *flow;
     Loops loops;
-    bool *registers, *nodes; // a node is in it if whether it runs matters
-    bool has_results;
-} Slice;
+    bool *registers, *nodes; // a node is in the slice if whether it runs matters
+    bool is_reached, is_called, has_results;
+} Part;
 
 typedef struct {
     const Program *program;
-    Slice *slices;   // by routine
-    unsigned spaces; // a bit for each that a plain load in the slice may read
-    bool has_grown;
-} Slicer;
+    Part *parts;           // by routine
+    ARRAY(Part *) reached; // the nest's own is first
+    uint32_t nest;         // its outermost loop
+    unsigned spaces;       // a bit for each that a plain load in the slice may read
+    bool has_fence, callee_exits, has_grown;
+} Slice;
 
-static void include(Slicer *slicer, bool *member) {
-    slicer->has_grown |= !*member;
+static void include(Slice *slice, bool *member) {
+    slice->has_grown |= !*member;
     *member = true;
+}
+
+static void reach(Slice *slice, Part *part) {
+    if (part->is_reached) return;
+    part->is_reached = true;
+    memset(part->registers, 0, part->body->register_count);
+    memset(part->nodes, 0, part->flow->count);
+    ARRAY_PUSH(slice->reached, part);
+}
+
+static bool is_in_nest(const Slice *slice, const Part *part, uint32_t node) {
+    return part == slice->reached.items[0] && loop_holds(&part->loops, slice->nest, node);
 }
 
 static unsigned spaces_of(const Instruction *access) {
@@ -34,9 +52,9 @@ static unsigned spaces_of(const Instruction *access) {
     return access->access.space == SPACE_GENERIC ? any : 1U << access->access.space & any;
 }
 
-static bool gives_to_slice(const Slice *slice, const Instruction *instruction) {
+static bool gives_to_slice(const Part *part, const Instruction *instruction) {
     for (uint32_t r = 0; r < instruction->result_count; r++)
-        if (slice->registers[instruction->results[r].index]) return true;
+        if (part->registers[instruction->results[r].index]) return true;
     return false;
 }
 
@@ -44,144 +62,135 @@ static bool is_plain_load(const Instruction *instruction) {
     return instruction->opcode == OP_load && instruction->access.order == ORDER_WEAK;
 }
 
+// Either keeps a compiler from hoisting a plain load out of a loop.
+static bool is_fence_or_sleep(const Instruction *instruction) {
+    return instruction->opcode == OP_fence || instruction->opcode == OP_sleep;
+}
+
 // Whether a branch decides if some node of the slice runs (Ferrante, Ottenstein and Warren, 1987).
-static bool controls_slice(const Slice *slice, const FlowNode *branch) {
+static bool controls_slice(const Part *part, const FlowNode *branch) {
     for (uint32_t s = 0; s < branch->successor_count; s++)
         for (uint32_t n = branch->successors[s]; n != NO_NODE && n != branch->reconvergence;
-             n = slice->flow->nodes[n].reconvergence)
-            if (slice->nodes[n]) return true;
+             n = part->flow->nodes[n].reconvergence)
+            if (part->nodes[n]) return true;
     return false;
 }
 
-static bool belongs(const Slicer *slicer, const Slice *slice, uint32_t node, const Instruction *instruction) {
+static bool belongs(const Slice *slice, const Part *part, uint32_t node, const Instruction *instruction) {
     switch (instruction->opcode) {
+    case OP_exit: return true;
+    case OP_return: return is_in_nest(slice, part, node) || controls_slice(part, &part->flow->nodes[node]);
     case OP_branch:
     case OP_branch_indexed:
-    case OP_return:
-    case OP_exit:
-    case OP_trap:
-        return closes_or_leaves_loop(slice->flow, &slice->loops, node) ||
-               (instruction->opcode >= OP_return && slice->loops.innermost[node] != NO_LOOP) ||
-               controls_slice(slice, &slice->flow->nodes[node]);
-    case OP_call: return true; // the callee may loop on its arguments
-    case OP_store: return spaces_of(instruction) & slicer->spaces;
-    default: return gives_to_slice(slice, instruction);
+        return (is_in_nest(slice, part, node) && closes_or_leaves_loop(part->flow, &part->loops, node)) ||
+               controls_slice(part, &part->flow->nodes[node]);
+    case OP_call: return gives_to_slice(part, instruction) || slice->spaces || slice->callee_exits;
+    case OP_store: return spaces_of(instruction) & slice->spaces;
+    default: return gives_to_slice(part, instruction);
     }
 }
 
-static void include_callees(Slicer *slicer, const Instruction *call) {
-    const Operand *callee = call->sources;
-    FOR_EACH (routine, slicer->program->routines) {
-        const Function *function = (*routine)->function;
-        if (callee->kind == OPERAND_FUNCTION ? callee->function == function : function->is_address_taken)
-            include(slicer, &slicer->slices[(*routine)->index].has_results);
+static void follow_call(Slice *slice, const Part *caller, const Instruction *call) {
+    for (Part *callee = slice->parts; callee < slice->parts + slice->program->routines.count; callee++) {
+        if (!callee->body || !may_call(call, callee->routine->function)) continue;
+        reach(slice, callee);
+        include(slice, &callee->is_called);
+        if (gives_to_slice(caller, call)) include(slice, &callee->has_results);
     }
 }
 
-static void grow_at(Slicer *slicer, Slice *slice, uint32_t node, const Instruction *instruction) {
-    if (!belongs(slicer, slice, node, instruction)) return;
-    include(slicer, &slice->nodes[node]);
+static void grow_at(Slice *slice, Part *part, uint32_t node, const Instruction *instruction) {
+    slice->has_fence |= is_fence_or_sleep(instruction);
+    if (instruction->opcode == OP_call) follow_call(slice, part, instruction);
+    if (instruction->opcode == OP_exit && part->is_called) include(slice, &slice->callee_exits);
+    if (!belongs(slice, part, node, instruction)) return;
+    include(slice, &part->nodes[node]);
     for (uint32_t s = 0; s < read_count(instruction); s++)
         if (register_read(instruction, s))
-            include(slicer, &slice->registers[register_read(instruction, s)->index]);
-    if (instruction->opcode == OP_call && gives_to_slice(slice, instruction))
-        include_callees(slicer, instruction);
+            include(slice, &part->registers[register_read(instruction, s)->index]);
     if (!is_plain_load(instruction)) return;
-    slicer->has_grown |= (spaces_of(instruction) & ~slicer->spaces) != 0;
-    slicer->spaces |= spaces_of(instruction);
+    slice->has_grown |= (spaces_of(instruction) & ~slice->spaces) != 0;
+    slice->spaces |= spaces_of(instruction);
 }
 
-static void grow(Slicer *slicer, Slice *slice) {
-    for (uint32_t r = 0; slice->has_results && r < slice->body->return_count; r++)
-        include(slicer, &slice->registers[slice->body->returns[r].index]);
-    for (uint32_t n = slice->flow->count; n-- > 0;)
-        for (uint32_t i = slice->flow->nodes[n].end_instruction;
-             i-- > slice->flow->nodes[n].first_instruction;)
-            grow_at(slicer, slice, n, &slice->body->instructions[i]);
-}
+typedef void Visit(Slice *slice, Part *part, uint32_t node, const Instruction *instruction);
 
-// What a routine's loops hold, inner loops included. The entry after the last loop is for the whole routine.
-typedef struct {
-    bool *has_fence;     // or a sleep: either keeps a compiler from hoisting a plain load
-    uint32_t *writer_of; // by register: the last node in a loop to write it, from 1; 0 if there is none
-} LoopFacts;
-
-static LoopFacts study_loops(const Slice *slice) {
-    const Loops *loops = &slice->loops;
-    LoopFacts facts = {allocate(loops->loops.count + 1, sizeof(bool)),
-                       allocate(slice->body->register_count, sizeof(uint32_t))};
-    for (uint32_t n = 0; n < slice->flow->count; n++) {
-        for (uint32_t i = slice->flow->nodes[n].first_instruction; i < slice->flow->nodes[n].end_instruction;
-             i++) {
-            const Instruction *instruction = &slice->body->instructions[i];
-            for (uint32_t r = 0; r < instruction->result_count && loops->innermost[n] != NO_LOOP; r++)
-                facts.writer_of[instruction->results[r].index] = n + 1;
-            if (instruction->opcode != OP_fence && instruction->opcode != OP_sleep) continue;
-            facts.has_fence[loops->loops.count] = true;
-            for (uint32_t l = loops->innermost[n]; l != NO_LOOP; l = loops->loops.items[l].parent)
-                facts.has_fence[l] = true;
+// Visits the instructions of the nest and its callees, last first.
+static void visit_all(Slice *slice, Visit *visit) {
+    for (size_t p = 0; p < slice->reached.count; p++) {
+        Part *part = slice->reached.items[p];
+        for (uint32_t r = 0; part->has_results && r < part->body->return_count; r++)
+            include(slice, &part->registers[part->body->returns[r].index]);
+        for (uint32_t n = part->flow->count; n-- > 0;) {
+            if (!part->is_called && !is_in_nest(slice, part, n)) continue;
+            for (uint32_t i = part->flow->nodes[n].end_instruction;
+                 i-- > part->flow->nodes[n].first_instruction;)
+                visit(slice, part, n, &part->body->instructions[i]);
         }
     }
-    return facts;
 }
 
-// A plain load may be a wait written by mistake, or just a search or a loop's bound; so it counts for less.
-static Poll judge_plain_load(const Slice *slice, const LoopFacts *facts, uint32_t node,
-                             const Instruction *load) {
-    const Loops *loops = &slice->loops;
-    uint32_t loop = loops->innermost[node];
-    if (loop == NO_LOOP)
-        return slice->has_results && facts->has_fence[loops->loops.count] ? POLL_ORDERED : POLL_NONE;
-    for (uint32_t l = loop; l != NO_LOOP; l = loops->loops.items[l].parent)
-        if (facts->has_fence[l]) return POLL_ORDERED;
-    uint32_t writer = load->sources->kind == OPERAND_REGISTER ? facts->writer_of[load->sources->index] : 0;
-    return writer && loop_holds(loops, loop, writer - 1) ? POLL_NONE : POLL_PLAIN;
-}
-
-static void mark_polls(const Slice *slice, uint8_t *polls) {
-    LoopFacts facts = study_loops(slice);
-    for (uint32_t n = 0; n < slice->flow->count; n++) {
-        for (uint32_t i = slice->flow->nodes[n].first_instruction; i < slice->flow->nodes[n].end_instruction;
+// A plain load may be a wait written by mistake, or just a search or a loop's bound. It counts in full where
+// a fence stands in its own loop, and for a little where there is one further out or its address never
+// changes.
+static Poll judge_plain_load(const Slice *slice, const Part *part, uint32_t node, const Instruction *load) {
+    uint32_t loop = part->loops.innermost[node];
+    if (loop == NO_LOOP) return slice->has_fence ? POLL_ORDERED : POLL_NONE;
+    bool address_changes = false;
+    for (uint32_t n = 0; n < part->flow->count; n++) {
+        if (!loop_holds(&part->loops, loop, n)) continue;
+        for (uint32_t i = part->flow->nodes[n].first_instruction; i < part->flow->nodes[n].end_instruction;
              i++) {
-            const Instruction *instruction = &slice->body->instructions[i];
-            if (OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES &&
-                instruction->access.space <= SPACE_SHARED && gives_to_slice(slice, instruction))
-                polls[i] =
-                    (uint8_t)(is_plain_load(instruction) ? judge_plain_load(slice, &facts, n, instruction)
-                                                         : POLL_ORDERED);
+            const Instruction *other = &part->body->instructions[i];
+            if (is_fence_or_sleep(other)) return POLL_ORDERED;
+            for (uint32_t r = 0; r < other->result_count && register_read(load, 0); r++)
+                address_changes |= other->results[r].index == load->sources->index;
         }
     }
-    free(facts.has_fence);
-    free(facts.writer_of);
+    return slice->has_fence || !address_changes ? POLL_PLAIN : POLL_NONE;
+}
+
+static void mark_poll(Slice *slice, Part *part, uint32_t node, const Instruction *instruction) {
+    if (!(OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES) ||
+        instruction->access.space > SPACE_SHARED || !gives_to_slice(part, instruction))
+        return;
+    Poll poll = is_plain_load(instruction) ? judge_plain_load(slice, part, node, instruction) : POLL_ORDERED;
+    uint8_t *known = &part->routine->polls[instruction - part->body->instructions];
+    if (poll > *known) *known = (uint8_t)poll;
+}
+
+static void slice_nest(const Program *program, Part *parts, Part *own, uint32_t nest) {
+    Slice slice = {program, parts, .nest = nest, .has_grown = true};
+    reach(&slice, own);
+    while (slice.has_grown) {
+        slice.has_grown = false;
+        visit_all(&slice, grow_at);
+    }
+    visit_all(&slice, mark_poll);
+    FOR_EACH (part, slice.reached) (*part)->is_reached = (*part)->is_called = (*part)->has_results = false;
+    free(slice.reached.items);
 }
 
 void find_polls(Program *program) {
+    Arena arena = {0};
     size_t count = program->routines.count;
-    Slicer slicer = {program, allocate(count, sizeof(Slice)), .has_grown = true};
-    for (size_t r = 0; r < count; r++) {
-        const Function *function = program->routines.items[r]->function;
-        if (function->body)
-            slicer.slices[r] = (Slice){function->body,
-                                       function->flow,
-                                       loops_of(function->flow),
-                                       allocate(function->body->register_count, sizeof(bool)),
-                                       allocate(function->flow->count, sizeof(bool)),
-                                       false};
+    Part *parts = arena_allocate(&arena, count, sizeof *parts);
+    FOR_EACH (routine, program->routines) {
+        const Body *body = (*routine)->function->body;
+        const Flow *flow = (*routine)->function->flow;
+        if (!body) continue;
+        (*routine)->polls = arena_allocate(&program->arena, body->instruction_count, 1);
+        parts[(*routine)->index] =
+            (Part){*routine,
+                   body,
+                   flow,
+                   loops_of(flow),
+                   .registers = arena_allocate(&arena, body->register_count, sizeof(bool)),
+                   .nodes = arena_allocate(&arena, flow->count, sizeof(bool))};
     }
-    while (slicer.has_grown) {
-        slicer.has_grown = false;
-        for (Slice *slice = slicer.slices; slice < slicer.slices + count; slice++)
-            if (slice->body) grow(&slicer, slice);
-    }
-    for (size_t r = 0; r < count; r++) {
-        Slice *slice = &slicer.slices[r];
-        if (!slice->body) continue;
-        program->routines.items[r]->polls =
-            arena_allocate(&program->arena, slice->body->instruction_count, 1);
-        mark_polls(slice, program->routines.items[r]->polls);
-        loops_release(&slice->loops);
-        free(slice->registers);
-        free(slice->nodes);
-    }
-    free(slicer.slices);
+    for (Part *part = parts; part < parts + count; part++)
+        for (uint32_t l = 0; l < part->loops.loops.count; l++)
+            if (part->loops.loops.items[l].parent == NO_LOOP) slice_nest(program, parts, part, l);
+    for (Part *part = parts; part < parts + count; part++) loops_release(&part->loops);
+    arena_release(&arena);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { UNPLACED = -1, DYNAMIC_ALIGNMENT = 16, MOST_SHARED_ARRAYS = WINDOW_BYTES / SHARED_SLOT - 2 };
+enum { UNPLACED = -1, DYNAMIC_ALIGNMENT = 16, MOST_STATIC_SHARED_BYTES = 1 << 19 };
 
 typedef struct {
     Builder builder;
@@ -93,7 +93,8 @@ static int compare_declarations(const void *a, const void *b) {
 
 static bool lay_out_shared(Search *search, Error *error) {
     Program *program = search->builder.program;
-    uint64_t bytes = 0, dynamic_alignment = DYNAMIC_ALIGNMENT;
+    uint64_t end = program->reserved_shared_bytes = program->options.reserved_shared_bytes,
+             dynamic_alignment = DYNAMIC_ALIGNMENT;
     const Variable *dynamic = NULL;
     FOR_EACH (entry, search->variables) {
         const Variable *variable = *entry;
@@ -103,27 +104,22 @@ static bool lay_out_shared(Search *search, Error *error) {
             dynamic_alignment = MAX(dynamic_alignment, variable->alignment);
             continue;
         }
-        bytes = round_up(bytes, MAX(variable->alignment, 1));
-        if (variable->bytes > SHARED_SLOT / 2 || bytes + variable->bytes > SHARED_SLOT / 2 ||
-            program->shared.count == MOST_SHARED_ARRAYS)
+        uint64_t start = variable->is_reserved ? 0 : round_up(end, MAX(variable->alignment, 1));
+        if (variable->bytes > MOST_STATIC_SHARED_BYTES || start + variable->bytes > MOST_STATIC_SHARED_BYTES)
             return fail(
-                error,
-                "%s does not fit in shared memory: warpsim allows a kernel %d arrays, of %d bytes together",
-                variable->source_name, MOST_SHARED_ARRAYS, SHARED_SLOT / 2);
-        SharedArray array = {variable, (uint32_t)(program->shared.count * SHARED_SLOT + bytes),
-                             (uint32_t)variable->bytes};
-        ARRAY_PUSH(program->shared, array);
-        search->builder.addresses.items[variable->index] = array.start;
-        bytes += variable->bytes;
-        if (variable->is_reserved) program->reserved_shared_bytes = (uint32_t)bytes;
+                error, "%s does not fit in shared memory: warpsim allows a kernel's arrays %d bytes together",
+                variable->source_name, MOST_STATIC_SHARED_BYTES);
+        ARRAY_PUSH(program->shared, (SharedArray){variable, (uint32_t)start, (uint32_t)variable->bytes});
+        search->builder.addresses.items[variable->index] = start;
+        end = MAX(end, start + variable->bytes);
+        if (variable->is_reserved) program->reserved_shared_bytes = (uint32_t)end;
     }
-    if (dynamic) bytes = round_up(bytes, MIN(dynamic_alignment, SHARED_SLOT / 4));
-    program->static_shared_bytes = (uint32_t)bytes - program->reserved_shared_bytes;
-    SharedArray last = {dynamic, (uint32_t)(program->shared.count * SHARED_SLOT + bytes), 0};
-    ARRAY_PUSH(program->shared, last);
+    if (dynamic) end = round_up(end, MIN(dynamic_alignment, MOST_STATIC_SHARED_BYTES));
+    program->static_shared_bytes = (uint32_t)end - program->reserved_shared_bytes;
+    ARRAY_PUSH(program->shared, (SharedArray){dynamic, (uint32_t)end, 0});
     FOR_EACH (entry, search->variables)
         if ((*entry)->space == SPACE_SHARED && !(*entry)->is_defined)
-            search->builder.addresses.items[(*entry)->index] = last.start;
+            search->builder.addresses.items[(*entry)->index] = end;
     return true;
 }
 
@@ -142,12 +138,18 @@ static bool place_variables(Search *search, Error *error) {
 
 static void build_routine(Builder *builder, Routine *routine) {
     const Body *body = routine->function->body;
-    Draft draft = {routine, body, routine->function->flow, allocate(body->instruction_count, 1),
-                   allocate(body->register_count, 1)};
+    Draft draft = {routine,
+                   body,
+                   routine->function->flow,
+                   allocate(body->instruction_count, 1),
+                   allocate(body->register_count, 1),
+                   NULL};
     routine->vreg_offsets = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
     simplify(builder, &draft);
     allocate_registers(builder, &draft);
+    draft.shadows = allocate_shadows(builder, routine);
     emit_routine(builder, &draft);
+    free(draft.shadows);
     free(draft.fates);
     free(draft.homes);
 }
@@ -159,11 +161,13 @@ Program *program_build(Image *image, Function *kernel, ProgramOptions options, E
     Builder *builder = &search.builder;
     if (search_from(&search, kernel, error) && place_variables(&search, error)) {
         find_polls(program);
+        find_origins(builder);
         FOR_EACH (routine, program->routines)
             if ((*routine)->function->body) build_routine(builder, *routine);
         find_barrier_reach(program);
         finish_prelude(builder);
         fill_pool(builder);
+        origins_release(builder);
     } else {
         program_free(program);
         program = NULL;
@@ -183,6 +187,7 @@ void program_free(Program *program) {
     free(program->routines.items);
     free(program->sites.items);
     free(program->polls.items);
+    free(program->origins.items);
     free(program->shared.items);
     free(program->constants);
     arena_release(&program->arena);

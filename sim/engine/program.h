@@ -52,7 +52,8 @@ typedef struct BasicBlock {
     const Op *ops;
     const struct BasicBlock *target; // of END_BRANCH; any basic block falls into the one after it in memory
     const struct BasicBlock *reconvergence; // NULL for the routine's end
-    const Op *control;                      // the ending's operands, and its handler if it has one
+    const int32_t *call_origins; // operands that hold the origins of the results and sources of its call
+    const Op *control;           // the ending's operands, and its handler if it has one
     Ending ending;
     uint32_t index; // in the program
     int32_t guard;  // of the ending; a word of ones if it has none
@@ -78,18 +79,24 @@ struct Routine {
     uint32_t first_site, site_count;
     bool has_block_barrier; // itself, or in what it calls
     const int32_t *arguments, *returns;
+    const int32_t *argument_origins, *return_origins; // operands that hold them; NULL if no origin varies
     int32_t *vreg_offsets; // by register; meaningful after its first write, and only while it is live
     ARRAY(uint32_t) unset; // registers that may be read before any write: they start as zero
 };
 
-// Shared array k lies at k * SHARED_SLOT + its offset in the block's memory: banks are as on the chip,
-// but an overrun of one array does not reach the next.
-enum { SHARED_SLOT = 1 << 20 };
-
+// Arrays lie as on the chip: side by side, after the bytes that the system reserves.
 typedef struct {
     const Variable *variable; // NULL for dynamic memory that has no name
-    uint32_t start, bytes;    // `start` is its address
+    uint32_t start, bytes;    // `start` is its address, and its offset in the block's memory
 } SharedArray;
+
+// The shared array that a value was derived from, numbered from 1; or one of these. See origins.c.
+typedef uint32_t Origin;
+#define ORIGIN_NONE 0U                 // it is no shared address
+#define ORIGIN_VARIES (UINT32_MAX - 1) // a shadow register says, as the program runs
+#define ORIGIN_ANY UINT32_MAX          // it may lead to any array
+
+static inline bool is_one_array(Origin origin) { return origin != ORIGIN_NONE && origin < ORIGIN_VARIES; }
 
 typedef bool InstructionFilter(const Instruction *instruction);
 enum { MAX_FILTERS = 2 };
@@ -99,6 +106,7 @@ typedef struct {
     bool single_step; // keep every register, and pause before every statement
     bool interleaves; // pause before every access, so that another warp can come between any two
     bool contracts;   // fuse the multiplies and adds that ptxas would
+    uint32_t reserved_shared_bytes;
     bool observes_basic_blocks, observes_requests;
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
@@ -111,6 +119,7 @@ typedef struct {
     size_t function_count;
     uint32_t basic_block_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
+    ARRAY(Origin) origins;            // by site: of its shared address
     ARRAY(uint32_t) polls;            // the sites that are POLL_ORDERED
     ARRAY(SharedArray) shared;        // the last is the dynamic one
     uint32_t reserved_shared_bytes, static_shared_bytes; // in that order in a block's memory

@@ -8,6 +8,7 @@
 #include "sim/engine/progress.h"
 
 #include "sim/engine/control.h"
+#include "sim/engine/mbarrier.h"
 #include "sim/engine/simt_stack.h"
 #include "support/names.h"
 
@@ -113,6 +114,7 @@ WarpStatus end_quantum(Warp *warp) {
     Progress *progress = &warp->progress;
     bool has_repeated = state_has_repeated(warp),
          has_spun = progress->is_spinning || progress->waiting - progress->last_quantum >= SPINNING_QUANTUM;
+    time_out_mbarrier_waits(warp->block);
     progress->last_quantum = progress->waiting;
     progress->is_spinning = false;
     if (has_repeated) return yield_top_entry(warp, true);

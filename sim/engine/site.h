@@ -5,9 +5,10 @@
 #include "models/access.h"
 
 typedef struct {
-    // The allocation that it last used, so that most accesses need no search.
+    // The allocation and the shared array that it last used, so that most accesses need no search.
     uint64_t start, bytes;
     char *host;
+    uint32_t shared_start, shared_bytes;
     uint64_t global_requests, transactions, sectors, shared_requests, passes, conflicts;
     // For advice: the commonest step from lane to lane in the first irregular access, or 0 if none is common.
     int32_t stride;

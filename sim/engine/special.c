@@ -20,7 +20,9 @@ static uint64_t launch_value(const Launch *launch, SpecialRegister special) {
     case SPECIAL_SM_COUNT: return launch->machine->sm.count;
     case SPECIAL_GRID_ID: return launch->serial;
     case SPECIAL_DYNAMIC_SHARED_BYTES: return launch->dynamic_shared_bytes;
-    case SPECIAL_TOTAL_SHARED_BYTES: return launch->shared_bytes - launch->program->reserved_shared_bytes;
+    case SPECIAL_TOTAL_SHARED_BYTES:
+        return round_up(launch->demand.shared_bytes, launch->machine->allocation.shared_unit);
+    case SPECIAL_AGGREGATE_SHARED_BYTES: return launch->shared_bytes;
     case SPECIAL_GRID_WORKSPACE_HIGH: return launch->workspace >> 32;
     case SPECIAL_GRID_WORKSPACE_LOW: return (uint32_t)launch->workspace;
     default: return 0;

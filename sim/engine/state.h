@@ -92,6 +92,9 @@ struct Warp {
     uint32_t local_stride;
     uint32_t slot; // on its SM
     Progress progress;
+    uint64_t awaited_mbarrier;        // its address, from a failed try_wait until the warp is woken; else 0
+    uint32_t async_operations;        // that it has issued
+    uint32_t async_groups[WARP_SIZE]; // that each lane has committed; only differences matter
 };
 
 typedef struct {
@@ -103,20 +106,33 @@ typedef struct {
     WarpMask at_site, at_other_site;
 } Barrier;
 
+// An asynchronous operation, issued by some of a warp's lanes: so far, always a copy to shared memory.
+typedef struct {
+    const Op *op;
+    uint32_t warp, serial; // which of that warp's it is
+    LaneMask lanes;        // for which it has yet to complete
+    // By lane: generic addresses, how much it reads, and the group whose wait completes it.
+    uint64_t reads[WARP_SIZE], writes[WARP_SIZE];
+    uint8_t read_bytes[WARP_SIZE];
+    uint32_t groups[WARP_SIZE];
+} AsyncOperation;
+
 struct Block {
     const Launch *launch;
     Worker *worker; // that started it, and alone may run it
     uint64_t index;
     uint32_t id[3], sm;
     uint32_t place; // among its worker's resident blocks, for observers to keep their own state by
-    WarpMask live, ready;
+    WarpMask live, ready, at_mbarrier;
     WarpMask departed, used_memory; // with lanes that have exited since the last whole-block barrier
     uint32_t open_barriers;
     bool has_barrier_error;       // later ones only follow from it
+    bool has_stray_pointer;       // it has stored a shared address that points outside its array
     const Location *last_warning; // so that a block counts once in a finding
     uint64_t clock;
     uint32_t turns; // that it has had in a seeded order
     char *shared;
+    ARRAY(AsyncOperation) async; // in the order of issue
     Text output;
     Block *next_unused;
     Barrier barriers[BARRIER_COUNT_PER_BLOCK];

@@ -12,8 +12,6 @@ Worker *worker_create(const Launch *launch) {
     Worker *worker = allocate_aligned(sizeof *worker);
     worker->launch = launch;
     worker->pool_end = launch->pool_end;
-    worker->shared_arrays = launch->shared_arrays;
-    worker->shared_array_count = (uint32_t)program->shared.count;
     worker->narrow_shared_is_free =
         machine->shared.broadcast == BROADCAST_ANY_WORD && machine->shared.banks >= WARP_SIZE;
     worker->sites = allocate_aligned(program->sites.count * sizeof *worker->sites);
@@ -77,17 +75,20 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t first_s
     block->sm = sm;
     block->live = block->ready = (WarpMask)((UINT64_C(1) << launch->warp_count) - 1);
     block->departed = block->used_memory = 0;
-    block->has_barrier_error = false;
+    block->has_barrier_error = block->has_stray_pointer = false;
     block->turns = 0;
     block->last_warning = NULL;
     block->clock = launch->start_clock;
-    memset(block->shared, 0, launch->shared_bytes); // or results would depend on which block ran before
+    // Or results would depend on which block ran before.
+    uint32_t first = launch->shared_arrays->start;
+    memset(block->shared + first, 0, launch->shared_bytes - first);
     const Routine *kernel = launch->program->routines.items[0];
     for (Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         warp->live = warp->launched;
         warp->used_memory = warp->skipped = 0;
         warp->slot = first_slot + warp->index;
         warp->progress = (Progress){0};
+        warp->awaited_mbarrier = warp->async_operations = 0;
         push_entry(warp,
                    (StackEntry){kernel->basic_blocks, NULL,
                                 enter_frame(worker, warp, kernel, NULL, warp->live), .lanes = warp->live});
@@ -110,7 +111,8 @@ void block_end(Block *block) {
         for (uint32_t w = 0; w < worker->launch->warp_count; w++)
             block->warps[w].arrived[number] = block->warps[w].partial_barriers = 0;
     }
-    block->open_barriers = 0;
+    block->open_barriers = block->at_mbarrier = 0;
+    block->async.count = 0;
     if (block->output.length) {
         size_t length = block->output.length;
         ARRAY_PUSH(worker->outputs, (BlockOutput){block->index, text_take(&block->output), length});
@@ -130,6 +132,7 @@ void worker_free(Worker *worker) {
         }
         text_release(&block->output);
         free(block->shared);
+        free(block->async.items);
         free(block);
     }
     for (size_t r = 0; r < program->routines.count; r++)

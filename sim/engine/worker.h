@@ -25,10 +25,8 @@ struct Worker {
     const char *pool_end;
     Site *sites;
     struct Footprint **footprints; // by site; NULL until it has one
-    const SharedArray *shared_arrays;
-    uint32_t shared_array_count;
-    bool narrow_shared_is_free; // no access to 128 bytes in a row has a bank conflict
-    bool must_return;           // at the next pause: it has faulted, or is stepping
+    bool narrow_shared_is_free;    // no access to 128 bytes in a row has a bank conflict
+    bool must_return;              // at the next pause: it has faulted, or is stepping
     bool has_faulted;
 
     // The running warp's.

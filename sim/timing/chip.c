@@ -77,7 +77,7 @@ void chip_attach(Chip *chip, Grid *grid, TimingRequest request, TimingResult *re
     timed_launch->shares = arena_allocate(arena, machine->sm.count, sizeof(SmShare));
     choose_blocks(timed_launch);
     grid->launch->is_timed = true;
-    launch_observe(grid->launch, (Observer){timed_launch, .request = note_request});
+    launch_observe(grid->launch, (Observer){timed_launch, .request = note_request, .async = note_async});
 }
 
 static void wake_chip(Chip *chip, const TimedLaunch *first) {

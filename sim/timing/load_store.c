@@ -104,17 +104,8 @@ static ReadyTime play_global(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp,
     return ready_time(service.done + op->latency, STALL_MEMORY);
 }
 
-ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
-    if (op->role == ROLE_SPILL) {
-        // Made-up addresses, far from any allocation: a line for each warp slot and spilled value.
-        uint64_t slot =
-            (uint64_t)sm->index * timed_launch->machine->sm.threads / WARP_SIZE + warp->warp->slot;
-        Transaction line = transaction_of(LOCAL_WINDOW * 3 + (slot << 16 | op->request) * LINE_BYTES) |
-                           ((1U << SECTORS_PER_LINE) - 1);
-        return play_global(timed_launch, sm, warp, op,
-                           (Transactions){&line, 1, .bytes = LINE_BYTES, .traffic = traffic_of(op)}, now);
-    }
-    const Request *request = &warp->requests[warp->first_request + op->request];
+static ReadyTime play_request(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op,
+                              const Request *request, Cycle now) {
     if (op->operation == MACHINE_CONSTANT && request->count)
         return play_constant(timed_launch, sm, warp, op, request, now);
     if (request->count)
@@ -127,4 +118,20 @@ ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const 
     // No lane took part.
     if (op->unit != UNIT_LOAD_STORE) hold_load_store(timed_launch, sm, warp->scheduler, now, op->cycles);
     return ready_time(now + timed_launch->machine->operations.move.latency, STALL_ARITHMETIC);
+}
+
+ReadyTime play_access(TimedLaunch *timed_launch, Sm *sm, TimedWarp *warp, const MachineOp *op, Cycle now) {
+    if (op->role == ROLE_SPILL) {
+        // Made-up addresses, far from any allocation: a line for each warp slot and spilled value.
+        uint64_t slot =
+            (uint64_t)sm->index * timed_launch->machine->sm.threads / WARP_SIZE + warp->warp->slot;
+        Transaction line = transaction_of(LOCAL_WINDOW * 3 + (slot << 16 | op->request) * LINE_BYTES) |
+                           ((1U << SECTORS_PER_LINE) - 1);
+        return play_global(timed_launch, sm, warp, op,
+                           (Transactions){&line, 1, .bytes = LINE_BYTES, .traffic = traffic_of(op)}, now);
+    }
+    const Request *request = &warp->requests[warp->first_request + op->request];
+    ReadyTime result = play_request(timed_launch, sm, warp, op, request, now);
+    if (request->is_async) play_async_operation(warp, time_of(result));
+    return result;
 }

@@ -25,6 +25,7 @@ typedef struct {
     // The most lanes in one shared bank or word; in global memory, all that repeat an address.
     uint16_t repeats;
     uint16_t bytes; // that its lanes move together
+    bool is_async;
 } Request;
 
 // The engine has woken `members`. They go on once they, and the warp that woke them, have played up to there.
@@ -32,6 +33,20 @@ typedef struct {
     WarpMask members, pending;
     Cycle latest; // of the arrivals so far
 } BarrierRelease;
+
+enum { REMEMBERED_COPIES = 32, MOST_ASYNC_WAITS = 8 };
+
+// A warp's asynchronous operations, which are played in the order in which the engine issued them.
+typedef struct {
+    uint32_t played;
+    Cycle done[REMEMBERED_COPIES]; // by serial number, in a ring: when that one and all before it are
+    // The region's waits that the engine has run and the SM has not: each needs the first `count` done.
+    struct {
+        uint32_t statement, count;
+    } waits[MOST_ASYNC_WAITS];
+    uint32_t first_wait, end_wait;
+    bool has_issued; // since the latest of those
+} AsyncTimes;
 
 typedef struct TimedLaunch TimedLaunch;
 typedef struct TimedBlock TimedBlock;
@@ -64,6 +79,7 @@ typedef struct {
     bool has_diverged, is_parked;
     Warp *warp;
     TimedBlock *block;
+    AsyncTimes *async; // NULL until it has had any
 } TimedWarp;
 
 // What a launch has on one SM.
@@ -173,6 +189,12 @@ void refill_warp(Sm *sm, TimedWarp *warp);
 
 // requests.c
 void note_request(void *timed_launch, const RequestEvent *event);
+
+// async.c
+void note_async(void *timed_launch, const AsyncEvent *event);
+void play_async_operation(TimedWarp *warp, Cycle done);
+// When the operations that a wait completes are done; 0 if there are none.
+Cycle play_async_wait(TimedWarp *warp, const MachineOp *wait);
 
 // simd/issue.c
 SmRunner run_sm_baseline, run_sm_avx2, run_sm_avx512;

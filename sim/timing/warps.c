@@ -34,7 +34,7 @@ static WarpStatus run_turn(TimedWarp *timed, const Routine *routine, uint32_t tu
         status = run_basic_block(warp);
     } while (status == WARP_READY && bb != last && is_at(warp, first + 1, last));
     timed->has_diverged |= last->ending != END_BARRIER && warp->counts[last->index].events != splits;
-    if (status == WARP_READY && ++timed->basic_blocks % WARP_QUANTUM == 0) status = end_quantum(warp);
+    if (status <= WARP_SPINNING && ++timed->basic_blocks % WARP_QUANTUM == 0) status = end_quantum(warp);
     return status;
 }
 

@@ -165,9 +165,14 @@ INLINE bool try_atomic_add(const Op *op, char *registers, LaneMask lanes, Worker
     const Lane_U32 *addends = (const Lane_U32 *)operand_vreg(worker, registers, op_sources(op)[1]);
     worker->changes += (nonzero_lanes(addends, WIDTH_32) & lanes) != 0;
     VectorRegister old = {0};
+    bool host_can_write = worker->sites[op->site].host_can_write;
     FOR_EACH_LANE (lane, lanes) {
         Lane_U32 *word = (Lane_U32 *)(place.host + ((const int32_t *)&addresses.distances)[lane]);
-        *word = (((Lane_U32 *)&old)[lane] = *word) + addends[lane];
+        Lane_U32 *before = (Lane_U32 *)&old + lane;
+        if (host_can_write)
+            *before = __atomic_fetch_add(word, addends[lane], __ATOMIC_RELAXED);
+        else
+            *word = (*before = *word) + addends[lane];
     }
     if (op->instruction->result_count) write_vreg(registers + op->operands[0], &old, WIDTH_32, lanes);
     return true;
@@ -204,8 +209,9 @@ INLINE bool count_quickly(Worker *worker, const Op *op, Space space, Shape shape
 INLINE bool try_word(const Op *op, char *registers, LaneMask lanes, Worker *worker, Space space, bool is_wide,
                      bool is_store) {
     Addresses addresses = read_addresses(op, registers, lanes, worker, is_wide);
-    Place place = space == SPACE_SHARED ? shared_place(worker, (uint32_t)addresses.first)
-                                        : global_place(&worker->sites[op->site], addresses.first);
+    Place place = space == SPACE_SHARED
+                      ? shared_place(worker, &worker->sites[op->site], (uint32_t)addresses.first)
+                      : global_place(&worker->sites[op->site], addresses.first);
     if (!addresses.is_near || addresses.first % 4 || place.room < (uint64_t)addresses.span + 4) return false;
     Shape shape = shape_of(&addresses, lanes, 4);
     if (shape == SHAPE_IRREGULAR) {

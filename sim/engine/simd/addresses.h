@@ -50,10 +50,8 @@ INLINE Place global_place(const Site *site, uint64_t address) {
     return place_in(site->host, address - site->start, site->bytes);
 }
 
-INLINE Place shared_place(const Worker *worker, uint32_t address) {
-    if (address / SHARED_SLOT >= worker->shared_array_count) return (Place){0};
-    const SharedArray *array = &worker->shared_arrays[address / SHARED_SLOT];
-    return place_in(worker->shared + array->start % SHARED_SLOT, address - array->start, array->bytes);
+INLINE Place shared_place(const Worker *worker, const Site *site, uint32_t address) {
+    return place_in(worker->shared + site->shared_start, address - site->shared_start, site->shared_bytes);
 }
 
 INLINE bool holds_every_lane(Place place, const Addresses *addresses, LaneMask lanes, unsigned bytes) {
@@ -69,10 +67,14 @@ INLINE bool holds_every_lane(Place place, const Addresses *addresses, LaneMask l
 }
 
 INLINE Place place_of(Worker *worker, const Op *op, Space space, uint64_t address) {
-    if (space == SPACE_SHARED) return shared_place(worker, (uint32_t)address);
     if (space == SPACE_LOCAL)
         return place_in(worker->warp->local, (uint32_t)address, worker->frame->local_end);
     Site *site = &worker->sites[op->site];
+    if (space == SPACE_SHARED) {
+        if ((uint32_t)address - site->shared_start >= site->shared_bytes)
+            aim_site_at_shared(worker, op, (uint32_t)address);
+        return shared_place(worker, site, (uint32_t)address);
+    }
     if (address - site->start >= site->bytes) aim_site(worker, op, address);
     return global_place(site, address);
 }

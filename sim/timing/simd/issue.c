@@ -18,8 +18,11 @@ INLINE Cycle take_unit(TimedLaunch *timed_launch, Sm *sm, Scheduler *scheduler, 
 // Whatever holds the warp up after an operation that is not plain arithmetic.
 static void hold_after(TimedLaunch *timed_launch, TimedWarp *warp, const MachineOp *op, Cycle now) {
     const OperationCost *diverge = &timed_launch->machine->operations.diverge;
-    if (op->role == ROLE_DRAIN)
-        warp->ready = ready_time(MAX(now, warp->accesses_done) + op->latency, STALL_MEMORY);
+    if (op->role == ROLE_DRAIN) {
+        Cycle done =
+            op->instruction->opcode == OP_async_wait ? play_async_wait(warp, op) : warp->accesses_done;
+        warp->ready = ready_time(MAX(now, done) + op->latency, STALL_MEMORY);
+    }
     if (op->role == ROLE_SLEEP) warp->ready = ready_time(now + warp->slept, STALL_SLEEP);
     if (op->role != ROLE_BRANCH) return;
     bool splits = warp->has_diverged && !warp->turns_left;
