@@ -29,18 +29,23 @@ const Op *watch_plain_poll(const Op *op, char *registers, LaneMask lanes, Worker
     return run_next(op, registers, lanes, worker);
 }
 
+// How often a poll has read this before. Polls are known by what they read, since a loop may be unrolled.
+static uint32_t count_repeat(Progress *progress, uint64_t signature) {
+    for (size_t i = 0; i < COUNT_OF(progress->polls); i++)
+        if (progress->polls[i].signature == signature) return ++progress->polls[i].repeats;
+    progress->polls[progress->next_poll++ % COUNT_OF(progress->polls)] = (SeenPoll){signature, 0};
+    return 0;
+}
+
 // Follows a poll in its chain, with the same operands. The first and last lanes stand for all.
 const Op *watch_poll(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     Progress *progress = &worker->warp->progress;
     const char *values = registers + op->result;
     Width width = op->instruction->results[0].width;
-    uint64_t signature = (uint64_t)op->site << 32 | lanes;
-    signature = signature * 31 + source_lane(worker, op, registers, 0, first_lane(lanes));
+    uint64_t signature = (source_lane(worker, op, registers, 0, first_lane(lanes)) + op->offset) * 31 + lanes;
     signature = signature * 31 + vreg_lane(values, width, first_lane(lanes));
     signature = signature * 31 + vreg_lane(values, width, last_lane(lanes));
-    __auto_type poll = &progress->polls[op->site % COUNT_OF(progress->polls)];
-    uint32_t repeats = poll->repeats = poll->signature == signature ? poll->repeats + 1 : 0;
-    poll->signature = signature;
+    uint32_t repeats = count_repeat(progress, signature);
     progress->waiting += repeats                                        ? WEIGHT_OF_REPEAT
                          : progress->changes_at_poll == worker->changes ? WEIGHT_OF_IDLE_POLL
                                                                         : WEIGHT_OF_ANY_POLL;

@@ -48,12 +48,15 @@ typedef struct {
     uint64_t events; // barrier arrivals, or branches that diverged
 } BasicBlockCounts;
 
+typedef struct {
+    uint64_t signature; // of its address, lanes and values
+    uint32_t repeats;
+} SeenPoll;
+
 // What progress.c knows of a warp that may be waiting.
 typedef struct {
-    struct {
-        uint64_t signature;
-        uint32_t repeats;
-    } polls[4];                     // what the latest read, by a hash of their sites
+    SeenPoll polls[4]; // the latest that differed, in a ring
+    uint32_t next_poll;
     uint32_t waiting, last_quantum; // a clock that polls advance, and where it stood as this quantum began
     uint64_t changes_at_poll;
     // The search for a repeated state, which starts again whenever the worker's `changes` moves on.
