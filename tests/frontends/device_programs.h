@@ -150,6 +150,7 @@ START_TEST(queued_work_survives_exit_and_fork_and_prints_in_order) {
         assert_contains(expect_status(0, shell("warpsim run ./program %s -- work-left-queued", *mode)).err,
                         "store <<<1, 1>>>");
         expect_status(0, shell("warpsim run ./program %s -- kernel-left-waiting", *mode));
+        expect_status(5, shell("warpsim run ./program %s -- exit-in-handler", *mode));
         ck_assert_str_eq(expect_status(0, shell("warpsim run ./program %s -- fork", *mode)).out,
                          "child 3\n0\n");
         ck_assert_str_eq(expect_status(0, shell("warpsim run ./program %s -- output", *mode)).out,

@@ -13,6 +13,9 @@
 
 typedef ARRAY(void *) Pointers;
 typedef ARRAY(size_t) Nodes; // of one graph, by index
+
+enum { LIMIT_COUNT = CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1 };
+
 typedef enum {
     HANDLE_CONTEXT = 1,
     HANDLE_MODULE,
@@ -27,8 +30,6 @@ typedef enum {
 } HandleKind;
 
 // Each structure behind a handle starts with its kind.
-
-enum { LIMIT_COUNT = CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1 };
 
 struct CUctx_st {
     HandleKind kind;
@@ -49,8 +50,7 @@ struct CUmod_st {
     HandleKind kind;
     CUcontext context; // NULL for a library
     Words names, units;
-    bool is_shared; // a library with managed variables, which every context must see alike: the primary one
-                    // holds it
+    bool is_shared; // a library with managed variables: all contexts use the primary one's instance
     ARRAY(ModuleInstance) instances;
     ARRAY(CUfunction) functions;
 };

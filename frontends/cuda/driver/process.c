@@ -61,10 +61,11 @@ static void report_leaks(void) {
     free(message);
 }
 
-// Work that is still queued is run, so that its launches are reported.
+// Work that is still queued is run, so that its launches are reported; but not if a signal handler calls
+// exit in the middle of another call.
 __attribute__((destructor)) static void on_exit_of_program(void) {
     CUresult entered = call_begin("exit", NEEDS_LOCK);
-    if (driver.device && !driver.is_forked) {
+    if (driver.device && !driver.is_forked && this_call.depth == 1) {
         device_drain(driver.gpu);
         explain_lost_output();
         report_leaks();

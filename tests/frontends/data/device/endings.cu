@@ -41,6 +41,7 @@ int main(int, char **argv) {
         for (spin<<<1, 1>>>(pinned); !((volatile int *)pinned)[1];) usleep(1000);
         raise(SIGTERM), never_return(NULL);
     }
+    if (is("exit-in-handler")) signal(SIGALRM, [](int) { exit(5); }), ualarm(200000, 0), wide<<<2000000000, 256>>>(device);
     if (is("graph-outlives-memory")) {
         cudaGraph_t graph;
         cudaGraphExec_t ready;
