@@ -197,12 +197,3 @@ char *json_scalar_text(const JsonFile *file, const cJSON *value) {
     const char *at = position_of(file, value, false); // a double may have lost digits
     return format_string("%.*s", (int)word_length(at), at);
 }
-
-void json_append_string(Text *out, const char *string) {
-    json_put_string(&(JsonWriter){.out = out}, NULL, string);
-}
-
-void json_close_list(Text *out) {
-    while (out->length && strchr(",\n", out->bytes[out->length - 1])) out->length--;
-    text_append(out, "]", 1);
-}

@@ -44,8 +44,3 @@ bool json_check_keys(const JsonFile *file, const cJSON *object, const char *cons
 bool json_check_schema(const JsonFile *file, int newest, Error *error);
 // A string, number, true or false, as it would be typed on a command line. NULL for anything else.
 char *json_scalar_text(const JsonFile *file, const cJSON *value);
-
-// Appends a quoted string. Bytes that are not UTF-8 become U+FFFD.
-void json_append_string(Text *out, const char *string);
-// Ends an array whose items were each written with a comma after them.
-void json_close_list(Text *out);

@@ -1,184 +1,155 @@
 #include "traces/details.h"
 
 #include "sim/observers/count_plan.h"
-#include "support/json.h"
-#include "traces/steps.h"
+#include "support/json_writer.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+// Items of the array that is open.
+#define PUT_WHOLES(json, ...) \
+    put_wholes(json, (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__})))
 
-enum { FIRST_ROOM = 1 << 20 }; // bytes for steps, and as many for spans
-
-typedef struct {
-    uint32_t slot, warp, statement;
-    StallReason reason;
-    uint64_t block;
-    Cycle start, cycles;
-} Span;
-
-struct Details {
-    const Launch *launch;
-    uint32_t *first_statements; // by routine: the page numbers all statements in one list
-    Steps steps;
-    uint32_t sm; // UINT32_MAX until the block starts
-    ARRAY(Span) spans;
-    size_t *latest_spans, most_spans; // the first is by slot, from 1
-    Cycle horizon;                    // where the timeline ends for want of room; 0 if it does not
-};
-
-static void on_block_started(void *self, const Block *block) {
-    Details *details = self;
-    if (details->sm == UINT32_MAX && block->index == details->steps.watch.first_block)
-        details->sm = block->sm;
+static void put_wholes(JsonWriter *json, const uint64_t *values, size_t count) {
+    for (size_t i = 0; i < count; i++) json_put_whole(json, NULL, values[i]);
 }
 
-Details *details_attach(Launch *launch, RecordedPart part, uint32_t ordinal) {
-    enum { BYTES_A_SPAN = 24 };
-    const Program *program = launch->program;
-    size_t room = FIRST_ROOM / ordinal / ordinal + FIRST_ROOM / 16;
-    Details *details = allocate(1, sizeof *details);
-    *details = (Details){launch, allocate(program->routines.count + 1, sizeof(uint32_t)),
-                         .sm = part.sms.last == UINT32_MAX ? UINT32_MAX : part.sms.first,
-                         .latest_spans = allocate(launch->machine->sm.threads / WARP_SIZE, sizeof(size_t)),
-                         .most_spans = room / BYTES_A_SPAN};
-    for (size_t r = 0; r < program->routines.count; r++)
-        details->first_statements[r + 1] =
-            details->first_statements[r] + (program->routines.items[r]->basic_blocks
-                                                ? program->routines.items[r]->function->body->statement_count
-                                                : 0);
-    steps_attach(&details->steps, launch, MIN(part.blocks.first, launch->block_count - 1),
-                 details->first_statements, room);
-    launch_observe(launch, (Observer){details, .block_started = on_block_started});
-    return details;
-}
-
-void details_add_span(Details *details, const WarpSpan *span) {
-    if (span->sm != details->sm) return;
-    if (!details->horizon && details->spans.count >= details->most_spans)
-        details->horizon = span->start + span->cycles;
-    if (details->horizon && span->start >= details->horizon) return;
-    uint32_t routine = details->launch->program->routine_of[span->function->index]->index,
-             slot = span->warp->slot;
-    Span fresh = {slot,
-                  span->warp->index,
-                  details->first_statements[routine] + span->op->instruction->statement,
-                  span->reason,
-                  span->warp->block->index,
-                  span->start,
-                  span->cycles};
-    Span *latest =
-        details->latest_spans[slot] ? &details->spans.items[details->latest_spans[slot] - 1] : NULL;
-    if (latest && latest->reason == fresh.reason && latest->block == fresh.block &&
-        latest->start + latest->cycles == fresh.start) {
-        latest->cycles += fresh.cycles;
-        return;
-    }
-    ARRAY_PUSH(details->spans, fresh);
-    details->latest_spans[slot] = details->spans.count;
-}
-
-static void put_statement(Text *out, const Statement *statement, uint64_t runs, uint64_t stalls,
-                          uint64_t divergent, uint64_t conflicts) {
+static void put_statement(JsonWriter *json, const Statement *statement) {
     const Location *place = location_shown(statement->location);
     char *text = format_string("%.*s", (int)MIN(statement->text_length, 300U), statement->text);
-    text_append(out, "[", 1);
-    json_append_string(out, text);
-    text_append(out, ",", 1);
-    json_append_string(out, place->file->path);
-    text_printf(out, ",%u,%u,\"%s\",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "],", place->line,
-                statement->ptx_line, class_name(statement->class), runs, stalls, divergent, conflicts);
+    json_put_string(json, NULL, text);
+    json_put_string(json, NULL, place->file->path);
+    PUT_WHOLES(json, place->line, statement->ptx_line);
+    json_put_string(json, NULL, class_name(statement->class));
     free(text);
 }
 
-static void put_statements(Text *out, const Launch *launch, const Outcome *outcome,
-                           const TimingResult *timed) {
-    const Program *program = launch->program;
+static void put_statements(JsonWriter *json, Details details) {
+    const Program *program = details.launch->program;
     uint32_t site = 0;
-    text_printf(out, ",\n\"statements\":[");
+    json_begin_array(json, "statements");
     FOR_EACH_BASIC_BLOCK (bb, program) {
         const Routine *routine = bb->routine;
-        BasicBlockCounts total = basic_block_total(program, outcome, launch->warp_count, bb);
+        BasicBlockCounts total = basic_block_total(program, details.outcome, details.launch->warp_count, bb);
         for (uint32_t s = bb->node->first_statement; s < bb->node->end_statement; s++) {
             uint64_t conflicts = 0;
             for (; site < routine->first_site + routine->site_count &&
                    program->sites.items[site]->statement == s;
                  site++)
-                conflicts += outcome->sites[site].conflicts;
+                conflicts += details.outcome->sites[site].conflicts;
             bool is_branch = s + 1 == bb->node->end_statement && is_conditional_branch(bb);
-            put_statement(out, &routine->function->body->statements[s], total.runs,
-                          stalls_total(&timed->stalls.by_statement[routine->index][s]),
-                          is_branch ? total.events : 0, conflicts);
+            json_begin_array(json, NULL);
+            put_statement(json, &routine->function->body->statements[s]);
+            PUT_WHOLES(json, total.runs, stalls_total(&details.stalls->by_statement[routine->index][s]),
+                       is_branch ? total.events : 0, conflicts);
+            json_end_array(json);
         }
     }
-    json_close_list(out);
+    json_end_array(json);
 }
 
-static void put_timeline(Text *out, const Details *details) {
-    text_printf(out, ",\n\"sm\":%d,\"horizon\":%" PRId64 ",\"reasons\":[", (int)details->sm,
-                details->horizon);
-    for (StallReason reason = 0; reason < STALL_COUNT; reason++)
-        text_printf(out, "[\"%s\",\"%s\"],", stall_key(reason), stall_words(reason));
-    json_close_list(out);
-    text_printf(out, ",\"spans\":[");
-    FOR_EACH (span, details->spans)
-        text_printf(out, "[%u,%" PRIu64 ",%u,%" PRId64 ",%" PRId64 ",%u,%u],", span->slot, span->block,
-                    span->warp, span->start, span->cycles, span->reason, span->statement);
-    json_close_list(out);
+static void put_timeline(JsonWriter *json, const Timeline *timeline) {
+    json_put_signed(json, "sm", (int32_t)timeline->sm);
+    json_put_signed(json, "horizon", timeline->horizon);
+    json_begin_array(json, "reasons");
+    for (StallReason reason = 0; reason < STALL_COUNT; reason++) {
+        json_begin_array(json, NULL);
+        json_put_string(json, NULL, stall_key(reason));
+        json_put_string(json, NULL, stall_words(reason));
+        json_end_array(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "spans");
+    FOR_EACH (span, timeline->spans) {
+        json_begin_array(json, NULL);
+        PUT_WHOLES(json, span->slot, span->block, span->warp, (uint64_t)span->start, (uint64_t)span->cycles,
+                   span->reason, span->statement);
+        json_end_array(json);
+    }
+    json_end_array(json);
 }
 
-static void put_curve(Text *out, const char *key, const Machine *machine, BlockDemand demand,
-                      bool is_by_threads) {
+static void put_curve(JsonWriter *json, const char *key, const Launch *launch, bool is_by_threads) {
+    const Machine *machine = launch->machine;
+    BlockDemand demand = launch->demand;
     uint32_t *varied = is_by_threads ? &demand.threads : &demand.registers_per_thread,
              step = is_by_threads ? WARP_SIZE : 1;
     uint32_t most = is_by_threads ? machine->limits.threads_per_block
                                   : MIN(machine->limits.registers_per_thread,
                                         MAX(2 * *varied, 4 * machine->sm.registers / machine->sm.threads));
-    text_printf(out, ",\n\"%s\":[", key);
+    json_begin_array(json, key);
     for (*varied = step; *varied <= most; *varied += step) {
         Occupancy occupancy = occupancy_of(machine, demand);
-        text_printf(out, "[%u,%u,%u],", *varied, occupancy.warps_per_sm, occupancy.blocks_per_sm);
+        json_put_wholes(json, NULL, (uint32_t[]){*varied, occupancy.warps_per_sm, occupancy.blocks_per_sm},
+                        3);
     }
-    json_close_list(out);
+    json_end_array(json);
 }
 
-static void put_shared_arrays(Text *out, const Launch *launch) {
-    text_printf(out, ",\n\"arrays\":[");
-    FOR_EACH (array, launch->program->shared) {
-        uint32_t bytes = array->bytes ? array->bytes : launch->dynamic_shared_bytes;
-        if (!bytes) continue;
-        text_append(out, "[", 1);
-        json_append_string(out, array->variable ? array->variable->source_name : "dynamic");
-        text_printf(out, ",%u,%u],", array->start, bytes);
+static void put_shared_arrays(JsonWriter *json, const Launch *launch) {
+    json_begin_array(json, "arrays");
+    for (const SharedArray *array = launch->shared_arrays;
+         array < launch->shared_arrays + launch->program->shared.count; array++) {
+        if (!array->bytes) continue;
+        json_begin_array(json, NULL);
+        json_put_string(json, NULL, array->variable ? array->variable->source_name : "dynamic");
+        PUT_WHOLES(json, array->start, array->bytes);
+        json_end_array(json);
     }
-    json_close_list(out);
+    json_end_array(json);
 }
 
-void details_finish(Details *details, const Outcome *outcome, const TimingResult *timed, BlockDemand demand,
-                    const Listener *listener) {
-    const Launch *launch = details->launch;
-    const Machine *machine = launch->machine;
+static void put_list(JsonWriter *json, const Step *step, const uint32_t *words) {
+    bool has_pairs = step->kind == STEP_STACK || step->kind == STEP_WROTE;
+    json_begin_array(json, NULL);
+    for (uint32_t i = step->first; i < step->first + step->count; i += 1 + has_pairs) {
+        if (has_pairs)
+            json_put_wholes(json, NULL, words + i, 2);
+        else if (step->kind == STEP_RELEASED)
+            json_put_whole(json, NULL, words[i]);
+        else // the differences between addresses are shorter
+            json_put_signed(json, NULL, (int32_t)(words[i] - (i > step->first ? words[i - 1] : 0)));
+    }
+    json_end_array(json);
+}
+
+static void put_step(JsonWriter *json, const Step *step, const uint32_t *words) {
+    static const struct {
+        const char *name;
+        unsigned fields;
+        bool has_list;
+    } FORMS[] = {[STEP_STATEMENT] = {NULL, 3, false},    [STEP_STACK] = {"stack", 1, true},
+                 [STEP_WAITS] = {"waits", 2, false},     [STEP_READS] = {"reads", 4, true},
+                 [STEP_WRITES] = {"writes", 4, true},    [STEP_WROTE] = {"wrote", 0, true},
+                 [STEP_RELEASED] = {"released", 0, true}};
+    json_begin_array(json, NULL);
+    if (FORMS[step->kind].name) json_put_string(json, NULL, FORMS[step->kind].name);
+    if (step->kind == STEP_READS || step->kind == STEP_WRITES)
+        json_put_string(json, NULL, space_name(step->space));
+    for (unsigned f = 0; f < FORMS[step->kind].fields; f++) json_put_whole(json, NULL, step->fields[f]);
+    if (FORMS[step->kind].has_list) put_list(json, step, words);
+    json_end_array(json);
+}
+
+void details_send(Details details, const Listener *listener) {
+    const Launch *launch = details.launch;
     Text out = {0};
-    text_printf(&out, "{\"kernel\":");
-    json_append_string(&out, launch_kernel(launch)->name);
-    text_printf(&out,
-                ",\"block\":%" PRIu64 ",\"blocks\":%" PRIu64
-                ",\"threads\":%u,\"banks\":%u,\"bankLanes\":%u,\"isCutShort\":%s",
-                details->steps.watch.first_block, launch->block_count, launch->thread_count,
-                machine->shared.banks, machine->shared.lanes_per_pass,
-                details->steps.is_cut_short ? "true" : "false");
-    put_statements(&out, launch, outcome, timed);
-    put_shared_arrays(&out, launch);
-    put_timeline(&out, details);
-    put_curve(&out, "byRegisters", machine, demand, false);
-    put_curve(&out, "byThreads", machine, demand, true);
-    text_printf(&out, ",\n\"steps\":[");
-    steps_finish(&details->steps, &out);
-    json_close_list(&out);
-    text_printf(&out, "},\n");
+    JsonWriter json = {.out = &out, .layout = JSON_COMPACT};
+    json_begin_object(&json, NULL);
+    json_put_string(&json, "kernel", launch_kernel(launch)->name);
+    json_put_whole(&json, "block", details.steps->watch.first_block);
+    json_put_whole(&json, "blocks", launch->block_count);
+    json_put_whole(&json, "threads", launch->thread_count);
+    json_put_whole(&json, "banks", launch->machine->shared.banks);
+    json_put_whole(&json, "bankLanes", launch->machine->shared.lanes_per_pass);
+    json_put_flag(&json, "isCutShort", details.steps->is_cut_short);
+    put_statements(&json, details);
+    put_shared_arrays(&json, launch);
+    put_timeline(&json, details.timeline);
+    put_curve(&json, "byRegisters", launch, false);
+    put_curve(&json, "byThreads", launch, true);
+    json_begin_array(&json, "steps");
+    FOR_EACH (step, details.steps->steps) put_step(&json, step, details.steps->words.items);
+    json_end_array(&json);
+    json_end_object(&json);
+    text_printf(&out, ",\n"); // so that any number of launches' details can be joined
     if (listener->attach) listener->attach(listener->context, ATTACHMENT_DETAILS, out.bytes, out.length);
     text_release(&out);
-    free(details->spans.items);
-    free(details->latest_spans);
-    free(details->first_statements);
-    free(details);
 }

@@ -125,8 +125,8 @@ void trace_add_span(TraceWriter *trace, const WarpSpan *span) {
 void trace_end_launch(TraceWriter *trace, const Timing *timing, Findings *findings) {
     for (size_t i = 0; i < (size_t)trace->launch->machine->sm.count * slots_of(trace->launch); i++)
         put_span(trace, i);
-    JsonWriter json = begin_span(trace, 0, 0, 0, timing->cycles);
-    json_put_string(&json, "name", trace->launch->program->routines.items[0]->function->source_name);
+    JsonWriter json = begin_span(trace, 0, trace->track, 0, timing->cycles);
+    json_put_string(&json, "name", launch_kernel(trace->launch)->source_name);
     json_end_object(&json);
     send(trace);
     text_release(&trace->unsent);

@@ -19,6 +19,7 @@ typedef struct {
     Text unsent;
     uint64_t bytes;
     bool is_full;
+    uint32_t track;        // among the launches, for this one
     struct OpenSpan *open; // by SM and slot
 } TraceWriter;
 

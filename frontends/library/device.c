@@ -50,6 +50,7 @@ void warpsim_close(WarpsimDevice *device) {
     memory_release(&device->memory);
     device_destroy(device->core);
     chip_destroy(device->chip);
+    free(device->trace_tracks.items);
     text_release(&device->output);
     free(device);
 }

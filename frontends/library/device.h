@@ -54,6 +54,7 @@ struct WarpsimDevice {
     WarpsimObserver observer;
     LaunchDriver driver;
     TraceWriter trace;                      // only what all launches have written
+    ARRAY(bool) trace_tracks;               // whether each is in use
     uint32_t detailed_kernels, error_count; // the second is the latest launch's
     uint32_t module_count, kernel_count;
     uint32_t noted;

@@ -23,7 +23,9 @@ struct Simulation {
 
     Checker *checker;
     BranchWatch *branches;
-    Details *details;
+    bool has_details;
+    Steps steps;
+    Timeline timeline;
     StatementWatch public;
     TraceWriter trace;
     uint64_t trace_bytes_before;
@@ -38,7 +40,7 @@ static void tell_progress(void *context, uint64_t blocks_done, uint64_t blocks) 
 
 static void tell_span(void *self, const WarpSpan *span) {
     Simulation *simulation = self;
-    if (simulation->details) details_add_span(simulation->details, span);
+    if (simulation->has_details) timeline_add_span(&simulation->timeline, span);
     if (simulation->trace.launch) trace_add_span(&simulation->trace, span);
 }
 
@@ -71,6 +73,22 @@ static void prepare_launch(Launch *launch, const WarpsimKernel *kernel, const Wa
     launch->sampled_blocks = MIN(settings->sampled_blocks, launch->block_count);
 }
 
+// Later kernels, by `ordinal` from 1, get less of the page.
+static void attach_details(Simulation *simulation, RecordedPart part, uint32_t ordinal) {
+    enum {
+        FIRST_BYTES = 1 << 20,
+        BYTES_PER_NUMBER = 4,
+        BYTES_PER_SPAN = 24
+    }; // for steps, and as many for spans
+    Launch *launch = &simulation->launch;
+    size_t bytes = FIRST_BYTES / ordinal / ordinal + FIRST_BYTES / 16;
+    uint64_t block = MIN(part.blocks.first, launch->block_count - 1);
+    simulation->has_details = true;
+    steps_attach(&simulation->steps, launch, block, bytes / BYTES_PER_NUMBER);
+    timeline_attach(&simulation->timeline, launch, part.sms.last == UINT32_MAX ? UINT32_MAX : part.sms.first,
+                    block, bytes / BYTES_PER_SPAN);
+}
+
 static void attach_observers(Simulation *simulation) {
     WarpsimKernel *kernel = simulation->kernel;
     WarpsimDevice *device = kernel->module->device;
@@ -81,13 +99,19 @@ static void attach_observers(Simulation *simulation) {
     if (settings->branch_window) simulation->branches = branches_attach(launch, settings->branch_window);
     if (settings->gives_details && simulation->ordinal == 1 &&
         device->detailed_kernels++ < MOST_DETAILED_KERNELS)
-        simulation->details = details_attach(launch, settings->recorded, device->detailed_kernels);
+        attach_details(simulation, settings->recorded, device->detailed_kernels);
     if (device->observer.instruction || device->observer.access)
         attach_public_observer(device, launch, &simulation->public);
     if (!settings->traces) return;
     simulation->trace = device->trace;
     simulation->trace_bytes_before = device->trace.bytes;
     trace_begin_launch(&simulation->trace, launch, &device->listener, settings->recorded);
+    // Launches that overlap need tracks of their own.
+    while (simulation->trace.track < device->trace_tracks.count &&
+           device->trace_tracks.items[simulation->trace.track])
+        simulation->trace.track++;
+    if (simulation->trace.track == device->trace_tracks.count) ARRAY_PUSH(device->trace_tracks, false);
+    device->trace_tracks.items[simulation->trace.track] = true;
 }
 
 static const LoweredKernel *lowered_for(Simulation *simulation) {
@@ -103,7 +127,7 @@ static Grid *create_grid(Simulation *simulation) {
                              device->chip ? 1 : untimed_jobs(launch, device->settings.jobs));
     grid->progress = (ProgressListener){simulation->kernel, tell_progress, 0};
     if (!device->chip) return grid;
-    SpanObserver spans = {simulation, simulation->details || simulation->trace.launch ? tell_span : NULL};
+    SpanObserver spans = {simulation, simulation->has_details || simulation->trace.launch ? tell_span : NULL};
     chip_attach(device->chip, grid, (TimingRequest){lowered_for(simulation), device->settings.samples, spans},
                 &simulation->timed);
     return grid;
@@ -135,12 +159,16 @@ static void finish_observers(Simulation *simulation, LaunchRecord *record, Outco
     WarpsimDevice *device = kernel->module->device;
     if (simulation->checker) checker_finish(simulation->checker, outcome);
     if (simulation->branches) branches_finish(simulation->branches, &kernel->counting, &record->counts);
-    if (simulation->details)
-        details_finish(simulation->details, outcome, &simulation->timed, simulation->launch.demand,
-                       &device->listener);
+    if (simulation->has_details)
+        details_send((Details){&simulation->launch, outcome, &simulation->timed.stalls, &simulation->steps,
+                               &simulation->timeline},
+                     &device->listener);
+    steps_release(&simulation->steps);
+    timeline_release(&simulation->timeline);
     free(simulation->public.next.items);
     if (!simulation->trace.launch) return;
     trace_end_launch(&simulation->trace, &simulation->timed.total, &outcome->findings);
+    device->trace_tracks.items[simulation->trace.track] = false;
     device->trace.bytes += simulation->trace.bytes - simulation->trace_bytes_before;
     device->trace.is_full |= simulation->trace.is_full;
 }

@@ -81,7 +81,7 @@ static void check_access(Checker *checker, CheckedAccess access) {
         if (site < 1 << SITE_BITS) check_races(checker, &access);
         if (is_strong) release_flags(checker, &access);
         Locks *locks = &checker->warp->locks;
-        for (unsigned reach = 0; reach < 2 && access.kind != ACCESS_ATOMIC; reach++)
+        for (Reach reach = 0; reach < REACH_COUNT && access.kind != ACCESS_ATOMIC; reach++)
             locks->used_unfenced[reach] |= locks->unfenced[reach] & access.lanes;
     }
 }
@@ -163,7 +163,7 @@ static void on_block_started(void *self, const Block *block) {
     for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         attend_to(checker, warp);
         checker->warp->synced = checker->warp->bypassing = 0;
-        for (unsigned reach = 0; reach < 2; reach++)
+        for (Reach reach = 0; reach < REACH_COUNT; reach++)
             checker->warp->locks.unfenced[reach] = checker->warp->locks.used_unfenced[reach] = 0;
         undefine_frame(checker, top_entry(warp)->frame);
     }

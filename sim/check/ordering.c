@@ -63,32 +63,40 @@ static void add_own_accesses(VectorClock **all, const CheckedBlock *block, unsig
 }
 
 // Threads that meet also pool their fences: one of them may raise the flag for all.
-static void bring(VectorClock *pooled[3], const CheckedWarp *warp, LaneMask lanes) {
-    gather(&pooled[0], warp->known, lanes);
-    for (unsigned scope = 0; scope < 2; scope++) gather(&pooled[1 + scope], warp->fenced[scope], lanes);
+static void bring(Pooled *pooled, const CheckedWarp *warp, LaneMask lanes) {
+    gather(&pooled->known, warp->known, lanes);
+    for (Reach reach = 0; reach < REACH_COUNT; reach++)
+        gather(&pooled->fenced[reach], warp->fenced[reach], lanes);
 }
 
-static void share_out(CheckedWarp *warp, LaneMask lanes, VectorClock *pooled[3]) {
-    teach(warp->known, lanes, pooled[0]);
-    for (unsigned scope = 0; scope < 2; scope++) teach(warp->fenced[scope], lanes, pooled[1 + scope]);
+static void share_out(CheckedWarp *warp, LaneMask lanes, Pooled *pooled) {
+    teach(warp->known, lanes, pooled->known);
+    for (Reach reach = 0; reach < REACH_COUNT; reach++)
+        teach(warp->fenced[reach], lanes, pooled->fenced[reach]);
 }
 
 static void drop_all(VectorClock **each, size_t count) {
     for (size_t i = 0; i < count; i++) clock_drop(each[i]), each[i] = NULL;
 }
 
+static void drop_pooled(Pooled *pooled) {
+    drop_all(&pooled->known, 1);
+    drop_all(pooled->fenced, REACH_COUNT);
+}
+
 void order_warp(Checker *checker, LaneMask lanes) {
     const Warp *warp = checker->running;
-    VectorClock *pooled[3] = {0};
+    Pooled pooled = {0};
     Epoch now = next_epoch(checker);
     if (lanes == warp->live)
         checker->warp->synced = now;
     else
-        add_own_accesses(&pooled[0], checker->block, warp->index, lanes), checker->block->has_clocks = true;
+        add_own_accesses(&pooled.known, checker->block, warp->index, lanes),
+            checker->block->has_clocks = true;
     if (!checker->block->has_clocks) return;
-    bring(pooled, checker->warp, lanes);
-    share_out(checker->warp, lanes, pooled);
-    drop_all(pooled, 3);
+    bring(&pooled, checker->warp, lanes);
+    share_out(checker->warp, lanes, &pooled);
+    drop_pooled(&pooled);
 }
 
 // A shuffle or vote does not order its lanes' own accesses, but one lane may read a flag for all.
@@ -103,14 +111,14 @@ void share_acquired(Checker *checker, LaneMask lanes) {
 void order_arrival(Checker *checker, unsigned number, LaneMask lanes) {
     next_epoch(checker);
     checker->block->has_clocks = true;
-    add_own_accesses(&checker->block->arrivals[number][0], checker->block, checker->running->index, lanes);
-    bring(checker->block->arrivals[number], checker->warp, lanes);
+    add_own_accesses(&checker->block->arrivals[number].known, checker->block, checker->running->index, lanes);
+    bring(&checker->block->arrivals[number], checker->warp, lanes);
 }
 
 void order_barrier(Checker *checker, const Block *block, unsigned number,
                    const LaneMask released[MAX_WARPS]) {
     CheckedBlock *checked = checker->block;
-    VectorClock **pooled = checked->arrivals[number];
+    Pooled *pooled = &checked->arrivals[number];
     bool is_whole = true;
     // Threads that have exited count as arrived, unless the barrier has a count.
     for (uint32_t w = 0; w < checker->launch->warp_count; w++)
@@ -123,18 +131,18 @@ void order_barrier(Checker *checker, const Block *block, unsigned number,
         checked->has_clocks = true;
     if (!checked->has_clocks) return;
     FOR_EACH_LANE (w, block->live) {
-        if (!is_whole && released[w]) add_own_accesses(&pooled[0], checked, w, released[w]);
+        if (!is_whole && released[w]) add_own_accesses(&pooled->known, checked, w, released[w]);
         bring(pooled, &checked->warps[w], released[w]);
     }
     FOR_EACH_LANE (w, block->live) share_out(&checked->warps[w], released[w], pooled);
-    drop_all(pooled, 3);
+    drop_pooled(pooled);
 }
 
 void order_fence(Checker *checker, LaneMask lanes, Scope scope) {
     CheckedWarp *warp = checker->warp;
     next_epoch(checker);
     checker->block->has_clocks = true;
-    for (unsigned reach = 0; reach <= (scope != SCOPE_BLOCK); reach++) {
+    for (Reach reach = 0; reach <= (scope == SCOPE_BLOCK ? REACH_BLOCK : REACH_DEVICE); reach++) {
         warp->locks.unfenced[reach] &= ~lanes;
         FOR_EACH_LANE (lane, lanes) {
             clock_add(&warp->known[lane], warp->locks.offered[reach][lane]);
@@ -145,8 +153,8 @@ void order_fence(Checker *checker, LaneMask lanes, Scope scope) {
     add_own_accesses(&passed, checker->block, checker->running->index, lanes);
     add_fact(&passed, clock_key(checker->block->index, MAX_WARPS), 1, checker->block->barrier);
     gather(&passed, warp->known, lanes);
-    teach(warp->fenced[0], lanes, passed);
-    if (scope != SCOPE_BLOCK) teach(warp->fenced[1], lanes, passed);
+    teach(warp->fenced[REACH_BLOCK], lanes, passed);
+    if (scope != SCOPE_BLOCK) teach(warp->fenced[REACH_DEVICE], lanes, passed);
     clock_drop(passed);
 }
 
@@ -172,13 +180,13 @@ static void take_locks(Checker *checker, const CheckedAccess *access) {
         locks->addresses[lane] = access->addresses[lane];
         locks->free_values[lane] = event_source(access->event, 1, lane);
     }
-    for (unsigned reach = 0; reach < 2; reach++)
+    for (Reach reach = 0; reach < REACH_COUNT; reach++)
         locks->unfenced[reach] |= access->lanes, locks->used_unfenced[reach] &= ~access->lanes;
 }
 
 // A lock that was taken with no fence guards nothing, even in a run where its holder came first.
 static bool frees_unfenced_lock(const Checker *checker, const CheckedAccess *access, unsigned lane,
-                                unsigned reach) {
+                                Reach reach) {
     const Locks *locks = &checker->warp->locks;
     return locks->used_unfenced[reach] & lane_bit(lane) &&
            locks->addresses[lane] == access->addresses[lane] &&
@@ -202,9 +210,9 @@ void acquire_flags(Checker *checker, const CheckedAccess *access) {
         if (!flag) continue;
         checker->block->has_clocks = true;
         if (reaches_device(access))
-            teach(takes_lock ? locks->offered[1] : checker->warp->known, alike, flag->for_device);
+            teach(takes_lock ? locks->offered[REACH_DEVICE] : checker->warp->known, alike, flag->for_device);
         if (flag->block == checker->block->index)
-            teach(takes_lock ? locks->offered[0] : checker->warp->known, alike, flag->for_block);
+            teach(takes_lock ? locks->offered[REACH_BLOCK] : checker->warp->known, alike, flag->for_block);
     }
 }
 
@@ -213,17 +221,17 @@ void release_flags(Checker *checker, const CheckedAccess *access) {
     if (access->kind == ACCESS_READ) return;
     if (form->order >= ORDER_RELEASE) order_fence(checker, access->lanes, form->scope);
     FOR_EACH_LANE (lane, checker->block->has_clocks || checker->all_flags.count ? access->lanes : 0) {
-        Flag *flag = flag_at(checker, access, lane, checker->warp->fenced[0][lane] != NULL);
+        Flag *flag = flag_at(checker, access, lane, checker->warp->fenced[REACH_BLOCK][lane] != NULL);
         if (!flag) continue;
         // An atomic carries on what earlier writes began; a store starts afresh.
         if (access->kind == ACCESS_WRITE) drop_all(&flag->for_device, 1);
         if (access->kind == ACCESS_WRITE || flag->block != checker->block->index)
             drop_all(&flag->for_block, 1);
         flag->block = checker->block->index;
-        if (!frees_unfenced_lock(checker, access, lane, 0))
-            clock_add(&flag->for_block, checker->warp->fenced[0][lane]);
-        if (reaches_device(access) && !frees_unfenced_lock(checker, access, lane, 1))
-            clock_add(&flag->for_device, checker->warp->fenced[1][lane]);
+        if (!frees_unfenced_lock(checker, access, lane, REACH_BLOCK))
+            clock_add(&flag->for_block, checker->warp->fenced[REACH_BLOCK][lane]);
+        if (reaches_device(access) && !frees_unfenced_lock(checker, access, lane, REACH_DEVICE))
+            clock_add(&flag->for_device, checker->warp->fenced[REACH_DEVICE][lane]);
     }
 }
 
@@ -236,11 +244,11 @@ void forget_clocks(Checker *checker, CheckedBlock *block) {
     if (!block->has_clocks) return;
     for (CheckedWarp *warp = block->warps; warp < block->warps + checker->launch->warp_count; warp++) {
         drop_all(warp->known, WARP_SIZE);
-        for (unsigned scope = 0; scope < 2; scope++)
-            drop_all(warp->fenced[scope], WARP_SIZE), drop_all(warp->locks.offered[scope], WARP_SIZE);
+        for (Reach reach = 0; reach < REACH_COUNT; reach++)
+            drop_all(warp->fenced[reach], WARP_SIZE), drop_all(warp->locks.offered[reach], WARP_SIZE);
     }
     for (unsigned number = 0; number < BARRIER_COUNT_PER_BLOCK; number++)
-        drop_all(block->arrivals[number], 3);
+        drop_pooled(&block->arrivals[number]);
     block->has_clocks = false;
 }
 

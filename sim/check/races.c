@@ -67,7 +67,8 @@ static LaneMask lanes_to_visit(const CheckedAccess *access) {
     return access->lanes & ~(repeats & repeats >> 1);
 }
 
-// Where only barriers order threads, two reads by strangers race with every write that a third would.
+// With only barriers for ordering, two readers from different warps or blocks are enough: any later write
+// that races with a third reader also races with one of these two, so the third need not be recorded.
 INLINE bool is_read_enough(const Checker *checker, bool is_shared, const ShadowPage *page, unsigned granule) {
     if (!page->planes[2]) return false;
     AccessRecord a = page->planes[1][granule], b = page->planes[2][granule];

@@ -34,21 +34,29 @@ typedef struct {
     const char *host;
 } ShadowRegion;
 
-// What each lane last took with a compare-and-swap. The pairs are for a block, and for the device.
+// How far a fence or a flag orders accesses.
+typedef enum { REACH_BLOCK, REACH_DEVICE, REACH_COUNT } Reach;
+
+// What threads that meet bring to each other.
+typedef struct {
+    VectorClock *known, *fenced[REACH_COUNT];
+} Pooled;
+
+// What each lane last took with a compare-and-swap.
 typedef struct {
     uint64_t addresses[WARP_SIZE], free_values[WARP_SIZE];
-    VectorClock *offered[2][WARP_SIZE]; // known only after a fence
-    LaneMask unfenced[2];
-    LaneMask used_unfenced[2]; // used memory before that fence
+    VectorClock *offered[REACH_COUNT][WARP_SIZE]; // known only after a fence
+    LaneMask unfenced[REACH_COUNT];
+    LaneMask used_unfenced[REACH_COUNT]; // used memory before that fence
 } Locks;
 
 typedef struct {
     VectorClock *known[WARP_SIZE];
     Locks locks;
-    VectorClock *fenced[2][WARP_SIZE]; // what a strong write passes on: to the block, and to the device
-    Epoch synced;                      // all lanes know of the warp's accesses before this
-    LaneMask bypassing;                // used memory while others waited for them in a collective
-    uint8_t *local_defined;            // each lane's map in turn
+    VectorClock *fenced[REACH_COUNT][WARP_SIZE]; // what a strong write passes on
+    Epoch synced;                                // all lanes know of the warp's accesses before this
+    LaneMask bypassing;                          // used memory while others waited for them in a collective
+    uint8_t *local_defined;                      // each lane's map in turn
     uint32_t local_bytes;
 } CheckedWarp;
 
@@ -56,7 +64,7 @@ typedef struct {
     uint64_t index;
     Epoch now, first, barrier; // all its threads know of its accesses before `barrier`
     bool has_clocks;
-    VectorClock *arrivals[BARRIER_COUNT_PER_BLOCK][3]; // of bar.arrive: known, then each of `fenced`
+    Pooled arrivals[BARRIER_COUNT_PER_BLOCK]; // of bar.arrive
     ShadowRegion shared;
     CheckedWarp warps[];
 } CheckedBlock;

@@ -194,6 +194,8 @@ void emit_routine(Builder *builder, const Draft *draft) {
     const Flow *flow = draft->flow;
     Emitter emitter = {.builder = builder, .draft = draft};
     routine->basic_blocks = arena_allocate(&program->arena, flow->count, sizeof *routine->basic_blocks);
+    routine->first_statement = program->statement_count;
+    program->statement_count += draft->body->statement_count;
     routine->first_site = (uint32_t)program->sites.count;
     for (uint32_t n = 0; n < flow->count; n++) {
         const FlowNode *node = &flow->nodes[n];

@@ -77,7 +77,8 @@ struct Routine {
     uint8_t *polls;            // a Poll for each of them
     uint32_t frame_bytes;
     uint32_t first_site, site_count;
-    bool has_block_barrier; // itself, or in what it calls
+    uint32_t first_statement; // where all the routines' statements are numbered in one list
+    bool has_block_barrier;   // itself, or in what it calls
     const int32_t *arguments, *returns;
     const int32_t *argument_origins, *return_origins; // operands that hold them; NULL if no origin varies
     int32_t *vreg_offsets; // by register; meaningful after its first write, and only while it is live
@@ -117,7 +118,7 @@ typedef struct {
     ARRAY(Routine *) routines; // the kernel's is first
     Routine **routine_of;      // by function index; NULL if out of reach
     size_t function_count;
-    uint32_t basic_block_count;
+    uint32_t basic_block_count, statement_count;
     ARRAY(const Instruction *) sites; // every instruction that accesses memory, in each routine's order
     ARRAY(Origin) origins;            // by site: of its shared address
     ARRAY(uint32_t) polls;            // the sites that are POLL_ORDERED

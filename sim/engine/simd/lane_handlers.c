@@ -1,4 +1,4 @@
-// One handler for each vector register of the operation table, stamped around its lane function.
+// One handler for each row of the operation table, stamped around its lane function.
 #include "isa/lanes/all.h"
 #include "isa/lanes/modifiers.h"
 #include "sim/engine/simd/vreg.h"

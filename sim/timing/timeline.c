@@ -1,0 +1,42 @@
+// A span that goes on from a warp's last, for the same reason, only lengthens it. Once there is no more room,
+// all warps are cut off at one cycle, so that none seems to end early.
+#include "sim/timing/timeline.h"
+
+static void on_block_started(void *self, const Block *block) {
+    Timeline *timeline = self;
+    if (timeline->sm == UINT32_MAX && block->index == timeline->block) timeline->sm = block->sm;
+}
+
+void timeline_attach(Timeline *timeline, Launch *launch, uint32_t sm, uint64_t block, size_t most_spans) {
+    *timeline = (Timeline){sm, block,
+                           .latest_spans = allocate(launch->machine->sm.threads / WARP_SIZE, sizeof(size_t)),
+                           .most_spans = most_spans};
+    launch_observe(launch, (Observer){timeline, .block_started = on_block_started});
+}
+
+void timeline_add_span(Timeline *timeline, const WarpSpan *span) {
+    if (span->sm != timeline->sm) return;
+    if (!timeline->horizon && timeline->spans.count >= timeline->most_spans)
+        timeline->horizon = span->start + span->cycles;
+    if (timeline->horizon && span->start >= timeline->horizon) return;
+    const Warp *warp = span->warp;
+    const Routine *routine = warp->block->launch->program->routine_of[span->function->index];
+    TimelineSpan fresh = {
+        warp->slot,   warp->index,        routine->first_statement + span->op->instruction->statement,
+        span->reason, warp->block->index, span->start,
+        span->cycles};
+    size_t *place = &timeline->latest_spans[warp->slot];
+    TimelineSpan *latest = *place ? &timeline->spans.items[*place - 1] : NULL;
+    if (latest && latest->reason == fresh.reason && latest->block == fresh.block &&
+        latest->start + latest->cycles == fresh.start) {
+        latest->cycles += fresh.cycles;
+        return;
+    }
+    ARRAY_PUSH(timeline->spans, fresh);
+    *place = timeline->spans.count;
+}
+
+void timeline_release(Timeline *timeline) {
+    free(timeline->spans.items);
+    free(timeline->latest_spans);
+}

@@ -1,0 +1,25 @@
+// One SM's cycles, warp by warp, for the page's timeline.
+#pragma once
+
+#include "sim/timing/chip.h"
+
+// Cycles that a warp spent for one reason. Statements are numbered through the whole program.
+typedef struct {
+    uint32_t slot, warp, statement;
+    StallReason reason;
+    uint64_t block;
+    Cycle start, cycles;
+} TimelineSpan;
+
+typedef struct {
+    uint32_t sm; // UINT32_MAX until `block` starts
+    uint64_t block;
+    ARRAY(TimelineSpan) spans;
+    size_t *latest_spans, most_spans; // the first is by slot, from 1
+    Cycle horizon;                    // where it ends for want of room; 0 if it does not
+} Timeline;
+
+// Follows an SM; or, if that is UINT32_MAX, the one that runs `block`.
+void timeline_attach(Timeline *timeline, Launch *launch, uint32_t sm, uint64_t block, size_t most_spans);
+void timeline_add_span(Timeline *timeline, const WarpSpan *span);
+void timeline_release(Timeline *timeline);
