@@ -85,6 +85,8 @@ void attach_public_observer(WarpsimDevice *device, Launch *launch, StatementWatc
 void add_notes(WarpsimKernel *kernel, const Launch *launch, const LaunchRecord *record, Outcome *outcome);
 // The same, for one that waited for the host.
 void note_waiting(WarpsimKernel *kernel, bool was_abandoned, Outcome *outcome);
+// And for one that waited for anything outside itself, if a capture is being made.
+void note_waiting_in_capture(WarpsimKernel *kernel, Outcome *outcome);
 
 // These do nothing unless the settings ask for a capture.
 void capture_event(WarpsimDevice *device, CaptureHeader header, const void *payload);

@@ -8,7 +8,8 @@ typedef enum {
     NOTED_SPILL = 8,
     NOTED_SAMPLE = 16,
     NOTED_OPTIMIZED = 32,
-    NOTED_WAITING = 64
+    NOTED_WAITING = 64,
+    NOTED_CAPTURE = 128
 } Noted;
 
 static Finding *add_note(Outcome *outcome, const WarpsimKernel *kernel, FindingKind kind,
@@ -98,4 +99,12 @@ void note_waiting(WarpsimKernel *kernel, bool was_abandoned, Outcome *outcome) {
                  format_string(
                      "%s polled memory that the host can write, so its counts may differ from run to run",
                      function->source_name));
+}
+
+void note_waiting_in_capture(WarpsimKernel *kernel, Outcome *outcome) {
+    if (!kernel->module->device->settings.captures || !is_first(&kernel->noted, NOTED_CAPTURE)) return;
+    add_note(outcome, kernel, FINDING_UNSUPPORTED, kernel->function->location,
+             format_string("%s seems to wait for the host or another stream, which a capture cannot replay",
+                           kernel->function->source_name))
+        ->severity = SEVERITY_WARNING;
 }

@@ -178,7 +178,8 @@ Outcome simulation_finish(Simulation *simulation, LaunchRecord *record) {
     Launch *launch = &simulation->launch;
     TimingResult *timed = &simulation->timed;
     Grid *grid = simulation->grid;
-    bool is_abandoned = grid && grid->is_abandoned, has_waited = grid && grid->is_unrepeatable;
+    bool is_abandoned = grid && grid->is_abandoned, is_unrepeatable = grid && grid->is_unrepeatable,
+         has_waited = grid && grid->has_waited;
     Outcome outcome = grid ? grid_finish(grid) : simulation->driven;
 
     record->counts = count_launch(&kernel->counting, &outcome, launch->warp_count,
@@ -193,7 +194,8 @@ Outcome simulation_finish(Simulation *simulation, LaunchRecord *record) {
     record->host_seconds = seconds_now() - simulation->start;
 
     add_notes(kernel, launch, record, &outcome);
-    if (has_waited && !outcome.has_faulted) note_waiting(kernel, is_abandoned, &outcome);
+    if (is_unrepeatable && !outcome.has_faulted) note_waiting(kernel, is_abandoned, &outcome);
+    if ((is_unrepeatable || has_waited) && record->completed) note_waiting_in_capture(kernel, &outcome);
     // A kernel that is launched a million times mostly does the same each time: so only at powers of two.
     if (record->completed && !(simulation->ordinal & (simulation->ordinal - 1)))
         give_advice(launch, launch->demand, &outcome);

@@ -1,4 +1,7 @@
 // One finding for each cause, however many accesses show it.
+//
+// A cause is a kind, a severity and one or two source lines. Its first instance gives the words, and later
+// ones only add to its counts.
 #include "sim/check/state.h"
 #include "sim/engine/explain.h"
 

@@ -1,4 +1,7 @@
 // Follows a launch, and hands each event to the check that it concerns.
+//
+// Events come before their instruction takes effect. An access is split by the allocation or shared memory
+// that its lanes fall in, each of which has its own shadow; lanes with bad addresses are left to the engine.
 #include "sim/check/state.h"
 #include "sim/engine/explain.h"
 

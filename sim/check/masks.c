@@ -1,4 +1,7 @@
 // The masks of __syncwarp, shuffles, votes and their kin.
+//
+// A mask must name just the lanes that make the call, and all of those must give the same one. The engine
+// waits for whoever is named, so a wrong mask shows only here, or as a deadlock.
 #include "sim/check/state.h"
 #include "sim/engine/explain.h"
 

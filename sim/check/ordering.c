@@ -1,4 +1,9 @@
 // What orders accesses: barriers, __syncwarp, and fences with the flags that carry them.
+//
+// This is Lamport's happens-before, with release and acquire as in the PTX memory model: a fence takes a
+// snapshot of what its thread knows, the next strong write leaves that on its address, and a strong read
+// there learns it. Whole-block barriers and whole-warp syncs are kept as single epochs, so most kernels need
+// no vector clock.
 #include "sim/check/state.h"
 
 // An address that has had a strong write after a fence.

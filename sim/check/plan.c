@@ -1,4 +1,7 @@
 // Follows each loaded value forwards through its function, to see what it is used for.
+//
+// This tells a value that is computed with from one that is only copied or masked, as padding is; and a flag,
+// which steers a branch, from data. It ignores the order of instructions.
 #include "isa/liveness.h"
 #include "isa/loops.h"
 #include "sim/check/check.h"

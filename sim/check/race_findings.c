@@ -1,4 +1,7 @@
 // Decides whether two unordered accesses are a race, and says what would order them.
+//
+// Two strong accesses (atomic or volatile) of a wide enough scope do not race, unless volatile marks data and
+// not a flag. Two writes of the same value are only a warning.
 #include "sim/check/state.h"
 #include "sim/engine/explain.h"
 

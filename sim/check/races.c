@@ -1,4 +1,7 @@
 // Keeps a few records for each granule of memory, and compares every new access with them.
+//
+// As in FastTrack (Flanagan and Freund, 2009), a record is an epoch, not a whole vector clock: the latest
+// write, and the two reads or atomics that are likeliest to be unordered with a later one.
 #include "sim/check/state.h"
 
 #define INLINE static inline __attribute__((always_inline))

@@ -1,8 +1,8 @@
 // What the checks of one launch share.
 //
-// Each block has a clock, which ticks whenever any of its threads synchronises, and every access is stamped
-// with it. Blocks take their epochs in ranges from one counter, so an epoch also tells which block it is
-// from.
+// Each block has a clock, which moves to a new epoch whenever any of its threads synchronises, and every
+// access is stamped with it. Blocks take their epochs in ranges from one counter, so an epoch also tells
+// which block it is from.
 #pragma once
 
 #include "sim/check/check.h"

@@ -1,4 +1,7 @@
 // Keeps a bit for each byte that has been written, and reports reads of the others.
+//
+// Bits of global memory outlast a launch, and the host's copies carry them; those of shared and local memory
+// are cleared for each block and each call.
 #include "sim/check/state.h"
 #include "sim/engine/explain.h"
 

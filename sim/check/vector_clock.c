@@ -1,3 +1,5 @@
+// Big-endian Patricia tries (Okasaki and Gill, 1998), with reference counts. A join returns one of its
+// arguments wherever it can, so equal subtrees stay one object and are skipped by comparing pointers.
 #include "sim/check/vector_clock.h"
 
 #include "support/alloc.h"

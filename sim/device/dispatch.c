@@ -154,6 +154,7 @@ static void review_slice(Device *device) {
         bool is_deadlock = each.is_stuck && !each.reads_global && grid_report_deadlock(*grid);
         (*grid)->waits_for_host =
             (each.polls_host && (each.has_spun || !each.has_changed)) || (each.is_stuck && each.reads_host);
+        (*grid)->has_waited |= each.is_stuck || (each.has_spun && each.polls && !each.has_changed);
         all.basic_blocks += each.basic_blocks;
         all.has_moved_on |= each.has_moved_on || is_deadlock;
         all.has_changed |= each.has_changed;

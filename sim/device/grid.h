@@ -36,6 +36,7 @@ typedef struct {
     bool has_ended; // its executor is done with it, and it is over at `end`
     Cycle end;
     bool is_abandoned;       // another grid has faulted, or the program has ended
+    bool has_waited;         // for something outside itself, it seems
     bool waits_for_host;     // as far as its latest slice shows
     bool is_unrepeatable;    // it has been left to, so its counts depend on the host's speed
     struct GridWatch *watch; // activity.c's

@@ -1,3 +1,6 @@
+// A generic address is in the space whose window holds it. An access is valid if all its bytes lie in one
+// live allocation, in the shared array of its origin, or below the end of its thread's frame; and if it is
+// aligned to its size.
 #include "sim/engine/access.h"
 
 #include "sim/engine/handlers.h"

@@ -1,4 +1,7 @@
 // Says what is wrong with an address: which array it missed, and by how much.
+//
+// Allocations have gaps between them, so the nearest is nearly always the one that was meant; a shared
+// address is blamed on the array of its origin.
 #include "sim/engine/access.h"
 #include "sim/engine/fault.h"
 

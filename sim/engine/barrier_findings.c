@@ -1,3 +1,5 @@
+// A block gets at most one error, since later ones only follow from it; and each place gets one finding,
+// which counts the blocks that showed it.
 #include "sim/engine/barrier_findings.h"
 
 #include "sim/engine/explain.h"

@@ -7,9 +7,9 @@
 void report_barrier_divergence(Worker *worker, Block *block, const Barrier *barrier);
 
 // Where any lane arrives for its whole warp, the others' skipping shows only later, when they reach
-// another barrier or exit. The first is called as the top path arrives.
+// another barrier or exit. The first is called as the top entry arrives.
 void note_skipping_lanes(Worker *worker, Warp *warp);
 void report_skipping_exit(Worker *worker, Warp *warp, LaneMask lanes);
 
-// The top path arrives with another thread count than those that wait.
+// The top entry arrives with another thread count than those that wait.
 void report_other_count(Worker *worker, Warp *warp, const Barrier *barrier, uint32_t threads);

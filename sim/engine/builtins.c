@@ -1,3 +1,5 @@
+// A builtin is called lane by lane, and counts as one instruction. Those that share state between blocks (the
+// heap) make a launch run its blocks in one order.
 #include "sim/engine/builtins.h"
 
 #include "sim/engine/access.h"

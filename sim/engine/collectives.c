@@ -1,4 +1,7 @@
 // Instructions that a warp's lanes execute together: waiting for the named lanes, votes and reductions.
+//
+// A collective waits until every live lane that it names is at one of the same kind, though not necessarily
+// at the same instruction; then it is executed once for all of them.
 #include "sim/engine/control.h"
 #include "sim/engine/simt_stack.h"
 

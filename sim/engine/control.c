@@ -1,3 +1,7 @@
+// A warp runs its top entry until that ends or waits. Then another leaf is raised; and if all of them wait
+// for parked lanes, at a barrier or a collective, those are let past their reconvergence point. Invariant: a
+// warp is in its block's ready set exactly when its top entry is a runnable leaf, unless it waits at an
+// mbarrier.
 #include "sim/engine/control.h"
 
 #include "sim/engine/fault.h"

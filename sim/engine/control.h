@@ -1,14 +1,14 @@
-// What happens at the end of a basic block, and which of a warp's paths runs next.
+// What happens at the end of a basic block, and which of a warp's entries runs next.
 #pragma once
 
 #include "sim/engine/handlers.h"
 
-// Carries out the ending of the top path's basic block, and settles the warp.
+// Carries out the ending of the top entry's basic block, and settles the warp.
 WarpStatus finish_basic_block(Worker *worker, Warp *warp, const BasicBlock *bb);
 // Brings a runnable leaf to the top, or else finds that the warp waits or is done.
 WarpStatus settle_warp(Worker *worker, Warp *warp);
 
-// In each of these, the top path is exactly the lanes that execute the ending. False after a fault.
+// In each of these, the top entry is exactly the lanes that execute the ending. False after a fault.
 bool call_routines(Worker *worker, Warp *warp, const BasicBlock *bb);
 void return_from_routine(Worker *worker, Warp *warp);
 bool join_collective(Worker *worker, Warp *warp);

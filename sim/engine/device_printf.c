@@ -1,4 +1,6 @@
 // printf in a kernel: vprintf(format, arguments), where each argument is aligned to its own size.
+//
+// Output is kept by block and joined in block order, so it does not depend on which host thread ran what.
 #include "sim/engine/access.h"
 #include "sim/engine/builtins.h"
 

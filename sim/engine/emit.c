@@ -1,4 +1,7 @@
 // Turns a routine's instructions into basic blocks of ops, with every operand and handler resolved.
+//
+// This is direct-threaded code (Bell, 1973). Guards, observers and polls are ops of their own, so an
+// instruction pays only for what it needs.
 #include "sim/engine/builder.h"
 #include "sim/engine/handlers.h"
 

@@ -1,3 +1,5 @@
+// Places are the user's own: a line inside a compiler's header is shown as the line that called it, whether
+// it was inlined or not. Threads and elements are named as the source would name them.
 #include "sim/engine/explain.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+// Findings are merged by kind, severity and places, so one mistake that many blocks or launches make is
+// listed once, with a count.
 #include "sim/engine/finding.h"
 
 #include <string.h>

@@ -1,4 +1,7 @@
 // Chooses handlers, and holds those that only steer a chain.
+//
+// A handler is chosen once, as the program is built, from the opcode, the modifiers and the form of the
+// access.
 #include "sim/engine/handlers.h"
 
 #include <string.h>

@@ -1,4 +1,7 @@
 // Joins the workers' results so that they do not depend on which worker ran which block.
+//
+// Counts are sums, and output and findings are sorted by block. After a fault, what later blocks gave is
+// dropped, since a single thread would not have started them.
 #include "sim/engine/worker.h"
 
 #include <string.h>

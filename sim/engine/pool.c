@@ -1,4 +1,7 @@
 // The vector registers that all threads of a launch share. The pool grows downwards from its end.
+//
+// It holds each distinct constant once, in every lane, so a handler reads an immediate as it reads a
+// register; and it has room for the values that each launch computes once.
 #include "sim/engine/builder.h"
 #include "sim/engine/state.h"
 

@@ -1,4 +1,7 @@
 // Gathers what a kernel can reach: functions, variables and shared arrays.
+//
+// A program holds only those, so a module's other kernels cost nothing. With an indirect call, that is every
+// function whose address is taken.
 #include "sim/engine/builder.h"
 #include "sim/engine/builtins.h"
 

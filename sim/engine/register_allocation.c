@@ -19,7 +19,7 @@ static void keep_in_frame(Draft *draft, Life *lives, uint32_t reg, uint32_t mome
     if (draft->homes[reg] == HOME_SCRATCH) draft->homes[reg] = HOME_FRAME;
 }
 
-// A path may wait in a control instruction while its siblings run, so its operands must be kept.
+// An entry may wait in a control instruction while its siblings run, so its operands must be kept.
 static void note_operands(Draft *draft, Life *lives, uint32_t index) {
     const Instruction *instruction = &draft->routine->instructions[index];
     bool may_wait = OPERATIONS[instruction->opcode].traits & TRAIT_CONTROL;

@@ -1,4 +1,7 @@
 // Special registers, local addresses and sleep.
+//
+// Under timing, the SM sets a block's clock before each region. Otherwise it moves only when it is read or
+// slept on.
 #include "sim/engine/handlers.h"
 
 // Untimed, the clock stands for nothing, but it advances so that a loop that waits on it ends.

@@ -1,4 +1,7 @@
 // Texture sampling and surface addressing, lane by lane.
+//
+// A handle is the device address of a descriptor, which kernels can overwrite, so it is checked at each use.
+// Filtering follows the CUDA Programming Guide's appendix on texture fetching.
 #include "isa/texture.h"
 #include "isa/lanes/all.h"
 #include "sim/engine/access.h"

@@ -1,4 +1,7 @@
 // Workers, and the blocks that they start. A block's memory and frames are kept for the next block.
+//
+// Invariant: a block starts from the same state whichever block had its memory before, so results do not
+// depend on the schedule.
 #include "sim/engine/worker.h"
 
 #include "sim/engine/simt_stack.h"

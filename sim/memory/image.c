@@ -1,3 +1,5 @@
+// Variables are placed in the order in which they are first needed, which a capture's replay repeats; so
+// their addresses are the same in both.
 #include "sim/memory/image.h"
 
 #include <string.h>

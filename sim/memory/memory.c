@@ -1,3 +1,6 @@
+// Each kind of memory has its own range of addresses, handed out by a bump pointer. Allocations are kept
+// sorted and never overlap, so an address is found by binary search. Memory that the host shares is mapped at
+// its device address.
 #include "sim/memory/memory.h"
 
 #include "isa/address.h"

@@ -1,3 +1,5 @@
+// Advice comes from a launch's counts alone: a line gets some only if what it wastes is a good part of the
+// whole launch's traffic, passes or lane-slots.
 #include "sim/observers/advice.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+// Lbdiv cuts each block's decisions at a branch into windows, and gives the share of windows that hold both
+// outcomes. Branches that close or leave a loop are counted, but not weighed.
 #include "sim/observers/branches.h"
 
 #include "isa/loops.h"

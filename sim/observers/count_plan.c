@@ -1,3 +1,5 @@
+// A statement's count is its basic block's, since a warp runs all of one or none. So counting costs the
+// engine two additions for each basic block, however the code was simplified.
 #include "sim/observers/count_plan.h"
 
 #include "support/file.h"

@@ -1,3 +1,6 @@
+// Efficiency is one over the instructions that the grid executes. Utilization is how much work other warps
+// have while one waits: a thread's instructions between two blocking points, times the warps that can run
+// meanwhile.
 #include "sim/observers/metrics.h"
 
 #include "isa/liveness.h"

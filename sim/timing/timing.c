@@ -1,3 +1,5 @@
+// A launch's bottleneck is the first of these that holds: its fixed cost is most of its time; a resource is
+// nearly always busy; the SMs mostly have no block; or else its commonest stall.
 #include "sim/timing/timing.h"
 
 void timing_add(Timing *sum, const Timing *more) {

@@ -1,4 +1,7 @@
 // A warp's addresses: where they lie, and what they cost.
+//
+// Addresses are held as one base and 32-bit distances, so one vector comparison bounds them all. The costs
+// here are vector forms of the rules in models/access.c, and the tests hold the two equal.
 #pragma once
 
 #include "sim/engine/access.h"

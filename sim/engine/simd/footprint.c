@@ -1,3 +1,5 @@
+// Learning a footprint costs more than an access, so a site may do it for only one in every few of its
+// requests: one whose addresses never repeat soon stops trying.
 #include "sim/engine/simd/footprint.h"
 
 #include "sim/engine/simd/addresses.h"

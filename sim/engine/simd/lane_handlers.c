@@ -1,4 +1,7 @@
 // One handler for each row of the operation table, stamped around its lane function.
+//
+// A handler computes all 32 lanes, idle ones too, which lets the compiler vectorise it; lane functions never
+// trap.
 #include "isa/lanes/all.h"
 #include "isa/lanes/modifiers.h"
 #include "sim/engine/simd/vreg.h"
@@ -15,7 +18,7 @@ INLINE char *destination(const Op *op, char *registers, LaneMask lanes, Worker *
     return type != TYPE_PRED && (lanes | op->spare) == ALL_LANES ? registers + op->result : worker->staging;
 }
 
-// The vector registers that whole words and blends do better than a loop over lanes. `opcode` is a constant
+// The operations that whole words and blends do better than a loop over lanes. `opcode` is a constant
 // in every handler, so the others lose nothing.
 INLINE bool run_without_loop(Opcode opcode, const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     char *result = registers + op->result;

@@ -1,4 +1,7 @@
 // Tensor core products, and moves between matrix layouts.
+//
+// A warp's fragments are gathered into whole matrices, multiplied with an H100's order of rounding, and
+// scattered back.
 #include "isa/lanes/all.h"
 #include "isa/lanes/modifiers.h"
 #include "isa/matrix.h"

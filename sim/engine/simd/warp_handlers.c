@@ -1,4 +1,7 @@
 // A thread's place in the grid, and shuffles.
+//
+// A shuffle is one permutation of a vector register. It runs once all its members have come: see
+// collectives.c.
 #include "sim/engine/simd/vreg.h"
 
 const Op *SIMD(read_thread_id)(const Op *op, char *registers, LaneMask lanes, Worker *worker) {

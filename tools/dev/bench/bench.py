@@ -65,13 +65,24 @@ class Bench:
         return min(float(re.findall(r"kernel_seconds (\S+)", text)[0]) for text in errors)
 
     def simulate(self, name: str, mode: Mode, cores: set[int]) -> float:
+        return min(self.simulate_once(self.warpsim, name, mode, cores) for _ in range(self.runs))
+
+    def simulate_once(self, warpsim: str, name: str, mode: Mode, cores: set[int]) -> float:
         report = self.folder / "report.json"
-        command = [self.warpsim, "run", str(HERE / "programs" / f"{name}.cu"), "--json", str(report), *mode.options]
-        times = []
-        for _ in range(self.runs):
-            run_checked(command, mode.environment, cores)
-            times.append(sum(launch["host_seconds"] for launch in json.loads(report.read_text())["launches"]))
-        return float(min(times))
+        command = [warpsim, "run", str(HERE / "programs" / f"{name}.cu"), "--json", str(report), *mode.options]
+        run_checked(command, mode.environment, cores)
+        return float(sum(launch["host_seconds"] for launch in json.loads(report.read_text())["launches"]))
+
+    def row_against(self, other: str, name: str, columns: list[str]) -> dict[str, float]:
+        """Our time over another build's. The two take turns, so that both meet the same noise."""
+        ratios = {}
+        for key in filter(MODES.__contains__, columns):
+            pairs = [
+                [self.simulate_once(build, name, MODES[key], self.one_core) for build in (self.warpsim, other)]
+                for _ in range(self.runs)
+            ]
+            ratios[key] = min(ours for ours, _ in pairs) / min(theirs for _, theirs in pairs)
+        return ratios
 
     def row(self, name: str, columns: list[str]) -> tuple[float, dict[str, float]]:
         twin = self.folder / name
@@ -113,15 +124,20 @@ def main() -> None:
     parser.add_argument("--columns", nargs="+", choices=columns, default=columns)
     parser.add_argument("--runs", type=int, default=3, help="the best of these counts")
     parser.add_argument("--warpsim", default=str(HERE / "../../../build/bin/warpsim"))
+    parser.add_argument("--against", metavar="WARPSIM", help="print multiples of this build's time, not of PoCL's")
     arguments = parser.parse_args()
     columns = [key for key in arguments.columns if key != "oclgrind" or shutil.which(key)]
-    print(f"{'':16}{'PoCL, ms':>10}{''.join(f'{key:>12}' for key in columns)}")
+    print(f"{'':16}{'' if arguments.against else 'PoCL, ms':>10}{''.join(f'{key:>12}' for key in columns)}")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.warpsim, Path(folder), arguments.runs)
         rows = {}
         for name in arguments.programs:
-            pocl, rows[name] = bench.row(name, columns)
-            show(name, f"{pocl * 1000:.1f}", rows[name], columns)
+            if arguments.against:
+                rows[name] = bench.row_against(arguments.against, name, columns)
+                show(name, "", rows[name], columns)
+            else:
+                pocl, rows[name] = bench.row(name, columns)
+                show(name, f"{pocl * 1000:.1f}", rows[name], columns)
         if set(SMALL_SIZES) < set(rows):
             show("mean of first 6", "", geometric_means([rows[name] for name in SMALL_SIZES]), columns)
         show("mean of all", "", geometric_means(list(rows.values())), columns)
