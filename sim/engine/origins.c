@@ -103,10 +103,13 @@ static void note_stores(Analysis *analysis, const Routine *routine, const Instru
     Builder *builder = analysis->builder;
     for (uint32_t s = 1; writes_its_sources(instruction) && s < instruction->source_count; s++) {
         const Operand *value = &instruction->sources[s];
-        if (origin_of(builder, routine, value) == ORIGIN_NONE ||
-            (builder->stored_origins != WIDTH_PREDICATE && builder->stored_origins <= value->width))
+        Origin origin = origin_of(builder, routine, value);
+        // The low half of a difference between arrays is as good as the whole.
+        Width width = origin == ORIGIN_ANY ? WIDTH_32 : value->width;
+        if (origin == ORIGIN_NONE ||
+            (builder->stored_origins != WIDTH_PREDICATE && builder->stored_origins <= width))
             continue;
-        builder->stored_origins = value->width;
+        builder->stored_origins = width;
         analysis->has_changed = true;
     }
 }

@@ -89,6 +89,103 @@ START_TEST(a_pointer_returned_by_a_function) {
                   ".param .b64 r; call (r), advance, (b, o); ld.param.u64 %g, [r]; } st.u32 [%g], 7;");
 }
 
+START_TEST(an_address_masked_to_18_bits) {
+    expect_bounds("and.b32 %a, %a, 0x3FFFF; add.u32 %a, %a, %offset; st.shared.u32 [%a], 7;");
+}
+
+// No one origin holds for its parameter.
+START_TEST(a_function_that_is_given_two_arrays) {
+    expect_bounds(GENERIC
+                  "{ .reg .b64 %other; .param .b64 b; .param .b64 o; cvta.shared.u64 %other, second;\n"
+                  "st.param.b64 [b], %other; st.param.b64 [o], 0; call put_generic, (b, o); }\n"
+                  "{ .reg .b64 %other; .param .b64 b; .param .b64 o; cvta.shared.u64 %other, first;\n"
+                  "st.param.b64 [b], %other; st.param.b64 [o], 0; call put_generic, (b, o); }\n"
+                  "{ " ARGUMENTS "call put_generic, (b, o); }");
+}
+
+#define THROUGH_MEMORY(type, value)                                                \
+    "{ .local .align 8 .b8 slot[8]; st.volatile.local." type " [slot], " value ";" \
+    "ld.volatile.local." type " " value ", [slot]; }\n"
+
+START_TEST(a_pointer_loaded_from_memory) {
+    expect_bounds(GENERIC THROUGH_MEMORY("u64", "%g") "add.u64 %g, %g, %wide; st.u32 [%g], 7;");
+}
+
+// Correct programs, whose addresses look as if they came from another array than the one that they are in.
+
+// The code starts from `array`, and must leave in %v the first word of array number `expected`.
+static void expect_to_read(uint32_t expected, const char *array, const char *code) {
+    const char *body = keep_for_test(format_string("%s st.global.u32 [%%data], %%v;", code));
+    Loaded loaded = load_kernel("{\"gpu\": \"h100\"}", keep_for_test(format_string(KERNEL, array, body)));
+    uint32_t word = 0;
+    WarpsimAddress data;
+    assert_done(loaded.device, warpsim_allocate(loaded.device, WARPSIM_MEMORY_DEVICE, sizeof word, &data));
+    assert_done(loaded.device, warpsim_write(loaded.device, data, &word, sizeof word));
+    assert_done(
+        loaded.device,
+        warpsim_launch(loaded.kernel, &(WarpsimLaunch){{1, 1, 1}, {1, 1, 1}, 256, .parameters = &data}));
+    assert_done(loaded.device, warpsim_read(loaded.device, &word, data, sizeof word));
+    ck_assert_uint_eq(word, expected);
+    warpsim_close(loaded.device);
+}
+
+START_TEST(a_pointer_past_the_end_may_be_stored_and_loaded) {
+    expect_to_read(1, "first",
+                   GENERIC "add.u64 %g, %g, 256;" THROUGH_MEMORY("u64", "%g") "ld.u32 %v, [%g+-256];");
+}
+
+START_TEST(so_may_one_before_the_start) {
+    expect_to_read(2, "second", GENERIC "sub.u64 %g, %g, 4; ld.u32 %v, [%g+4];");
+    expect_to_read(2, "second",
+                   GENERIC "sub.u64 %g, %g, 4;" THROUGH_MEMORY("u64", "%g") "ld.u32 %v, [%g+4];");
+}
+
+START_TEST(the_difference_of_two_arrays_leads_from_one_to_the_other) {
+#define DIFFERENCE "mov.u64 %wide, second; sub.u64 %wide, %wide, %g;"
+#define FOLLOW "add.u64 %g, %g, %wide; ld.shared.u32 %v, [%g];"
+    expect_to_read(2, "first", DIFFERENCE FOLLOW);
+    expect_to_read(2, "first", DIFFERENCE THROUGH_MEMORY("u64", "%wide") FOLLOW);
+    expect_to_read(2, "first",
+                   DIFFERENCE
+                   ".local .align 8 .b8 slot[8]; st.volatile.local.u64 [slot], %wide;\n"
+                   "ld.volatile.local.u32 %v, [slot]; add.u32 %a, %a, %v; ld.shared.u32 %v, [%a];");
+}
+
+START_TEST(buffers_may_be_swapped_by_exclusive_or) {
+    expect_to_read(2, "first",
+                   "mov.u32 %offset, second; xor.b32 %offset, %offset, %a;\n"
+                   "SWAP: xor.b32 %a, %a, %offset; ld.shared.u32 %v, [%a];\n"
+                   "add.u32 %index, %index, 1; setp.lt.u32 %p, %index, 3; @%p bra SWAP;");
+}
+
+START_TEST(a_32_bit_address_may_be_kept_in_memory) {
+    expect_to_read(3, "dynamic", THROUGH_MEMORY("u32", "%a") "ld.shared.u32 %v, [%a];");
+    expect_to_read(1, "first",
+                   "add.u32 %a, %a, 256;" THROUGH_MEMORY("u32", "%a") "ld.shared.u32 %v, [%a+-256];");
+}
+
+// As measured on an H100: in the order of declaration, each at its own alignment, after a reserved 1 KiB.
+START_TEST(arrays_lie_where_an_h100_puts_them) {
+#define SHOW(array, offset) "mov.u32 %a, " #array "; st.global.u32 [%d+" #offset "], %a;\n"
+    Loaded loaded = load_kernel(
+        "{\"gpu\": \"h100\"}",
+        ".extern .shared .align 16 .b8 dynamic[];\n"
+        ".entry k(.param .u64 data) { .reg .b32 %a; .reg .b64 %d; ld.param.u64 %d, [data];\n"
+        ".shared .align 1 .b8 a[3]; .shared .align 8 .b8 b[40]; .shared .align 2 .b8 c[14];\n"
+        ".shared .align 128 .b8 d[10]; .shared .align 4 .b8 e[400]; .shared .align 16 .b8 f[32];\n"
+        ".shared .align 1 .b8 g[1];\n" SHOW(dynamic, 28) SHOW(g, 24) SHOW(f, 20) SHOW(e, 16) SHOW(d, 12)
+            SHOW(c, 8) SHOW(b, 4) SHOW(a, 0) "}");
+    const uint32_t measured[] = {1024, 1032, 1072, 1152, 1164, 1568, 1600, 1616};
+    uint32_t offsets[COUNT_OF(measured)] = {0};
+    assert_done(loaded.device, launch_with(loaded, 1, 1, offsets, sizeof offsets));
+    for (size_t i = 0; i < COUNT_OF(measured); i++) ck_assert_uint_eq(offsets[i], measured[i]);
+    warpsim_close(loaded.device);
+}
+
 TEST_MAIN(a_store_by_a_run_time_index, a_load_by_a_64_bit_address, an_atomic_update, a_generic_pointer,
           a_generic_pointer_made_shared_again, a_pointer_chosen_at_run_time, a_pointer_passed_to_a_function,
-          a_pointer_returned_by_a_function)
+          a_pointer_returned_by_a_function, an_address_masked_to_18_bits, a_function_that_is_given_two_arrays,
+          a_pointer_loaded_from_memory, a_pointer_past_the_end_may_be_stored_and_loaded,
+          so_may_one_before_the_start, the_difference_of_two_arrays_leads_from_one_to_the_other,
+          buffers_may_be_swapped_by_exclusive_or, a_32_bit_address_may_be_kept_in_memory,
+          arrays_lie_where_an_h100_puts_them)
