@@ -30,11 +30,17 @@ const Op *watch_plain_poll(const Op *op, char *registers, LaneMask lanes, Worker
 }
 
 // How often a poll has read this before. Polls are known by what they read, since a loop may be unrolled.
-static uint32_t count_repeat(Progress *progress, uint64_t signature) {
-    for (size_t i = 0; i < COUNT_OF(progress->polls); i++)
-        if (progress->polls[i].signature == signature) return ++progress->polls[i].repeats;
-    progress->polls[progress->next_poll++ % COUNT_OF(progress->polls)] = (SeenPoll){signature, 0};
-    return 0;
+// Another value from the same place ends a wait, so the next one there is counted afresh.
+static uint32_t count_repeat(Progress *progress, uint64_t place, uint64_t values) {
+    uint32_t repeats = 0;
+    for (SeenPoll *seen = progress->polls; seen < progress->polls + COUNT_OF(progress->polls); seen++) {
+        if (seen->place != place) continue;
+        seen->repeats = seen->values == values ? seen->repeats + 1 : 0;
+        repeats = MAX(repeats, seen->repeats);
+    }
+    if (!repeats)
+        progress->polls[progress->next_poll++ % COUNT_OF(progress->polls)] = (SeenPoll){place, values, 0};
+    return repeats;
 }
 
 // Follows a poll in its chain, with the same operands. The first and last lanes stand for all.
@@ -42,10 +48,10 @@ const Op *watch_poll(const Op *op, char *registers, LaneMask lanes, Worker *work
     Progress *progress = &worker->warp->progress;
     const char *values = registers + op->result;
     Width width = op->instruction->results[0].width;
-    uint64_t signature = (source_lane(worker, op, registers, 0, first_lane(lanes)) + op->offset) * 31 + lanes;
-    signature = signature * 31 + vreg_lane(values, width, first_lane(lanes));
-    signature = signature * 31 + vreg_lane(values, width, last_lane(lanes));
-    uint32_t repeats = count_repeat(progress, signature);
+    uint64_t place = (source_lane(worker, op, registers, 0, first_lane(lanes)) + op->offset) * 31 + lanes,
+             read = vreg_lane(values, width, first_lane(lanes)) * 31 +
+                    vreg_lane(values, width, last_lane(lanes));
+    uint32_t repeats = count_repeat(progress, place, read);
     progress->waiting += repeats                                        ? WEIGHT_OF_REPEAT
                          : progress->changes_at_poll == worker->changes ? WEIGHT_OF_IDLE_POLL
                                                                         : WEIGHT_OF_ANY_POLL;
@@ -57,7 +63,7 @@ const Op *watch_poll(const Op *op, char *registers, LaneMask lanes, Worker *work
 
 // A sum, so that the order of the entries does not matter.
 static uint64_t hash_state(const Warp *warp) {
-    uint64_t sum = 0;
+    uint64_t sum = warp->progress.clock_reads;
     uint32_t local_bytes = 0;
     for (uint32_t level = 0; level < warp->depth; level++) {
         const StackEntry *entry = &warp->stack[level];

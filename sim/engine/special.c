@@ -51,8 +51,10 @@ static uint64_t lane_value(const Worker *worker, SpecialRegister special, LaneMa
 }
 
 const Op *read_special(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    if (reads_clock(op->instruction) && !worker->launch->is_timed)
-        worker->warp->block->clock += UNTIMED_CYCLES_PER_READ;
+    if (reads_clock(op->instruction)) {
+        worker->warp->progress.clock_reads++;
+        if (!worker->launch->is_timed) worker->warp->block->clock += UNTIMED_CYCLES_PER_READ;
+    }
     FOR_EACH_LANE (lane, lanes)
         set_result_lane(op, registers, 0, lane, lane_value(worker, op->instruction->variant, lanes, lane));
     return run_next(op, registers, lanes, worker);

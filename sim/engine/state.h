@@ -49,7 +49,7 @@ typedef struct {
 } BasicBlockCounts;
 
 typedef struct {
-    uint64_t signature; // of its address, lanes and values
+    uint64_t place, values; // hashes: of its address and lanes, and of what it read
     uint32_t repeats;
 } SeenPoll;
 
@@ -59,6 +59,7 @@ typedef struct {
     uint32_t next_poll;
     uint32_t waiting, last_quantum; // a clock that polls advance, and where it stood as this quantum began
     uint64_t changes_at_poll;
+    uint64_t clock_reads; // part of its state, since the time never repeats
     // The search for a repeated state, which starts again whenever the worker's `changes` moves on.
     uint64_t changes, state_hash;
     uint32_t looks, looks_per_sample;
