@@ -3,10 +3,10 @@
 #include "harness/scratch.h"
 #include "support/alloc.h"
 
-#define KERNEL(body)                                                                                   \
-    ".entry k(.param .u64 data) { .shared .align 16 .b8 s[64]; .shared .align 8 .b64 bar;\n"           \
-    ".reg .b32 %a, %b, %n; .reg .b64 %d, %state; .reg .pred %p; ld.param.u64 %d, [data]; mov.u32 %n, " \
-    "0;\n" body "}"
+#define KERNEL(body)                                                                         \
+    ".entry k(.param .u64 data) { .shared .align 16 .b8 s[64]; .shared .align 8 .b64 bar;\n" \
+    ".reg .b32 %a, %b, %n; .reg .b64 %d, %state; .reg .pred %p;\n"                           \
+    "ld.param.u64 %d, [data]; mov.u32 %n, 0;\n" body "}"
 #define AGAIN(label, times) "add.u32 %n, %n, 1; setp.lt.u32 %p, %n, " #times "; @%p bra " #label ";\n"
 
 #define PLAIN "{\"gpu\": \"h100\", \"timeout\": 60}"

@@ -180,10 +180,11 @@ static void copy_a_one(void *address) {
 }
 
 // The kernel is known to be stuck before the copy is enqueued, and with timing the copy takes many slices.
+// Once released, it runs for long without changing memory, and must not be taken to be stuck still.
 START_TEST(a_stuck_kernel_is_released_by_a_later_copy) {
     for (size_t m = 0; m < COUNT_OF(MODES); m++) {
         open_gpu(MODES[m]);
-        Job waiter = {.awaited = order, .target = order, .digit = 2};
+        Job waiter = {.awaited = order, .target = order, .digit = 2, .turns = 20000};
         submit(first, &waiter);
         for (int i = 0; i < 100; i++) ck_assert(!device_query(device, stream_clock(first)));
         stream_enqueue(second, (StreamWork){ENGINE_TO_DEVICE, .bytes = 1 << 24});

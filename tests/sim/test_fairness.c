@@ -140,13 +140,13 @@ START_TEST(old_warps_that_spin_do_not_starve_a_young_one) {
 // Nothing in the code says that the blocks communicate, and the counter keeps their state from repeating.
 START_TEST(long_blocks_may_wait_for_each_other_with_plain_loads) {
     const char *ptx =
-        KERNEL("setp.eq.u32 %q, %ctaid.x, 2; @%q bra LAST;\n"
+        KERNEL("setp.eq.u32 %q, %ctaid.x, 1; @%q bra LAST;\n"
                "WAIT: add.u32 %b, %b, 1; ld.global.u32 %a, [%d]; setp.eq.u32 %p, %a, 0; @%p bra WAIT;\n"
                "st.global.u32 [%d+4], %b; ret;\n"
                "LAST: " AGAIN(LAST, 20000) "st.global.u32 [%d], %n;");
     static const char *const THREADS[] = {"\"jobs\": 1", "\"jobs\": 2", "\"timing\": true", "\"seed\": 3"};
     for (size_t m = 0; m < COUNT_OF(THREADS); m++)
-        ck_assert_uint_eq(run_grid(THREADS[m], ptx, 3, 32).words[0], 20000);
+        ck_assert_uint_eq(run_grid(THREADS[m], ptx, 2, 32).words[0], 20000);
 }
 
 TEST_MAIN(the_sides_of_a_branch_take_turns, parked_lanes_go_ahead_of_a_lane_that_polls,

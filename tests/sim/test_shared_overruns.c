@@ -159,9 +159,9 @@ START_TEST(buffers_may_be_swapped_by_exclusive_or) {
 }
 
 START_TEST(a_32_bit_address_may_be_kept_in_memory) {
-    expect_to_read(3, "dynamic", THROUGH_MEMORY("u32", "%a") "ld.shared.u32 %v, [%a];");
-    expect_to_read(1, "first",
-                   "add.u32 %a, %a, 256;" THROUGH_MEMORY("u32", "%a") "ld.shared.u32 %v, [%a+-256];");
+#define KEEP "st.volatile.shared.u32 [second], %a; { .reg .b32 %kept; ld.volatile.shared.u32 %kept, [second];"
+    expect_to_read(3, "dynamic", KEEP "ld.shared.u32 %v, [%kept]; }");
+    expect_to_read(1, "first", "add.u32 %a, %a, 256;" KEEP "ld.shared.u32 %v, [%kept+-256]; }");
 }
 
 // As measured on an H100: in the order of declaration, each at its own alignment, after a reserved 1 KiB.
