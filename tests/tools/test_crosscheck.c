@@ -45,5 +45,16 @@ START_TEST(a_capture_replays_pointers_that_are_stored_in_memory) {
                            "conv=notrunc && warpsim run bad.capture"));
 }
 
-TEST_MAIN(the_barrier_examples_match_an_h100, a_planted_difference_is_found_with_both_values,
-          with_no_device_there_is_one_line, a_capture_replays_pointers_that_are_stored_in_memory)
+START_TEST(a_capture_warns_of_a_kernel_that_waits_for_the_host) {
+    scratch_file("serve.cu", "#include <cuda_runtime.h>\n"
+                             "__global__ void serve(volatile int *box) { box[0] = 1; while (!box[1]) {} }\n"
+                             "int main() { volatile int *box; cudaMallocHost((void **)&box, 8);\n"
+                             "  box[0] = box[1] = 0; serve<<<1, 1>>>(box); while (!box[0]) {}\n"
+                             "  box[1] = 1; cudaDeviceSynchronize(); }\n");
+    assert_contains(findings_in(run_for_report(0, "serve.cu --gpu h100 --capture serve.capture"), "findings"),
+                    "unsupported warning;");
+}
+
+TEST_MAIN(a_capture_warns_of_a_kernel_that_waits_for_the_host, the_barrier_examples_match_an_h100,
+          a_planted_difference_is_found_with_both_values, with_no_device_there_is_one_line,
+          a_capture_replays_pointers_that_are_stored_in_memory)
