@@ -1,11 +1,10 @@
 #include "frontends/gpu/gpu.h"
 
+#include "frontends/cuda/bridge.h"
 #include "support/alloc.h"
 
 #include <dlfcn.h>
 #include <string.h>
-
-#define BRIDGE_ID ((CUuuid){"warpsim bridge1"})
 
 enum { DEFAULT_SHARED_BYTES = 48 << 10 }; // a kernel must ask for more than this
 

@@ -127,7 +127,7 @@ CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned
 CUresult cuCtxDestroy(CUcontext context) {
     ENTER(NEEDS_DEVICE);
     TRY(wait_for_device());
-    if (handle_check(context, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
+    if (!context || handle_check(context, HANDLE_CONTEXT)) return CUDA_ERROR_INVALID_CONTEXT;
     if (context == context_current()) stack.count--;
     deactivate(context);
     free(context->legacy_work.items);
