@@ -196,8 +196,9 @@ static void *run_slice(void *argument) {
 static Team *team_create(Grid *grid) {
     Team *team = allocate_aligned(sizeof *team + grid->worker_count * sizeof(Runner));
     *team = (Team){grid, seconds_now(), PTHREAD_MUTEX_INITIALIZER, 0, grid->block_count};
-    for (unsigned r = 0; r < grid->worker_count; r++)
-        team->runners[r] = (Runner){team, r, grid->workers[r], .has_asked_for_help = grid->worker_count == 1};
+    team->runners[0] = (Runner){team, 0, grid->workers[0], .has_asked_for_help = grid->worker_count == 1};
+    for (unsigned r = 1; r < grid->worker_count; r++)
+        team->runners[r] = (Runner){team, r, grid->workers[r], .has_asked_for_help = false};
     return team;
 }
 
