@@ -39,7 +39,8 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes = round_up(count * size, alignof(max_align_t));
     struct ArenaChunk *chunk = arena->chunks;
     if (!chunk || chunk->size - chunk->used < bytes) {
-        size_t room = MAX(bytes, (size_t)CHUNK_BYTES);
+        // Most arenas stay small, and every launch has some to zero.
+        size_t room = MAX(bytes, chunk ? MIN(2 * chunk->size, (size_t)CHUNK_BYTES) : CHUNK_BYTES / 16);
         chunk = allocate(1, sizeof *chunk + room);
         chunk->size = room;
         chunk->next = arena->chunks;

@@ -50,7 +50,7 @@ bool place_on_sm(const Residents *residents, uint32_t sm, uint32_t first_place, 
     const Launch *launch = residents->launch;
     SmResources used = residents->scheduler->used[sm];
     uint32_t own = 0, place = first_place;
-    Block **places = residents->blocks ? places_of(residents, sm) : NULL;
+    Block **places = sm < residents->sm_count ? places_of(residents, sm) : NULL;
     for (uint32_t p = 0; places && p < launch->blocks_per_sm; p++) own += places[p] != NULL;
     if (own == launch->blocks_per_sm) return false;
     if (used.blocks > own &&
@@ -85,15 +85,19 @@ static void account(const Residents *residents, const Block *block, bool is_take
 
 void residents_add(Residents *residents, Block *block, Placement placement) {
     const Launch *launch = residents->launch;
-    if (!residents->blocks)
-        residents->blocks =
-            allocate((size_t)launch->machine->sm.count * launch->blocks_per_sm, sizeof(Block *));
+    if (placement.sm >= residents->sm_count) {
+        uint32_t old = residents->sm_count;
+        size_t row_bytes = launch->blocks_per_sm * sizeof(Block *);
+        residents->sm_count = MIN(2 * placement.sm + 1, launch->machine->sm.count);
+        residents->blocks = reallocate(residents->blocks, residents->sm_count, row_bytes);
+        memset(places_of(residents, old), 0, (residents->sm_count - old) * row_bytes);
+    }
     places_of(residents, placement.sm)[placement.place] = block;
     account(residents, block, true);
 }
 
 void residents_remove(Residents *residents, const Block *block) {
-    for (uint32_t p = 0; residents->blocks && p < residents->launch->blocks_per_sm; p++) {
+    for (uint32_t p = 0; block->sm < residents->sm_count && p < residents->launch->blocks_per_sm; p++) {
         if (places_of(residents, block->sm)[p] != block) continue;
         places_of(residents, block->sm)[p] = NULL;
         account(residents, block, false);
@@ -109,8 +113,7 @@ static int compare_blocks(const void *a, const void *b) {
 Blocks residents_list(const Residents *residents) {
     const Launch *launch = residents->launch;
     Blocks list = {0};
-    for (size_t p = 0; residents->blocks && p < (size_t)launch->machine->sm.count * launch->blocks_per_sm;
-         p++)
+    for (size_t p = 0; p < (size_t)residents->sm_count * launch->blocks_per_sm; p++)
         if (residents->blocks[p]) ARRAY_PUSH(list, residents->blocks[p]);
     if (list.count) qsort(list.items, list.count, sizeof *list.items, compare_blocks);
     return list;

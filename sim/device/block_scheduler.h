@@ -24,7 +24,8 @@ typedef struct {
     BlockScheduler *scheduler;
     const Launch *launch;
     SmResources each;
-    Block **blocks; // by SM, then by place; NULL until there has been one
+    Block **blocks;    // by SM, then by place
+    uint32_t sm_count; // that `blocks` covers so far: a small launch must not pay for a large chip
 } Residents;
 
 typedef struct {
