@@ -76,3 +76,13 @@ uint64_t evaluate_atomic(const Instruction *atomic, Space space, const uint64_t 
     if (space != SPACE_SHARED) return evaluate_lane(atomic->combine, atomic->modifiers, values);
     return evaluate_lane(atomic->combine == OP_accumulate_f64 ? OP_add_f64 : atomic->combine, 0, values);
 }
+
+unsigned shuffle_source(ShuffleMode mode, unsigned lane, uint32_t b, uint32_t c) {
+    unsigned segment = c >> 8 & 31, bound = (lane & segment) | (c & 31 & ~segment);
+    b &= 31;
+    if (mode == SHUFFLE_UP) return lane < bound + b ? lane : lane - b;
+    unsigned source = mode == SHUFFLE_DOWN        ? lane + b
+                      : mode == SHUFFLE_BUTTERFLY ? lane ^ b
+                                                  : (lane & segment) | (b & ~segment);
+    return source > bound ? lane : source;
+}

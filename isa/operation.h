@@ -210,6 +210,9 @@ typedef enum {
 typedef enum { IS_ZERO = 1, IS_SUBNORMAL = 2, IS_NORMAL = 4, IS_INFINITE = 8, IS_NAN = 16 } FloatClass;
 
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } ShuffleMode;
+// The lane that a shuffle reads. `c` holds a mask of the lane bits that name a segment, in bits 8 to 12, and
+// the bound within it; a lane that would read beyond that reads itself.
+unsigned shuffle_source(ShuffleMode mode, unsigned lane, uint32_t b, uint32_t c);
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
 typedef enum { MATCH_ANY, MATCH_ALL } MatchMode;
 typedef enum {

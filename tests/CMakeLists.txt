@@ -27,7 +27,7 @@ set_target_properties(test_harness PROPERTIES EXCLUDE_FROM_ALL ON)
 add_test(NAME page COMMAND "${PROJECT_SOURCE_DIR}/tools/web/tests/run" $<TARGET_FILE:warpsim>)
 set_tests_properties(page PROPERTIES SKIP_RETURN_CODE 77)
 # The longest go first, so that no core is left idle at the end.
-set_tests_properties(tools/validation frontends/nvcc frontends/clang tools/check tools/docs page
+set_tests_properties(check/programs tools/validation frontends/nvcc frontends/clang tools/check tools/docs page
   PROPERTIES COST 100)
 
 if(WARPSIM_SANITIZE MATCHES "fuzzer")

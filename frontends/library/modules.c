@@ -35,7 +35,7 @@ WarpsimStatus warpsim_load(WarpsimDevice *device, const WarpsimSource *sources, 
 static void kernel_free(WarpsimKernel *kernel) {
     if (!kernel) return;
     count_plan_release(&kernel->counting);
-    free(kernel->checking.sites);
+    check_plan_release(&kernel->checking);
     free(kernel->blocking_points);
     FOR_EACH (each, kernel->lowerings) lowered_kernel_free(each->lowered);
     free(kernel->lowerings.items);
@@ -172,6 +172,7 @@ static ProgramOptions program_options(const WarpsimDevice *device) {
         .contracts = machine_contracts(&settings->machine),
         .observes_basic_blocks = tells_statements || settings->branch_window,
         .observes_requests = settings->is_timed && !device->driver.drive,
+        .can_be_followed = settings->checks,
         .observed = {settings->checks ? check_observes : NULL, tells_statements ? statements_observe : NULL}};
 }
 

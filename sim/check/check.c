@@ -8,8 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool may_divide_by_zero(const Instruction *instruction) {
+    Work work = OPERATIONS[instruction->opcode].work;
+    return (work == WORK_UINT_DIV || work == WORK_INT_DIV || work == WORK_UINT_REM || work == WORK_INT_REM) &&
+           (instruction->sources[1].kind != OPERAND_IMMEDIATE || !instruction->sources[1].bits);
+}
+
 bool check_observes(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
+    if (is_lane_operation(opcode)) return may_divide_by_zero(instruction);
     if (OPERATIONS[opcode].traits & TRAIT_ACCESSES)
         return opcode != OP_async_copy && instruction->access.space < SPACE_CONSTANT;
     return OPERATIONS[opcode].traits & TRAIT_COLLECTIVE || opcode == OP_fence || opcode == OP_barrier;
@@ -30,9 +37,12 @@ static ShadowRegion *global_region(Checker *checker, uint64_t address) {
     region = arena_allocate(&checker->arena, 1, sizeof *region);
 
     *region = (ShadowRegion){
-        allocation->start, allocation->bytes,
+        allocation->start,
+        allocation->bytes,
         arena_allocate(&checker->arena, allocation->bytes / SHADOW_PAGE + 2, sizeof(ShadowPage)),
-        allocation->is_variable ? NULL : allocation->defined, allocation->host};
+        allocation->is_variable ? NULL : allocation->defined,
+        allocation->host,
+        NULL};
     names_set(&checker->regions, (const char *)&region->start, sizeof region->start, region);
     return region;
 }
@@ -63,6 +73,25 @@ static LaneMask lanes_within(const CheckedAccess *access, uint64_t start, uint64
     return within;
 }
 
+// A compiler may widen a load, so its unused elements are not the author's reads.
+static void check_races_of_used(Checker *checker, const CheckedAccess *access, SiteUse use) {
+    if (use.is_speculative) note_speculative_load(checker, access);
+    if (!use.unused) {
+        check_races(checker, access);
+        return;
+    }
+    const Access *form = &access->op->instruction->access;
+    uint64_t addresses[WARP_SIZE];
+    CheckedAccess element = *access;
+    element.bytes = form->element_bytes;
+    element.addresses = addresses;
+    FOR_EACH_LANE (e, (LaneMask)low_bits(form->elements) & ~(LaneMask)use.unused) {
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            addresses[lane] = access->addresses[lane] + e * element.bytes;
+        check_races(checker, &element);
+    }
+}
+
 // The lanes are taken a region at a time. Those with bad addresses are left for the engine to report.
 static void check_access(Checker *checker, CheckedAccess access) {
     uint32_t site = access.op->site;
@@ -79,9 +108,9 @@ static void check_access(Checker *checker, CheckedAccess access) {
                                        : 0;
         if (is_local) check_local_definedness(checker, &access);
         if (!access.region || !access.lanes) continue;
-        if (access.region->defined) check_definedness(checker, &access);
+        check_definedness(checker, &access);
         if (is_strong) acquire_flags(checker, &access);
-        if (site < 1 << SITE_BITS) check_races(checker, &access);
+        if (site < 1 << SITE_BITS) check_races_of_used(checker, &access, checker->plan->sites[site]);
         if (is_strong) release_flags(checker, &access);
         Locks *locks = &checker->warp->locks;
         for (Reach reach = 0; reach < REACH_COUNT && access.kind != ACCESS_ATOMIC; reach++)
@@ -137,8 +166,38 @@ static void on_instruction(void *self, const InstructionEvent *event) {
     case OP_atomic_128: on_access(checker, event); break;
     case OP_fence: order_fence(checker, lanes, op->instruction->access.scope); break;
     case OP_barrier: order_arrival(checker, top_entry(checker->running)->barrier, lanes); break;
-    default: check_mask(checker, event);
+    default:
+        if (is_lane_operation(op->instruction->opcode)) {
+            follow_division(checker, event);
+            break;
+        }
+        check_mask(checker, event);
+        follow_collective(checker, event);
     }
+}
+
+static bool follows(void *self, const Warp *warp) {
+    const Checker *checker = self;
+    return checker->blocks.items[warp->block->place]->warps[warp->index].marks.registers.count;
+}
+
+static Checker *attend_to_frame(Checker *checker, const Warp *warp, const Frame *frame) {
+    attend_to(checker, warp);
+    checker->frame = frame;
+    return checker;
+}
+
+static void on_followed(void *self, const InstructionEvent *event, LaneMask enabled) {
+    if (follows(self, event->warp))
+        follow_instruction(attend_to_frame(self, event->warp, event->frame), event, enabled);
+}
+
+static void on_followed_ending(void *self, const BasicBlockEvent *event) {
+    follow_ending(attend_to_frame(self, event->ending.warp, event->ending.frame), event);
+}
+
+static void on_printed(void *self, const PrintEvent *event) {
+    check_printed(attend_to_frame(self, event->warp, event->frame), event);
 }
 
 static void on_barrier(void *self, const BarrierEvent *event) {
@@ -149,6 +208,7 @@ static void on_barrier(void *self, const BarrierEvent *event) {
 static void on_call(void *self, const Warp *warp, const Frame *callee) {
     attend_to(self, warp);
     undefine_frame(self, callee);
+    pass_arguments(self, callee);
 }
 
 static void on_block_started(void *self, const Block *block) {
@@ -158,9 +218,12 @@ static void on_block_started(void *self, const Block *block) {
     if (block->place == checker->blocks.count) {
         CheckedBlock *made = allocate(1, sizeof *made + launch->warp_count * sizeof(CheckedWarp));
         made->shared = (ShadowRegion){
-            SHARED_WINDOW, launch->shared_bytes,
+            SHARED_WINDOW,
+            launch->shared_bytes,
             arena_allocate(&checker->arena, divide_up(launch->shared_bytes, SHADOW_PAGE), sizeof(ShadowPage)),
-            arena_allocate(&checker->arena, map_bytes, 1), block->shared};
+            arena_allocate(&checker->arena, map_bytes, 1),
+            block->shared,
+            NULL};
         ARRAY_PUSH(checker->blocks, made);
     }
     for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
@@ -176,9 +239,19 @@ static void on_block_started(void *self, const Block *block) {
     start_clock(checker, checker->block);
 }
 
+static void forget_marks(Checker *checker, CheckedBlock *block) {
+    for (uint32_t w = 0; w < checker->launch->warp_count; w++) {
+        end_speculations(checker, block, w);
+        block->warps[w].marks.registers.count = 0;
+    }
+    free(block->shared.provenances);
+    block->shared.provenances = NULL;
+}
+
 static void on_block_ended(void *self, const Block *block) {
     attend_to(self, block->warps);
     forget_clocks(self, ((Checker *)self)->block);
+    forget_marks(self, ((Checker *)self)->block);
 }
 
 Checker *checker_attach(Launch *launch, const CheckPlan *plan) {
@@ -190,7 +263,8 @@ Checker *checker_attach(Launch *launch, const CheckPlan *plan) {
     checker->site_places = arena_allocate(&checker->arena, launch->program->sites.count, sizeof(Location *));
     launch_observe(launch, (Observer){checker, on_instruction, .block_started = on_block_started,
                                       .block_ended = on_block_ended, .async = on_async, .barrier = on_barrier,
-                                      .called = on_call});
+                                      .called = on_call, .printed = on_printed, .follows = follows,
+                                      .followed = on_followed, .followed_ending = on_followed_ending});
     return checker;
 }
 
@@ -206,8 +280,13 @@ void checker_finish(Checker *checker, Outcome *outcome) {
     outcome->findings = all;
     forget_flags(checker);
     FOR_EACH (block, checker->blocks) {
-        for (uint32_t w = 0; w < checker->launch->warp_count; w++) {
-            free((*block)->warps[w].local_defined);
+        forget_marks(checker, *block);
+        for (CheckedWarp *warp = (*block)->warps; warp < (*block)->warps + checker->launch->warp_count;
+             warp++) {
+            free(warp->local_defined);
+            free(warp->marks.registers.items);
+            free(warp->marks.speculations.items);
+            free(warp->marks.local);
         }
         free(*block);
     }
@@ -217,6 +296,7 @@ void checker_finish(Checker *checker, Outcome *outcome) {
     free(checker->causes.items);
     names_release(&checker->regions);
     names_release(&checker->flags);
+    names_release(&checker->unused_loads);
     names_release(&checker->known_causes);
     arena_release(&checker->arena);
     free(checker);

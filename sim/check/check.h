@@ -1,24 +1,29 @@
 // --check: races by happens-before, uninitialised reads and bad masks. docs/checking.md gives the rules.
 #pragma once
 
+#include "isa/liveness.h"
 #include "sim/engine/outcome.h"
 
 // What the code does with the values that a memory instruction reads.
 typedef struct {
-    uint8_t unused, only_copied, only_masked; // a bit for each element
-    bool has_neighbour; // another load takes bytes beside its own, as when a structure is copied
-    bool steers;        // a branch depends on it, as on a flag
-    bool polls;         // and it is in a loop
+    uint8_t unused;      // a bit for each element
+    bool is_speculative; // a thread may load it and never use it
+    bool has_neighbour;  // another load takes bytes beside its own, as when a structure is copied
+    bool steers;         // a branch depends on it, as on a flag
+    bool polls;          // and it is in a loop
 } SiteUse;
 
 typedef struct {
     SiteUse *sites;
+    Liveness *liveness; // by routine
+    size_t routine_count;
     bool has_block_atomics, has_only_barriers;
 } CheckPlan;
 
 // The program must be built to observe these.
 bool check_observes(const Instruction *instruction);
 CheckPlan check_plan_create(const Program *program);
+void check_plan_release(CheckPlan *plan);
 
 typedef struct Checker Checker;
 

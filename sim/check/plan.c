@@ -1,48 +1,29 @@
 // Follows each loaded value forwards through its function, to see what it is used for.
 //
-// This tells a value that is computed with from one that is only copied or masked, as padding is; and a flag,
-// which steers a branch, from data. It ignores the order of instructions.
-#include "isa/liveness.h"
+// This tells the elements that a widened load never uses, and a flag, which steers a branch, from data. It
+// ignores the order of instructions.
 #include "isa/loops.h"
-#include "sim/check/check.h"
+#include "sim/check/marks.h"
 
 #include <stdlib.h>
 
-enum { IS_STORED = 1, IS_MASKED = 2, IS_COMPUTED_WITH = 4, STEERS = 8 };
-
-static bool only_moves(const Instruction *instruction) {
-    return is_lane_operation(instruction->opcode) && OPERATIONS[instruction->opcode].work == WORK_MOVE;
-}
-
-// Whether it may throw some of a source's bytes away.
-static bool takes_part(const Instruction *instruction) {
-    Opcode opcode = instruction->opcode;
-    if (!is_lane_operation(opcode)) return false;
-    if (opcode == OP_and_32 || opcode == OP_and_64) return instruction->sources[1].kind == OPERAND_IMMEDIATE;
-    Work work = OPERATIONS[opcode].work;
-    return opcode == OP_low_32 || opcode == OP_high_32 || work == WORK_BIT_FIELD || work == WORK_INT_EXTEND ||
-           opcode == OP_shr_u32 || opcode == OP_shr_u64;
-}
+enum { IS_USED = 1, STEERS = 2 };
 
 static uint8_t use_of_source(const Instruction *instruction, uint32_t source, const uint8_t *uses) {
     uint8_t onward = 0;
     for (uint32_t r = 0; r < instruction->result_count; r++) onward |= uses[instruction->results[r].index];
     Opcode opcode = instruction->opcode;
-    if (opcode == OP_branch || opcode == OP_exit || opcode == OP_return || opcode == OP_branch_indexed)
-        return IS_COMPUTED_WITH | STEERS;
-    if (source == instruction->source_count) return IS_COMPUTED_WITH | STEERS; // its guard
-    if ((opcode == OP_store || opcode == OP_call) && source) return IS_STORED;
-    if (OPERATIONS[opcode].traits & TRAIT_ACCESSES) return IS_COMPUTED_WITH;
-    if (only_moves(instruction) && !takes_part(instruction)) return onward;
-    if (is_lane_operation(opcode) && OPERATIONS[opcode].work == WORK_SELECT && source < 2)
-        return onward & STEERS; // may be loaded in vain
-    return (takes_part(instruction) ? IS_MASKED : IS_COMPUTED_WITH) | (onward & STEERS);
+    if (opcode == OP_branch || opcode == OP_exit || opcode == OP_return || opcode == OP_branch_indexed ||
+        source == instruction->source_count) // its guard
+        return IS_USED | STEERS;
+    if (OPERATIONS[opcode].traits & TRAIT_ACCESSES || (opcode == OP_call && source)) return IS_USED;
+    return is_plain_move(instruction) ? onward : IS_USED | onward;
 }
 
 // By register. What a function returns may steer its caller.
 static uint8_t *uses_in(const Body *body) {
     uint8_t *uses = allocate(body->register_count, 1);
-    for (uint32_t r = 0; r < body->return_count; r++) uses[body->returns[r].index] = IS_STORED | STEERS;
+    for (uint32_t r = 0; r < body->return_count; r++) uses[body->returns[r].index] = IS_USED | STEERS;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (const Instruction *instruction = body->instructions + body->instruction_count;
@@ -74,16 +55,42 @@ static bool has_neighbour(const Body *body, uint32_t index) {
     return false;
 }
 
-static SiteUse use_of_site(const Body *body, uint32_t index, const uint8_t *uses) {
-    const Instruction *instruction = &body->instructions[index];
+// Follows a load's values, and copies of them, through the basic blocks that must run after it.
+static bool is_surely_used(const Function *function, uint32_t index) {
+    enum { MOST_COPIES = 16, MOST_NODES = 8 };
+    const Instruction *instructions = function->body->instructions, *load = &instructions[index];
+    uint32_t copies[MOST_COPIES], count = 0, n = function->flow->node_of_statement[load->statement];
+    for (; count < MIN(load->result_count, MOST_COPIES); count++) copies[count] = load->results[count].index;
+    for (unsigned step = 0; step < MOST_NODES && n != NO_NODE; step++) {
+        const FlowNode *node = &function->flow->nodes[n];
+        for (uint32_t i = step ? node->first_instruction : index + 1; i < node->end_instruction; i++) {
+            const Instruction *each = &instructions[i];
+            for (uint32_t s = 0; s < each->source_count && !is_guarded(each) && !is_select(each->opcode);
+                 s++) {
+                bool reads_copy = false;
+                for (uint32_t c = 0; c < count && register_read(each, s); c++)
+                    reads_copy |= copies[c] == each->sources[s].index;
+                if (!reads_copy) continue;
+                if (!is_plain_move(each) || count == MOST_COPIES) return true;
+                copies[count++] = each->results->index;
+            }
+        }
+        n = node->successor_count == 1 ? node->successors[0] : node->reconvergence;
+    }
+    return false;
+}
+
+static SiteUse use_of_site(const Function *function, uint32_t index, const uint8_t *uses) {
+    const Instruction *instruction = &function->body->instructions[index];
     SiteUse use = {0};
     for (uint32_t r = 0; r < MIN(instruction->result_count, 8U); r++) {
-        uint8_t each = uses[instruction->results[r].index], bit = (uint8_t)(1U << r);
+        uint8_t each = uses[instruction->results[r].index];
         use.steers |= (each & STEERS) != 0;
-        if (instruction->opcode != OP_load || each & IS_COMPUTED_WITH) continue;
-        *(each & IS_MASKED ? &use.only_masked : each & IS_STORED ? &use.only_copied : &use.unused) |= bit;
+        if (instruction->opcode == OP_load && !each) use.unused |= (uint8_t)(1U << r);
     }
-    use.has_neighbour = (use.only_copied | use.only_masked) && has_neighbour(body, index);
+    if (instruction->opcode != OP_load || !check_observes(instruction)) return use;
+    use.has_neighbour = has_neighbour(function->body, index);
+    use.is_speculative = instruction->access.order == ORDER_WEAK && !is_surely_used(function, index);
     return use;
 }
 
@@ -112,11 +119,16 @@ static bool has_only_barriers(const Program *program) {
 
 CheckPlan check_plan_create(const Program *program) {
     CheckPlan plan = {.sites = allocate(program->sites.count, sizeof(SiteUse)),
+                      .liveness = allocate(program->routines.count, sizeof(Liveness)),
+                      .routine_count = program->routines.count,
                       .has_only_barriers = has_only_barriers(program)};
     FOR_EACH (entry, program->routines) {
         const Routine *routine = *entry;
-        if (!routine->site_count) continue;
         const Function *function = routine->function;
+        if (routine->basic_blocks)
+            plan.liveness[routine->index] =
+                liveness_of(function->body, routine->instructions, function->flow);
+        if (!routine->site_count) continue;
         uint8_t *uses = uses_in(function->body);
         Loops loops = loops_of(function->flow);
         for (uint32_t s = routine->first_site; s < routine->first_site + routine->site_count; s++) {
@@ -124,7 +136,7 @@ CheckPlan check_plan_create(const Program *program) {
             SiteUse *use = &plan.sites[s];
             plan.has_block_atomics |=
                 instruction->access.order > ORDER_VOLATILE && instruction->access.scope == SCOPE_BLOCK;
-            *use = use_of_site(function->body, (uint32_t)(instruction - routine->instructions), uses);
+            *use = use_of_site(function, (uint32_t)(instruction - routine->instructions), uses);
             use->polls =
                 use->steers && instruction->access.order != ORDER_WEAK &&
                 loops.innermost[function->flow->node_of_statement[instruction->statement]] != NO_LOOP;
@@ -134,4 +146,10 @@ CheckPlan check_plan_create(const Program *program) {
         free(uses);
     }
     return plan;
+}
+
+void check_plan_release(CheckPlan *plan) {
+    for (size_t r = 0; r < plan->routine_count; r++) liveness_release(&plan->liveness[r]);
+    free(plan->liveness);
+    free(plan->sites);
 }

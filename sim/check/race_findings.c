@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { RACE_NONE, RACE_DATA, RACE_SAME_VALUE, RACE_SCOPE, RACE_IN_WARP, RACE_IN_FLIGHT } Race;
 typedef enum { SAME_WARP, SAME_BLOCK, OTHER_BLOCK } Distance;
 
 typedef struct {
@@ -23,6 +22,11 @@ static Side side_of(const Checker *checker, AccessRecord record) {
     return (Side){record, block_of_epoch(checker, record.epoch),
                   &checker->launch->program->sites.items[record.site]->access,
                   checker->site_places[record.site], checker->plan->sites[record.site]};
+}
+
+static Distance distance_between(const Side sides[2]) {
+    if (sides[0].block != sides[1].block) return OTHER_BLOCK;
+    return sides[0].record.thread / WARP_SIZE != sides[1].record.thread / WARP_SIZE ? SAME_BLOCK : SAME_WARP;
 }
 
 static bool is_strong(const Side *side) {
@@ -127,11 +131,8 @@ void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane
     AccessRecord fresh = {checker->block->now, (checker->running->index * WARP_SIZE + lane) & 1023,
                           access->kind & 3, access->op->site & ((1U << SITE_BITS) - 1)};
     Side sides[2] = {side_of(checker, fresh), side_of(checker, earlier)};
-    Distance distance = sides[0].block != sides[1].block                         ? OTHER_BLOCK
-                        : fresh.thread / WARP_SIZE != earlier.thread / WARP_SIZE ? SAME_BLOCK
-                                                                                 : SAME_WARP;
     Race race = earlier.kind == ACCESS_IN_FLIGHT               ? RACE_IN_FLIGHT
-                : is_strong(&sides[0]) && is_strong(&sides[1]) ? judge_strong(sides, distance)
+                : is_strong(&sides[0]) && is_strong(&sides[1]) ? judge_strong(sides, distance_between(sides))
                                                                : RACE_DATA;
     if (race == RACE_NONE ||
         !is_accessible(checker->running, checker->frame, access->op, access->addresses[lane], access->bytes))
@@ -142,7 +143,16 @@ void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane
     bool is_reserved = access->region == &checker->block->shared &&
                        (uint32_t)access->addresses[lane] < checker->launch->program->reserved_shared_bytes;
     if (race == RACE_SAME_VALUE && is_reserved) return; // the library's own doing
+    Conflict conflict = {
+        race, {fresh, earlier}, access->addresses[lane], access->op->instruction->access.element_bytes};
+    if (!hold_race(checker, &conflict)) report_race(checker, &conflict);
+}
 
+void report_race(Checker *checker, const Conflict *conflict) {
+    AccessRecord fresh = conflict->records[0], earlier = conflict->records[1];
+    Side sides[2] = {side_of(checker, fresh), side_of(checker, earlier)};
+    Race race = conflict->race;
+    Distance distance = distance_between(sides);
     // Whichever ran first, a read is named before a write, and else the later line.
     if (fresh.kind != ACCESS_READ &&
         (earlier.kind == ACCESS_READ || sides[1].place->line > sides[0].place->line))
@@ -151,13 +161,11 @@ void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane
     Severity severity = is_lockstep               ? SEVERITY_NOTE
                         : race == RACE_SAME_VALUE ? SEVERITY_WARNING
                                                   : SEVERITY_ERROR;
-    Finding *finding =
-        count_cause(checker, FINDING_RACE, severity, array_at(checker, access->addresses[lane]),
-                    sides[0].place, sides[1].place, race == RACE_IN_WARP);
+    Finding *finding = count_cause(checker, FINDING_RACE, severity, array_at(checker, conflict->address),
+                                   sides[0].place, sides[1].place, race == RACE_IN_WARP);
     if (!finding) return;
     describe(checker, finding, sides, distance,
-             describe_element(checker->launch, access->addresses[lane],
-                              access->op->instruction->access.element_bytes));
+             describe_element(checker->launch, conflict->address, conflict->element_bytes));
     finding->explanation = copy_string(explanation_for(race, is_lockstep));
     finding->fix = fix_for(race, distance, sides);
 }

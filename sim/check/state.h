@@ -5,7 +5,7 @@
 // which block it is from.
 #pragma once
 
-#include "sim/check/check.h"
+#include "sim/check/marks.h"
 #include "sim/check/vector_clock.h"
 #include "sim/engine/element.h"
 #include "support/names.h"
@@ -32,6 +32,7 @@ typedef struct {
     ShadowPage *pages;
     uint8_t *defined; // NULL where every byte counts as written
     const char *host;
+    Provenance *provenances; // by word, once a mark has been stored in shared memory
 } ShadowRegion;
 
 // How far a fence or a flag orders accesses.
@@ -58,6 +59,7 @@ typedef struct {
     LaneMask bypassing;                          // used memory while others waited for them in a collective
     uint8_t *local_defined;                      // each lane's map in turn
     uint32_t local_bytes;
+    WarpMarks marks;
 } CheckedWarp;
 
 typedef struct {
@@ -88,7 +90,7 @@ struct Checker {
     ARRAY(CheckedBlock *) blocks; // by place
     ARRAY(uint64_t) epoch_owners; // by range
     bool is_out_of_epochs;
-    NameMap regions, flags;
+    NameMap regions, flags, unused_loads;
     ARRAY(struct Flag *) all_flags;
     ShadowRegion **site_regions; // that each last used
     uint64_t frees;              // the memory's, when those were last known to be live
@@ -107,6 +109,16 @@ typedef struct {
     const uint64_t *addresses;
     ShadowRegion *region;
 } CheckedAccess;
+
+typedef enum { RACE_NONE, RACE_DATA, RACE_SAME_VALUE, RACE_SCOPE, RACE_IN_WARP, RACE_IN_FLIGHT } Race;
+
+// Two accesses that race: all that a finding needs, so that it can be made later.
+typedef struct {
+    Race race;
+    AccessRecord records[2]; // the later one first
+    uint64_t address;
+    unsigned element_bytes;
+} Conflict;
 
 static inline uint64_t block_of_epoch(const Checker *checker, Epoch epoch) {
     return checker->epoch_owners.items[epoch / EPOCHS_PER_RANGE];
@@ -153,10 +165,20 @@ void forget_flags(Checker *checker);
 void check_races(Checker *checker, const CheckedAccess *access);
 // race_findings.c. The two accesses are unordered, and one writes.
 void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier);
+void report_race(Checker *checker, const Conflict *conflict);
+
+// speculation.c
+void note_speculative_load(Checker *checker, const CheckedAccess *access);
+void hold_speculated(Checker *checker, const Operand *result, uint32_t site, LaneMask lanes);
+void use_speculated(Checker *checker, MarkedRegister *marked, LaneMask lanes); // `marked` may be NULL
+// False if the race is certain, and so must be reported now.
+bool hold_race(Checker *checker, const Conflict *conflict);
+void end_speculations(Checker *checker, CheckedBlock *block, uint32_t warp);
 
 // uninitialized.c
 void check_definedness(Checker *checker, const CheckedAccess *access);
 void check_local_definedness(Checker *checker, const CheckedAccess *access);
+void check_printed(Checker *checker, const PrintEvent *event);
 void undefine_frame(Checker *checker, const Frame *frame);
 
 // masks.c

@@ -1,77 +1,113 @@
-// Keeps a bit for each byte that has been written, and reports reads of the others.
+// Keeps a bit for each byte that has been written. A load of the others marks its result, and a store of a
+// marked value takes the bits away again.
 //
-// Bits of global memory outlast a launch, and the host's copies carry them; those of shared and local memory
-// are cleared for each block and each call.
+// Bits of global memory outlast a launch, and the host's copies carry them. Those of shared and local memory
+// are cleared for each block and each call; there a word also keeps the provenance of a mark stored in it,
+// since under -G every variable lives in memory. A byte with any defined bit counts as written.
 #include "sim/check/state.h"
-#include "sim/engine/explain.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { WORD = 4, WIDEST_ALIGNMENT = 16 };
+
+// Where one lane's access lies.
+typedef struct {
+    uint8_t *map; // NULL where every byte counts as written
+    uint64_t offset;
+    Provenance *provenances; // by word; may be NULL
+} Place;
 
 // An access is aligned and has at most 32 bytes, and a map has 8 to spare.
 static inline uint64_t bits_at(const uint8_t *map, uint64_t offset, unsigned bytes) {
     uint64_t word;
     memcpy(&word, map + offset / 8, sizeof word);
-    return word >> offset % 8 & ((UINT64_C(1) << bytes) - 1);
+    return word >> offset % 8 & low_bits(bytes);
 }
 
-// Padding lies beside a member, within the structure's alignment; so it is copied along with written bytes.
-static bool is_excused(SiteUse use, unsigned element, uint64_t own, uint64_t whole, uint64_t nearby) {
-    if (use.unused >> element & 1) return true;
-    if (use.only_masked >> element & 1) return own || (use.has_neighbour && nearby);
-    return use.only_copied >> element & 1 && (whole || (use.has_neighbour && nearby));
+static Provenance provenance_of(const Checker *checker, const CheckedAccess *access, unsigned lane,
+                                Place place, unsigned start, unsigned bytes) {
+    uint64_t written = bits_at(place.map, place.offset + start, bytes),
+             address = access->addresses[lane] + start,
+             first_unwritten = place.offset + start + first_lane(~(LaneMask)written);
+    if (place.provenances && place.provenances[first_unwritten / WORD].place)
+        return place.provenances[first_unwritten / WORD];
+    Provenance from = provenance_at(checker, UNDEFINED_UNWRITTEN, access->op, lane);
+    from.subject = address;
+    from.bytes = (uint8_t)bytes;
+    from.is_partial = written;
+    // Padding lies beside a member, within the structure's alignment; so it is copied along with written
+    // bytes.
+    from.may_be_copied =
+        from.is_librarys || bits_at(place.map, place.offset, access->bytes) ||
+        (checker->plan->sites[access->op->site].has_neighbour &&
+         bits_at(place.map, place.offset / WIDEST_ALIGNMENT * WIDEST_ALIGNMENT, WIDEST_ALIGNMENT));
+    from.is_librarys &= space_of_address(address) != SPACE_GLOBAL;
+    return from;
 }
 
-static void report(Checker *checker, const CheckedAccess *access, unsigned lane, const uint8_t *map,
-                   uint64_t offset) {
-    enum { WIDEST_ALIGNMENT = 16 };
-    unsigned bytes = MIN(access->op->instruction->access.element_bytes, access->bytes), element = 0;
-    uint64_t whole = bits_at(map, offset, access->bytes),
-             nearby = bits_at(map, offset / WIDEST_ALIGNMENT * WIDEST_ALIGNMENT, WIDEST_ALIGNMENT);
-    for (; element < access->bytes / bytes; element++) {
-        uint64_t own = bits_at(map, offset + element * bytes, bytes);
-        if (own != (UINT64_C(1) << bytes) - 1 &&
-            !is_excused(checker->plan->sites[access->op->site], element, own, whole, nearby))
-            break;
-    }
-    uint64_t address = access->addresses[lane] + element * bytes;
-    if (element == access->bytes / bytes || checker->running->block->has_barrier_error ||
-        !is_accessible(checker->running, checker->frame, access->op, address, bytes))
+static void read_unwritten(Checker *checker, const CheckedAccess *access, unsigned lane, Place place) {
+    const Instruction *instruction = access->op->instruction;
+    unsigned bytes = MIN(instruction->access.element_bytes, access->bytes);
+    if (!is_accessible(checker->running, checker->frame, access->op, access->addresses[lane], access->bytes))
         return;
-    Finding *finding = count_cause(checker, FINDING_UNINITIALIZED, SEVERITY_ERROR, array_at(checker, address),
-                                   checker->site_places[access->op->site], NULL, false);
-    if (!finding) return;
-    char *thread = describe_thread(checker->running, lane),
-         *place = describe_element(checker->launch, address, bytes);
-    Space space = space_of_address(address);
-    finding->message =
-        format_string("%s reads %s, %s never written", thread, place,
-                      bits_at(map, offset + element * bytes, bytes) ? "part of which was" : "which was");
-    finding->explanation =
-        format_string("On a GPU, %s memory starts with whatever was there before; only warpsim gives zeros.",
-                      space_name(space));
-    finding->fix = copy_string(space == SPACE_GLOBAL
-                                   ? "Fill it first, with cudaMemset or cudaMemcpy; their sizes are in bytes."
-                                   : "Write every element that is read, those at the edges too.");
-    free(thread);
-    free(place);
+    for (unsigned e = 0; e < access->bytes / bytes; e++) {
+        Mark mark = {0};
+        FOR_EACH_LANE (byte,
+                       (LaneMask)(~bits_at(place.map, place.offset + e * bytes, bytes) & low_bits(bytes)))
+            mark.bits |= UINT64_C(0xff) << 8 * (byte % 8);
+        if (!mark.bits || checker->plan->sites[access->op->site].unused >> e & 1) continue;
+        if (instruction->access.is_signed && bytes < 8 && mark.bits >> (8 * bytes - 1))
+            mark.bits |= ~low_bits(8 * bytes);
+        mark.from = provenance_of(checker, access, lane, place, e * bytes, bytes);
+        if (instruction->opcode == OP_load)
+            set_mark(checker, &instruction->results[e], lane, mark);
+        else if (instruction->opcode != OP_async_copy || !mark.from.may_be_copied)
+            report_use(checker, &mark.from, USE_OPERAND, access->op);
+    }
 }
 
 static bool is_exchange(const Instruction *atomic) {
     return atomic->opcode != OP_mbarrier && OPERATIONS[atomic->combine].work == WORK_MOVE;
 }
 
-static inline void check_lane(Checker *checker, const CheckedAccess *access, unsigned lane, uint8_t *map,
-                              uint64_t offset) {
-    if (bits_at(map, offset, access->bytes) == (UINT64_C(1) << access->bytes) - 1) return;
+static inline void check_lane(Checker *checker, const CheckedAccess *access, unsigned lane, Place place) {
+    if (bits_at(place.map, place.offset, access->bytes) == low_bits(access->bytes)) return;
     if (access->kind == ACCESS_READ ||
         (access->kind == ACCESS_ATOMIC && !is_exchange(access->op->instruction)))
-        report(checker, access, lane, map, offset);
+        read_unwritten(checker, access, lane, place);
     if (access->kind == ACCESS_READ) return;
     if (access->bytes < 8)
-        map[offset / 8] |= (uint8_t)(((1U << access->bytes) - 1) << offset % 8);
+        place.map[place.offset / 8] |= (uint8_t)(low_bits(access->bytes) << place.offset % 8);
     else
-        mark_bytes(map, offset, access->bytes, true);
+        mark_bytes(place.map, place.offset, access->bytes, true);
+}
+
+// Storing in global memory is a use, unless the value is only copied and may be padding, or is a word of
+// bit-fields of which some have been set.
+static void store_marks(Checker *checker, const CheckedAccess *access, unsigned lane, Place place) {
+    const Instruction *store = access->op->instruction;
+    unsigned bytes = store->access.element_bytes;
+    for (unsigned e = 0; e < store->access.elements; e++) {
+        Mark mark = mark_of(checker, &store->sources[1 + e], lane);
+        mark.bits &= low_bits(8 * bytes);
+        if (mark.bits && !place.provenances &&
+            (mark.from.is_computed || (mark.bits == low_bits(8 * bytes) && !mark.from.may_be_copied))) {
+            report_use(checker, &mark.from, USE_STORED, access->op);
+            continue;
+        }
+        for (uint64_t at = place.offset + e * bytes; mark.bits && place.map; at++, mark.bits >>= 8) {
+            if ((mark.bits & 0xff) != 0xff && !(mark.bits & 0xff && mark.from.is_computed)) continue;
+            mark_bytes(place.map, at, 1, false);
+            if (place.provenances) place.provenances[at / WORD] = mark.from;
+        }
+    }
+}
+
+static LaneMask lanes_storing_marks(const Checker *checker, const CheckedAccess *access) {
+    const Instruction *store = access->op->instruction;
+    if (!checker->warp->marks.registers.count || store->opcode != OP_store) return 0;
+    return access->lanes & undefined_lanes(checker, store->sources + 1, store->access.elements);
 }
 
 // Nearly every access finds all its bytes written, which takes no branch for each lane to see.
@@ -82,45 +118,82 @@ static bool are_all_defined(const CheckedAccess *access) {
         uint64_t offset = access->addresses[lane] - access->region->start;
         all &= (uint64_t)access->region->defined[offset / 8] >> offset % 8;
     }
-    return !(~all & ((1U << access->bytes) - 1));
+    return !(~all & low_bits(access->bytes));
+}
+
+static Place place_in_region(const CheckedAccess *access, unsigned lane) {
+    const ShadowRegion *region = access->region;
+    return (Place){region->defined, access->addresses[lane] - region->start, region->provenances};
 }
 
 void check_definedness(Checker *checker, const CheckedAccess *access) {
-    const ShadowRegion *region = access->region;
-    if (are_all_defined(access)) return;
-    uint64_t latest = 0;
-    FOR_EACH_LANE (lane, access->lanes)
-        if (access->addresses[lane] != latest)
-            check_lane(checker, access, lane, region->defined,
-                       (latest = access->addresses[lane]) - region->start);
+    ShadowRegion *region = access->region;
+    FOR_EACH_LANE (lane, region->defined && !are_all_defined(access) ? access->lanes : 0)
+        check_lane(checker, access, lane, place_in_region(access, lane));
+    FOR_EACH_LANE (lane, lanes_storing_marks(checker, access)) {
+        if (region == &checker->block->shared && !region->provenances)
+            region->provenances = allocate(region->bytes / WORD + 1, sizeof(Provenance));
+        store_marks(checker, access, lane, place_in_region(access, lane));
+    }
 }
 
-static uint8_t *local_map(CheckedWarp *warp, unsigned lane) {
-    return warp->local_defined + (size_t)lane * warp->local_bytes / 8;
+static Place local_place(const CheckedWarp *warp, unsigned lane, uint64_t offset) {
+    size_t first = (size_t)lane * warp->local_bytes;
+    return (Place){warp->local_defined + first / 8, offset,
+                   warp->marks.local ? warp->marks.local + first / WORD : NULL};
+}
+
+static Provenance *new_local_provenances(const CheckedWarp *warp) {
+    return allocate((size_t)WARP_SIZE * warp->local_bytes / WORD, sizeof(Provenance));
+}
+
+void check_local_definedness(Checker *checker, const CheckedAccess *access) {
+    CheckedWarp *warp = checker->warp;
+    LaneMask storing = lanes_storing_marks(checker, access);
+    if (storing && !warp->marks.local) warp->marks.local = new_local_provenances(warp);
+    FOR_EACH_LANE (lane, access->lanes) {
+        Place place = local_place(warp, lane, (uint32_t)access->addresses[lane]);
+        if (place.offset + access->bytes > checker->frame->local_end) continue;
+        check_lane(checker, access, lane, place);
+        if (storing & lane_bit(lane)) store_marks(checker, access, lane, place);
+    }
+}
+
+// The compiler puts printf's arguments in local memory, so what is unwritten there is a mark that was stored.
+void check_printed(Checker *checker, const PrintEvent *event) {
+    if (space_of_address(event->address) != SPACE_LOCAL) return;
+    Place place = local_place(checker->warp, event->lane, (uint32_t)event->address);
+    LaneMask unwritten = (LaneMask)(~bits_at(place.map, place.offset, event->bytes) & low_bits(event->bytes));
+    if (!unwritten || !place.provenances) return;
+    const Provenance *from = &place.provenances[(place.offset + first_lane(unwritten)) / WORD];
+    if (from->place) report_use(checker, from, USE_PRINTED, event->op);
 }
 
 static void cover_frame(CheckedWarp *warp, const Frame *frame) {
     if (frame->local_end <= warp->local_bytes) return;
-    CheckedWarp old = {.local_defined = warp->local_defined, .local_bytes = warp->local_bytes};
+    CheckedWarp old = {
+        .local_defined = warp->local_defined, .local_bytes = warp->local_bytes, .marks = warp->marks};
     warp->local_bytes = (uint32_t)round_up(MAX(frame->local_end, 2 * old.local_bytes), 64);
     warp->local_defined = allocate((size_t)WARP_SIZE * warp->local_bytes / 8 + sizeof(uint64_t), 1);
-    for (unsigned lane = 0; lane < WARP_SIZE && old.local_bytes; lane++)
-        memcpy(local_map(warp, lane), local_map(&old, lane), old.local_bytes / 8);
-    free(old.local_defined);
-}
-
-void check_local_definedness(Checker *checker, const CheckedAccess *access) {
-    const Frame *frame = checker->frame;
-    FOR_EACH_LANE (lane, access->lanes) {
-        uint64_t offset = (uint32_t)access->addresses[lane];
-        if (offset + access->bytes <= frame->local_end)
-            check_lane(checker, access, lane, local_map(checker->warp, lane), offset);
+    if (old.marks.local) warp->marks.local = new_local_provenances(warp);
+    for (unsigned lane = 0; lane < WARP_SIZE && old.local_bytes; lane++) {
+        Place to = local_place(warp, lane, 0), from = local_place(&old, lane, 0);
+        memcpy(to.map, from.map, old.local_bytes / 8);
+        if (to.provenances && from.provenances)
+            memcpy(to.provenances, from.provenances, old.local_bytes / WORD * sizeof(Provenance));
     }
+    free(old.local_defined);
+    free(old.marks.local);
 }
 
 void undefine_frame(Checker *checker, const Frame *frame) {
     cover_frame(checker->warp, frame);
-    FOR_EACH_LANE (lane, frame->local_end > frame->local_start ? frame->lanes : 0)
-        mark_bytes(local_map(checker->warp, lane), frame->local_start, frame->local_end - frame->local_start,
-                   false);
+    uint32_t bytes = frame->local_end - frame->local_start;
+    FOR_EACH_LANE (lane, bytes ? frame->lanes : 0) {
+        Place place = local_place(checker->warp, lane, frame->local_start);
+        mark_bytes(place.map, place.offset, bytes, false);
+        for (uint64_t word = divide_up(place.offset, WORD);
+             place.provenances && word * WORD < frame->local_end; word++)
+            place.provenances[word].place = NULL;
+    }
 }

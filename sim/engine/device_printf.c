@@ -21,6 +21,9 @@ static bool take_argument(Printer *printer, unsigned bytes, uint64_t *value) {
         report_bad_access(call->worker, call->op, call->lane, address, bytes, USE_READ);
         return false;
     }
+    const Worker *worker = call->worker;
+    NOTIFY(worker->launch, printed,
+           &(PrintEvent){worker->warp, worker->frame, call->op, call->lane, bytes, address});
     *value = read_element(host, bytes, false);
     printer->next_argument = address + bytes;
     call->result++;

@@ -1,7 +1,8 @@
 // Turns a routine's instructions into basic blocks of ops, with every operand and handler resolved.
 //
 // This is direct-threaded code (Bell, 1973). Guards, observers and polls are ops of their own, so an
-// instruction pays only for what it needs.
+// instruction pays only for what it needs. Where a warp can be followed, a second chain copies the first with
+// an event before every instruction, and the first has ops that cross over to it.
 #include "sim/engine/builder.h"
 #include "sim/engine/handlers.h"
 
@@ -13,6 +14,8 @@ typedef struct {
     const Draft *draft;
     Ops ops;
     size_t last_pause;
+    Ops followed;
+    size_t copied; // how many of `ops` have been copied to it
 } Emitter;
 
 static int32_t operand_offset(const Emitter *emitter, const Operand *operand) {
@@ -64,12 +67,8 @@ static void push_as(Ops *ops, Op op, Handler *handler) {
 }
 
 static void push_observed(Emitter *emitter, Op op) {
-    bool is_observed = false;
-    for (size_t i = 0; i < MAX_FILTERS; i++) {
-        InstructionFilter *filter = emitter->builder->program->options.observed[i];
-        is_observed |= filter && filter(op.instruction);
-    }
-    if (is_observed) push_as(&emitter->ops, op, run_observer);
+    if (is_observed(&emitter->builder->program->options, op.instruction))
+        push_as(&emitter->ops, op, run_observer);
     bool is_request = emitter->builder->program->options.observes_requests && has_site(op.instruction);
     if (is_request) push_as(&emitter->ops, op, run_request_observer);
     ARRAY_PUSH(emitter->ops, op);
@@ -97,15 +96,52 @@ static LaneMask guard_flip(const Instruction *instruction) {
     return instruction->guard_negated ? ALL_LANES : 0;
 }
 
+static void copy_to_followed(Emitter *emitter) {
+    while (emitter->copied < emitter->ops.count)
+        ARRAY_PUSH(emitter->followed, emitter->ops.items[emitter->copied++]);
+}
+
+static void emit_crossing(Emitter *emitter) {
+    if (!emitter->builder->program->options.can_be_followed) return;
+    copy_to_followed(emitter);
+    ARRAY_PUSH(emitter->ops, (Op){.run = follow_if_asked, .offset = emitter->followed.count});
+    emitter->copied++;
+}
+
+static void emit_followed(Emitter *emitter, Op op) {
+    const Instruction *instruction = op.instruction;
+    if (!emitter->builder->program->options.can_be_followed) return;
+    copy_to_followed(emitter);
+    op.source[0] = is_guarded(instruction) ? operand_offset(emitter, &instruction->guard)
+                                           : constant_vreg(emitter->builder, WIDTH_PREDICATE, 1);
+    op.flip = guard_flip(instruction);
+    push_as(&emitter->followed, op, tell_followed);
+}
+
+// Ends the first chain, and puts the second after it.
+static void end_chains(Emitter *emitter, const BasicBlock *bb) {
+    Ops *ops = &emitter->ops;
+    bool has_second = emitter->builder->program->options.can_be_followed;
+    if (has_second) copy_to_followed(emitter);
+    ARRAY_PUSH(*ops, (Op){.run = end_chain});
+    if (!has_second) return;
+    for (size_t i = 0; i < ops->count; i++)
+        if (ops->items[i].run == follow_if_asked) ops->items[i].offset += ops->count - i;
+    FOR_EACH (op, emitter->followed) ARRAY_PUSH(*ops, *op);
+    ARRAY_PUSH(*ops, (Op){.run = tell_followed_ending, .offset = basic_block_node_index(bb)});
+    ARRAY_PUSH(*ops, (Op){.run = end_chain});
+}
+
 static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
     Ops *ops = &emitter->ops;
+    Op op = make_op(emitter, instruction);
+    emit_followed(emitter, op);
     size_t guard = ops->count;
     if (is_guarded(instruction))
         ARRAY_PUSH(*ops, (Op){.run = run_guarded,
                               .source = {operand_offset(emitter, &instruction->guard)},
                               .flip = guard_flip(instruction),
                               .instruction = instruction});
-    Op op = make_op(emitter, instruction);
     emit_origin_checks(emitter->builder, emitter->draft, op, ops);
     if (is_for_host(instruction) && instruction->access.order >= ORDER_RELEASE)
         push_as(ops, op, run_host_fence);
@@ -167,7 +203,8 @@ static void emit_basic_block(Emitter *emitter, BasicBlock *bb) {
     const FlowNode *node = bb->node;
     Builder *builder = emitter->builder;
     const Instruction *instructions = bb->routine->instructions;
-    emitter->ops.count = emitter->last_pause = 0;
+    emitter->ops.count = emitter->last_pause = emitter->followed.count = emitter->copied = 0;
+    emit_crossing(emitter);
     for (uint32_t i = node->first_instruction; i < node->end_instruction; i++) {
         if (emitter->draft->fates[i] == FATE_HOISTED) {
             ARRAY_PUSH(builder->prelude, make_op(emitter, &instructions[i]));
@@ -180,11 +217,13 @@ static void emit_basic_block(Emitter *emitter, BasicBlock *bb) {
         pause_if_due(emitter, &instructions[i]);
         if (node->control && i + 1 == node->end_instruction) break;
         emit_instruction(emitter, &instructions[i]);
+        if (instructions[i].result_count && is_observed(&builder->program->options, &instructions[i]))
+            emit_crossing(emitter);
         if (may_give_way(emitter, &instructions[i])) bb->ending = END_POLL;
     }
     if (builder->program->options.observes_basic_blocks)
         ARRAY_PUSH(emitter->ops, (Op){.run = run_basic_block_observer, .offset = basic_block_node_index(bb)});
-    ARRAY_PUSH(emitter->ops, (Op){.run = end_chain});
+    end_chains(emitter, bb);
     size_t control = emitter->ops.count;
     if (node->control) emit_ending(emitter, bb, &instructions[node->end_instruction - 1]);
     bb->ops = arena_copy(&builder->program->arena, emitter->ops.items, emitter->ops.count, sizeof(Op));
@@ -214,6 +253,7 @@ void emit_routine(Builder *builder, const Draft *draft) {
     routine->basic_blocks[flow->count - 1].ending = routine->function->is_kernel ? END_EXIT : END_RETURN;
     routine->site_count = (uint32_t)program->sites.count - routine->first_site;
     free(emitter.ops.items);
+    free(emitter.followed.items);
 }
 
 void finish_prelude(Builder *builder) {

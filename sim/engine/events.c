@@ -25,11 +25,40 @@ const Op *run_observer(const Op *op, char *registers, LaneMask lanes, Worker *wo
 }
 
 // `offset` is the basic block's number in its routine.
-const Op *run_basic_block_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+static BasicBlockEvent basic_block_event(const Op *op, const char *registers, LaneMask lanes,
+                                         const Worker *worker) {
     const BasicBlock *bb = &worker->frame->routine->basic_blocks[op->offset];
-    BasicBlockEvent event = {bb, instruction_event(bb->control, registers, lanes, worker),
+    return (BasicBlockEvent){bb, instruction_event(bb->control, registers, lanes, worker),
                              lanes & (operand_word(worker, registers, bb->guard) ^ bb->flip)};
+}
+
+const Op *run_basic_block_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    BasicBlockEvent event = basic_block_event(op, registers, lanes, worker);
     NOTIFY(worker->launch, basic_block, &event);
+    return run_next(op, registers, lanes, worker);
+}
+
+// `offset` counts the ops to the same place in the second chain.
+const Op *follow_if_asked(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    const Launch *launch = worker->launch;
+    bool is_asked = false;
+    for (const Observer *each = launch->observers; each < launch->observers + launch->observer_count; each++)
+        is_asked |= each->follows && each->follows(each->self, worker->warp);
+    op += is_asked ? op->offset : 1;
+    return op->run(op, registers, lanes, worker);
+}
+
+// `source[0]` and `flip` are the instruction's guard.
+const Op *tell_followed(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    InstructionEvent event = instruction_event(op, registers, lanes, worker);
+    NOTIFY(worker->launch, followed, &event,
+           lanes & (operand_word(worker, registers, op->source[0]) ^ op->flip));
+    return run_next(op, registers, lanes, worker);
+}
+
+const Op *tell_followed_ending(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
+    BasicBlockEvent event = basic_block_event(op, registers, lanes, worker);
+    NOTIFY(worker->launch, followed_ending, &event);
     return run_next(op, registers, lanes, worker);
 }
 

@@ -52,6 +52,15 @@ typedef struct {
     LaneMask released[MAX_WARPS];
 } BarrierEvent;
 
+// A lane's printf takes an argument from memory.
+typedef struct {
+    const Warp *warp;
+    const Frame *frame;
+    const Op *op;
+    unsigned lane, bytes;
+    uint64_t address;
+} PrintEvent;
+
 // Any member may be NULL. ProgramOptions says which instructions, requests and basic blocks are told, to
 // this observer and to any other. A launch that has an observer runs on one host thread at a time.
 typedef struct {
@@ -64,4 +73,11 @@ typedef struct {
     void (*called)(void *self, const Warp *warp, const Frame *callee);
     void (*block_started)(void *self, const Block *block);
     void (*block_ended)(void *self, const Block *block);
+    void (*printed)(void *self, const PrintEvent *event);
+    // Asked as a basic block starts, and after each observed instruction. If so, the rest of the basic block
+    // is told instruction by instruction, before any other event; `enabled` are the lanes that pass its
+    // guard.
+    bool (*follows)(void *self, const Warp *warp);
+    void (*followed)(void *self, const InstructionEvent *event, LaneMask enabled);
+    void (*followed_ending)(void *self, const BasicBlockEvent *event);
 } Observer;

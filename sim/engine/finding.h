@@ -39,6 +39,10 @@
     X(SUPPRESSED, "suppressed")                 \
     X(OPTIMIZED, "optimized")                   \
     X(WAITS_FOR_HOST, "waits-for-host")         \
+    X(DIVISION_BY_ZERO, "division-by-zero")     \
+    X(BAD_ATOMIC, "bad-atomic")                 \
+    X(BAD_FORMAT, "bad-format")                 \
+    X(ALIASING, "aliasing")                     \
     /* From here on, advice. */                 \
     X(UNCOALESCED, "uncoalesced")               \
     X(BANK_CONFLICT, "bank-conflict")           \

@@ -27,6 +27,7 @@ const HandlerSet *choose_handlers(Error *error);
 // Handlers that are the same for every processor.
 Handler end_chain, pause_chain, run_guarded, skip_op;
 Handler run_observer, run_request_observer, run_basic_block_observer;
+Handler follow_if_asked, tell_followed, tell_followed_ending;
 Handler read_special, read_local_address, run_sleep;
 Handler watch_poll, watch_plain_poll;
 Handler load_checked, store_checked, run_atomic, run_atomic_128, run_host_fence;

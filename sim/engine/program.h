@@ -109,8 +109,15 @@ typedef struct {
     bool contracts;   // fuse the multiplies and adds that ptxas would
     uint32_t reserved_shared_bytes;
     bool observes_basic_blocks, observes_requests;
+    bool can_be_followed;                     // each basic block has a second chain, for Observer.follows
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
+
+static inline bool is_observed(const ProgramOptions *options, const Instruction *instruction) {
+    for (size_t i = 0; i < MAX_FILTERS; i++)
+        if (options->observed[i] && options->observed[i](instruction)) return true;
+    return false;
+}
 
 typedef struct {
     Arena arena;

@@ -89,7 +89,8 @@ static bool is_safe_parameter_load(const Function *function, const Instruction *
 }
 
 static bool has_one_value(const Simplifier *simplifier, const Instruction *instruction) {
-    bool is_pure = is_lane_operation(instruction->opcode) ||
+    bool is_pure = (is_lane_operation(instruction->opcode) &&
+                    !is_observed(&simplifier->builder->program->options, instruction)) ||
                    is_safe_parameter_load(simplifier->draft->routine->function, instruction) ||
                    (instruction->opcode == OP_special && is_same_for_launch(instruction->variant));
     if (!is_pure || is_guarded(instruction)) return false;

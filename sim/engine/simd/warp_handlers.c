@@ -17,8 +17,7 @@ const Op *SIMD(read_block_id)(const Op *op, char *registers, LaneMask lanes, Wor
     return run_next(op, registers, lanes, worker);
 }
 
-// `c` holds a mask of the lane bits that name a segment, in bits 8 to 12, and the bound within it.
-// Gives each lane's source lane, and sets all bits of `out_of_range` where it has none.
+// shuffle_source for many lanes at once. It sets all bits of `out_of_range` where a lane has none.
 INLINE Vector shuffle_sources(ShuffleMode mode, Vector lane, Vector b, Vector c, Vector *out_of_range) {
     Vector segment = c >> 8 & 31, bound = (lane & segment) | (c & 31 & ~segment), source;
     b &= 31;

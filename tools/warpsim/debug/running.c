@@ -78,14 +78,14 @@ bool do_continue(Debugger *debugger, Request request, Error *error) {
     return true;
 }
 
-static bool read_count(Request request, uint32_t *count, Error *error) {
+static bool parse_count(Request request, uint32_t *count, Error *error) {
     *count = 1;
     return !*request.argument || parse_u32(request.argument, 1, UINT32_MAX, count, error);
 }
 
 static bool go_forwards(Debugger *debugger, Request request, Stride stride, Error *error) {
     uint32_t count;
-    if (!read_count(request, &count, error) || !need_warp(debugger, error)) return false;
+    if (!parse_count(request, &count, error) || !need_warp(debugger, error)) return false;
     if (grid_fault(debugger->target.grid)) return fail(error, "the launch has stopped; go back, or quit");
     struct sigaction before;
     begin_moving(debugger, &before);
@@ -107,7 +107,7 @@ bool do_step_instruction(Debugger *debugger, Request request, Error *error) {
 
 static bool go_back(Debugger *debugger, Request request, bool by_line, Error *error) {
     uint32_t count;
-    if (!read_count(request, &count, error)) return false;
+    if (!parse_count(request, &count, error)) return false;
     if (!target_can_go_back(&debugger->target))
         return fail(error, "this launch cannot be undone: it has freed memory of an earlier one's");
     while (count && target_step_back(&debugger->target, by_line)) count--;

@@ -1,0 +1,194 @@
+// What each instruction makes of marked sources.
+//
+// An operation that only rearranges bits is evaluated with the undefined bits filled in several ways, and the
+// result's bits that differ are undefined. So masks, shifts and selects need no rules of their own.
+// Arithmetic makes its whole result undefined.
+#include "sim/check/state.h"
+
+static bool rearranges_bits(Work work) {
+    return work == WORK_MOVE || work == WORK_SELECT || work == WORK_LOGIC || work == WORK_SHIFT ||
+           work == WORK_BIT_FIELD || work == WORK_INT_EXTEND;
+}
+
+// Fills the undefined bits of the chosen sources with ones, or else with the other operand's, which is what
+// would make an equality hold; and those of the rest with zeros.
+static uint64_t evaluate_filled(const Instruction *instruction, const uint64_t *values, const Mark *marks,
+                                unsigned chosen, bool copies_other) {
+    uint64_t filled[MAX_LANE_SOURCES] = {0};
+    for (unsigned s = 0; s < instruction->source_count; s++) {
+        uint64_t filling = copies_other ? values[s ^ 1] : chosen >> s & 1 ? UINT64_MAX : 0;
+        filled[s] = (values[s] & ~marks[s].bits) | (filling & marks[s].bits);
+    }
+    return evaluate_lane(instruction->opcode, instruction->modifiers, filled);
+}
+
+static Mark mark_of_result(const Checker *checker, const InstructionEvent *event, unsigned lane) {
+    const Instruction *instruction = event->op->instruction;
+    uint64_t values[MAX_LANE_SOURCES] = {0};
+    Mark marks[MAX_LANE_SOURCES] = {0}, result = {0};
+    unsigned marked = 0;
+    bool has_wholly_undefined = false;
+    for (unsigned s = 0; s < instruction->source_count; s++) {
+        values[s] = event_source(event, s, lane);
+        marks[s] = mark_of(checker, &instruction->sources[s], lane);
+        marked |= (unsigned)(marks[s].bits != 0) << s;
+        has_wholly_undefined |= marks[s].bits == all_bits(instruction->sources[s].width);
+    }
+    if (is_select(instruction->opcode) && !marks[2].bits) return marks[!values[2]];
+    if (!marked) return result;
+    result.from = marks[last_lane(marked)].from;
+    Work work = OPERATIONS[instruction->opcode].work;
+    result.from.is_computed |= !rearranges_bits(work) || work == WORK_SELECT;
+    if (work == WORK_SELECT || (has_wholly_undefined && !rearranges_bits(work)))
+        return (Mark){UINT64_MAX, result.from};
+    uint64_t with_zeros = evaluate_filled(instruction, values, marks, 0, false);
+    for (unsigned chosen = marked; chosen; chosen = (chosen - 1) & marked)
+        result.bits |= with_zeros ^ evaluate_filled(instruction, values, marks, chosen, false);
+    if (work == WORK_COMPARE)
+        result.bits |= with_zeros ^ evaluate_filled(instruction, values, marks, 0, true);
+    return result;
+}
+
+static void report_operand(Checker *checker, const Op *op, const Operand *operand, LaneMask lanes,
+                           MarkUse use) {
+    const MarkedRegister *marked = find_marks(checker, operand);
+    FOR_EACH_LANE (lane, marked ? marked->undefined & lanes : 0)
+        report_use(checker, &marked->marks[lane].from, use, op);
+}
+
+static Mark computed_from(Mark mark) {
+    mark.bits = mark.bits ? UINT64_MAX : 0;
+    mark.from.is_computed = true;
+    return mark;
+}
+
+static void give_marks(Checker *checker, const Operand *result, LaneMask written, const Mark *marks,
+                       LaneMask marked) {
+    clear_marks(checker, result, written);
+    FOR_EACH_LANE (lane, marked) set_mark(checker, result, lane, marks[lane]);
+}
+
+// A select uses only the source that it picks.
+static void use_sources(Checker *checker, const InstructionEvent *event, LaneMask lanes) {
+    const Instruction *instruction = event->op->instruction;
+    for (uint32_t s = 0; s < instruction->source_count; s++) {
+        MarkedRegister *marked = find_marks(checker, &instruction->sources[s]);
+        LaneMask using = marked ? lanes & marked->speculated : 0;
+        FOR_EACH_LANE (lane, is_select(instruction->opcode) && s < 2 ? using : 0)
+            if (event_source(event, 2, lane) == s) using &= ~lane_bit(lane);
+        use_speculated(checker, marked, using);
+    }
+}
+
+static void follow_lane_operation(Checker *checker, const InstructionEvent *event, LaneMask enabled) {
+    const Instruction *instruction = event->op->instruction;
+    Mark marks[WARP_SIZE];
+    LaneMask marked = enabled & undefined_lanes(checker, instruction->sources, instruction->source_count),
+             undecided = event->lanes & undefined_lanes(checker, &instruction->guard, 1);
+    FOR_EACH_LANE (lane, marked) marks[lane] = mark_of_result(checker, event, lane);
+    FOR_EACH_LANE (lane, undecided) marks[lane] = computed_from(mark_of(checker, &instruction->guard, lane));
+    const MarkedRegister *moved =
+        is_plain_move(instruction) ? find_marks(checker, instruction->sources) : NULL;
+    LaneMask speculated = moved ? moved->speculated & enabled : 0;
+    uint32_t site = moved ? moved->site : 0;
+    if (!moved) use_sources(checker, event, enabled);
+    give_marks(checker, instruction->results, enabled, marks, marked | undecided);
+    hold_speculated(checker, instruction->results, site, speculated);
+}
+
+// What a store does with its values is left to uninitialized.c, which sees it next.
+void follow_instruction(Checker *checker, const InstructionEvent *event, LaneMask enabled) {
+    const Op *op = event->op;
+    const Instruction *instruction = op->instruction;
+    if (is_lane_operation(instruction->opcode)) {
+        follow_lane_operation(checker, event, enabled);
+        return;
+    }
+    report_operand(checker, op, &instruction->guard, event->lanes, USE_BRANCH);
+    use_sources(checker, event, enabled);
+    for (uint32_t s = 0; s < (instruction->opcode == OP_store ? 1 : instruction->source_count); s++)
+        report_operand(checker, op, &instruction->sources[s], enabled,
+                       !s && OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES ? USE_ADDRESS
+                                                                                     : USE_OPERAND);
+    for (uint32_t r = 0; r < instruction->result_count; r++)
+        clear_marks(checker, &instruction->results[r], enabled);
+}
+
+// As for a built-in function. One that has a body gives its own marks when it returns.
+static void follow_call(Checker *checker, const Instruction *call, LaneMask lanes) {
+    Mark marks[WARP_SIZE];
+    LaneMask marked = 0;
+    for (uint32_t s = 1; s < call->source_count; s++) {
+        LaneMask more = lanes & undefined_lanes(checker, &call->sources[s], 1);
+        FOR_EACH_LANE (lane, more) marks[lane] = computed_from(mark_of(checker, &call->sources[s], lane));
+        marked |= more;
+    }
+    if (call->result_count) give_marks(checker, call->results, lanes, marks, marked);
+}
+
+void follow_ending(Checker *checker, const BasicBlockEvent *event) {
+    const Op *op = event->ending.op;
+    Ending ending = event->bb->ending;
+    if (op) {
+        const Instruction *control = op->instruction;
+        report_operand(checker, op, &control->guard, event->ending.lanes, USE_BRANCH);
+        use_sources(checker, &event->ending, event->enabled);
+        for (uint32_t s = 0;
+             s < (ending == END_BARRIER ? control->source_count : MIN(control->source_count, 1U)); s++)
+            report_operand(checker, op, &control->sources[s], event->enabled, USE_BRANCH);
+        if (ending == END_CALL) follow_call(checker, control, event->enabled);
+        if (ending == END_BARRIER && control->result_count)
+            clear_marks(checker, control->results, event->enabled);
+    }
+    if (ending == END_RETURN) pass_results(checker, event->ending.lanes);
+    drop_dead_marks(checker, event->bb, event->ending.lanes, ending == END_EXIT ? event->enabled : 0);
+}
+
+static Mark shuffled_mark(const Checker *checker, const InstructionEvent *event, unsigned lane,
+                          LaneMask members) {
+    const Instruction *shuffle = event->op->instruction;
+    unsigned source = shuffle_source(shuffle->variant, lane, (uint32_t)event_source(event, 2, lane),
+                                     (uint32_t)event_source(event, 3, lane));
+    Mark choice = mark_of(checker, &shuffle->sources[2], lane);
+    if (choice.bits) return computed_from(choice);
+    if (members & lane_bit(source)) return mark_of(checker, &shuffle->sources[1], source);
+    Mark absent = {UINT64_MAX, provenance_at(checker, UNDEFINED_ABSENT_LANE, event->op, lane)};
+    absent.from.subject = source;
+    return absent;
+}
+
+void follow_collective(Checker *checker, const InstructionEvent *event) {
+    const Instruction *instruction = event->op->instruction;
+    if (!instruction->result_count) return;
+    bool is_shuffle = instruction->opcode == OP_shuffle;
+    const Operand *mask = instruction->sources;
+    bool is_whole =
+        event->lanes == ALL_LANES && mask->kind == OPERAND_IMMEDIATE && (LaneMask)mask->bits == ALL_LANES;
+    if (!checker->warp->marks.registers.count && (!is_shuffle || is_whole)) return;
+    LaneMask offered = undefined_lanes(checker, instruction->sources + 1, instruction->source_count - 1);
+    Mark marks[WARP_SIZE];
+    FOR_EACH_LANE (lane, event->lanes) {
+        LaneMask members = event->lanes;
+        if (!(instruction->modifiers & MOD_UNSYNCED))
+            members &= (LaneMask)event_source(event, 0, lane) | lane_bit(lane);
+        marks[lane] =
+            is_shuffle ? shuffled_mark(checker, event, lane, members)
+            : offered & members
+                ? computed_from(mark_of(checker, &instruction->sources[1], first_lane(offered & members)))
+                : (Mark){0};
+        if (instruction->opcode == OP_vote && instruction->variant == VOTE_BALLOT)
+            marks[lane].bits = offered & members;
+    }
+    give_marks(checker, instruction->results, event->lanes, marks, event->lanes);
+    if (instruction->result_count > 1) clear_marks(checker, &instruction->results[1], event->lanes);
+}
+
+void follow_division(Checker *checker, const InstructionEvent *event) {
+    const Instruction *division = event->op->instruction;
+    ValueType type = OPERATIONS[division->opcode].sources[1];
+    uint64_t significant = type == TYPE_U16 || type == TYPE_S16 ? UINT16_MAX : UINT64_MAX;
+    FOR_EACH_LANE (lane, event->lanes)
+        if (!(event_source(event, 1, lane) & significant) && !mark_of(checker, division->results, lane).bits)
+            set_mark(checker, division->results, lane,
+                     computed_from((Mark){1, provenance_at(checker, UNDEFINED_QUOTIENT, event->op, lane)}));
+}
