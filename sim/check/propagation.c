@@ -6,20 +6,29 @@
 #include "sim/check/state.h"
 
 static bool rearranges_bits(Work work) {
-    return work == WORK_MOVE || work == WORK_SELECT || work == WORK_LOGIC || work == WORK_SHIFT ||
-           work == WORK_BIT_FIELD || work == WORK_INT_EXTEND;
+    return work == WORK_MOVE || work == WORK_LOGIC || work == WORK_SHIFT || work == WORK_BIT_FIELD ||
+           work == WORK_INT_EXTEND;
 }
 
-// Fills the undefined bits of the chosen sources with ones, or else with the other operand's, which is what
-// would make an equality hold; and those of the rest with zeros.
+// Takes the undefined bits of the chosen sources from `filling`, and makes those of the rest zeros.
 static uint64_t evaluate_filled(const Instruction *instruction, const uint64_t *values, const Mark *marks,
-                                unsigned chosen, bool copies_other) {
+                                unsigned chosen, uint64_t filling) {
     uint64_t filled[MAX_LANE_SOURCES] = {0};
-    for (unsigned s = 0; s < instruction->source_count; s++) {
-        uint64_t filling = copies_other ? values[s ^ 1] : chosen >> s & 1 ? UINT64_MAX : 0;
-        filled[s] = (values[s] & ~marks[s].bits) | (filling & marks[s].bits);
-    }
+    for (unsigned s = 0; s < instruction->source_count; s++)
+        filled[s] = (values[s] & ~marks[s].bits) | (chosen >> s & 1 ? filling & marks[s].bits : 0);
     return evaluate_lane(instruction->opcode, instruction->modifiers, filled);
+}
+
+// The fillings give the extremes, signed and not, and the value that would make an equality hold.
+static uint64_t varying_bits(const Instruction *instruction, const uint64_t *values, const Mark *marks,
+                             unsigned marked) {
+    const uint64_t signs = UINT64_C(0x8000800080008000),
+                   fillings[] = {UINT64_MAX, signs, ~signs, values[marked & 1]};
+    uint64_t with_zeros = evaluate_filled(instruction, values, marks, 0, 0), bits = 0;
+    for (size_t f = 0; f < COUNT_OF(fillings); f++)
+        for (unsigned chosen = marked; chosen; chosen = (chosen - 1) & marked)
+            bits |= with_zeros ^ evaluate_filled(instruction, values, marks, chosen, fillings[f]);
+    return bits;
 }
 
 static Mark mark_of_result(const Checker *checker, const InstructionEvent *event, unsigned lane) {
@@ -38,14 +47,12 @@ static Mark mark_of_result(const Checker *checker, const InstructionEvent *event
     if (!marked) return result;
     result.from = marks[last_lane(marked)].from;
     Work work = OPERATIONS[instruction->opcode].work;
-    result.from.is_computed |= !rearranges_bits(work) || work == WORK_SELECT;
-    if (work == WORK_SELECT || (has_wholly_undefined && !rearranges_bits(work)))
-        return (Mark){UINT64_MAX, result.from};
-    uint64_t with_zeros = evaluate_filled(instruction, values, marks, 0, false);
-    for (unsigned chosen = marked; chosen; chosen = (chosen - 1) & marked)
-        result.bits |= with_zeros ^ evaluate_filled(instruction, values, marks, chosen, false);
-    if (work == WORK_COMPARE)
-        result.bits |= with_zeros ^ evaluate_filled(instruction, values, marks, 0, true);
+    bool is_arithmetic = !rearranges_bits(work),
+         may_be_product = work == WORK_SHIFT && !result.from.may_be_copied;
+    result.from.is_computed |= is_arithmetic || (has_wholly_undefined && may_be_product);
+    result.bits =
+        is_arithmetic && has_wholly_undefined ? UINT64_MAX : varying_bits(instruction, values, marks, marked);
+    if (is_arithmetic && result.bits) result.bits = UINT64_MAX;
     return result;
 }
 

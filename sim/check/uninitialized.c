@@ -91,8 +91,10 @@ static void store_marks(Checker *checker, const CheckedAccess *access, unsigned 
     for (unsigned e = 0; e < store->access.elements; e++) {
         Mark mark = mark_of(checker, &store->sources[1 + e], lane);
         mark.bits &= low_bits(8 * bytes);
-        if (mark.bits && !place.provenances &&
-            (mark.from.is_computed || (mark.bits == low_bits(8 * bytes) && !mark.from.may_be_copied))) {
+        bool sets_bit_fields =
+            mark.bits != low_bits(8 * bytes) && mark.from.subject == access->addresses[lane] + e * bytes;
+        mark.from.may_be_copied |= sets_bit_fields;
+        if (mark.bits && !place.provenances && (mark.from.is_computed || !mark.from.may_be_copied)) {
             report_use(checker, &mark.from, USE_STORED, access->op);
             continue;
         }
