@@ -1,8 +1,24 @@
 #include "isa/module.h"
 
+#include "support/text.h"
+
 const char *space_name(Space space) {
     static const char *const NAMES[] = {"generic", "global", "shared", "local", "constant", "parameter"};
     return NAMES[space];
+}
+
+bool is_library_path(const char *path) {
+    static const char *const PREFIXES[] = {"/usr/include/", "/usr/lib/", "/usr/lib64/",
+                                           "/usr/local/include/"};
+    static const char *const PARTS[] = {
+        "/bin/../targets/",  "/bin/../include/", "-linux/include/",  "/include/c++/",
+        "/lib/clang/",       "/include/cccl/",   "/include/crt/",    "/frontends/cuda/include/",
+        "/warpsim/include/", "/cuda/include/",   "/triton/language/"};
+    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
+        if (starts_with(path, PREFIXES[i])) return true;
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (strstr(path, PARTS[i])) return true;
+    return false;
 }
 
 const Location *location_shown(const Location *location) {

@@ -18,6 +18,8 @@ typedef struct {
     bool is_library; // a compiler's or system's header, whose lines are shown as their caller's
 } SourceFile;
 
+bool is_library_path(const char *path);
+
 // Line 0 has been replaced by the line before. Without .loc, it is the place in the PTX itself.
 typedef struct Location {
     const SourceFile *file;

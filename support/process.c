@@ -109,3 +109,9 @@ int process_finish(Process *process, Text *output) {
         if (errno != EINTR) return 127;
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
+
+bool process_read(const Words *command, Text *output) {
+    Process process;
+    Error ignored;
+    return process_start(&process, command, NULL, &ignored) && process_finish(&process, output) == 0;
+}

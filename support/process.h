@@ -31,3 +31,5 @@ bool process_start(Process *process, const Words *command, const Words *environm
 bool process_start_attached(pid_t *id, const Words *command, const Words *environment, Error *error);
 // Appends all that it writes to `output`. Returns its exit status, or 128 plus the signal that ended it.
 int process_finish(Process *process, Text *output);
+// Starts and finishes one. False if it could not be run, or failed.
+bool process_read(const Words *command, Text *output);

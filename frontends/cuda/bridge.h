@@ -34,7 +34,7 @@ typedef enum {
 #define RUNTIME_INVALID_CONFIGURATION ((CUresult)9)
 #define RUNTIME_INVALID_PITCH ((CUresult)12)
 
-#define BRIDGE_ID ((CUuuid){"warpsim bridge2"})
+#define BRIDGE_ID ((CUuuid){"warpsim bridge3"})
 
 typedef struct {
     // Takes the lock even if it fails, and starts the device and the primary context if they are needed.
@@ -56,6 +56,7 @@ typedef struct {
     // The name and text of an error of either API; NULL if it is unknown.
     const char *(*runtime_error_name)(int error);
     const char *(*error_text)(int error);
+    void (*note_launch)(void); // the program is at a <<<...>>>
 } Bridge;
 
 static inline int compare_addresses(uint64_t a, uint64_t b) { return (a > b) - (a < b); }

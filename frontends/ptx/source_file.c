@@ -1,20 +1,6 @@
 // The files that .loc refers to. A .file may come after its uses, so each is made when first mentioned.
 #include "frontends/ptx/unit.h"
 
-static bool is_library_path(const char *path) {
-    static const char *const PREFIXES[] = {"/usr/include/", "/usr/lib/", "/usr/lib64/",
-                                           "/usr/local/include/"};
-    static const char *const PARTS[] = {
-        "/bin/../targets/",  "/bin/../include/", "-linux/include/",  "/include/c++/",
-        "/lib/clang/",       "/include/cccl/",   "/include/crt/",    "/frontends/cuda/include/",
-        "/warpsim/include/", "/cuda/include/",   "/triton/language/"};
-    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
-        if (starts_with(path, PREFIXES[i])) return true;
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
-        if (strstr(path, PARTS[i])) return true;
-    return false;
-}
-
 static SourceFile *find_or_add_file(Unit *unit, uint32_t number) {
     SourceFile *file = names_find(&unit->files, (const char *)&number, sizeof number);
     if (file) return file;

@@ -82,7 +82,8 @@ static void queue_host_side(const Clang *clang, size_t source, const char *ptx) 
         words_add(command, "--cuda-host-only", "-w", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx);
     else
         job_add_source(job, command, source);
-    words_add(command, "-c", "-o");
+    // Findings name the host's lines, and a tail call would hide its own.
+    words_add(command, "-gline-tables-only", "-gdwarf-4", "-fno-optimize-sibling-calls", "-c", "-o");
     words_printf(command, "%s/%zu.o", job->scratch, source);
 }
 

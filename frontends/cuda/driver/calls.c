@@ -55,7 +55,9 @@ CUresult call_begin(const char *name, Needs needs) {
 }
 
 static void leave(void) {
-    if (!--this_call.depth) lock_release(&driver_lock);
+    if (--this_call.depth) return;
+    if (driver.settings.checks && strstr(this_call.name, "LaunchKernel")) site_forget_launch();
+    lock_release(&driver_lock);
 }
 
 void call_end(const CUresult *unused) {
@@ -77,6 +79,13 @@ void report_finding(Finding finding) {
     if (driver.listener.finding) driver.listener.finding(driver.listener.context, &finding);
 }
 
+void report_finding_at(const HostSite *site, Finding finding) {
+    HostLine place = site_line(site);
+    finding.file = place.file;
+    finding.line = place.line;
+    report_finding(finding);
+}
+
 // The message starts with the cause's first line, and any more lines explain it.
 static void report_call(Finding finding, CUresult result, const char *format, va_list arguments) {
     Text text = {0};
@@ -85,7 +94,7 @@ static void report_call(Finding finding, CUresult result, const char *format, va
     finding.message = text.bytes;
     finding.explanation = strchr(text.bytes, '\n');
     if (finding.explanation) *finding.explanation++ = '\0';
-    report_finding(finding);
+    report_finding_at(site_of_call(), finding);
     text_release(&text);
 }
 
@@ -142,7 +151,8 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id) {
                                   refuse_launch,      use_per_thread_stream,
                                   descriptor_create,  descriptor_read,
                                   descriptor_destroy, current_fault,
-                                  runtime_error_name, error_text};
+                                  runtime_error_name, error_text,
+                                  site_note_launch};
     TRY(valid_if(table && id));
     if (memcmp(id, &BRIDGE_ID, sizeof *id) == 0) return GIVE(table, &BRIDGE);
     ENTER(NEEDS_LOCK);

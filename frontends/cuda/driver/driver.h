@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontends/cuda/bridge.h"
+#include "frontends/cuda/driver/host_site.h"
 #include "frontends/library/session.h"
 #include "sim/device/streams.h"
 #include "support/process.h"
@@ -167,6 +168,7 @@ PRINTF_LIKE(4)
 CUresult call_fail(FindingKind kind, CUresult result, const char *fix, const char *format, ...);
 CUresult call_lack(const char *feature); // NULL: the whole function
 void report_finding(Finding finding);    // borrows its strings
+void report_finding_at(const HostSite *site, Finding finding);
 
 // handles.c
 
@@ -222,7 +224,8 @@ typedef struct {
     WarpsimMemoryKind kind;
     unsigned flags;
     CUmemoryPool pool;
-    CUcontext context; // NULL for a pool's allocation, which outlives any
+    CUcontext context;    // NULL for a pool's allocation, which outlives any
+    const HostSite *site; // where it was allocated
 } Reservation;
 
 // Fills in the address, which is 0 for no bytes.
@@ -231,6 +234,7 @@ CUresult reservation_allocate(Reservation wanted, CUdeviceptr *address);
 CUresult reservation_forget(CUdeviceptr address, WarpsimMemoryKind kind);
 // The address, size and kind of the allocation or variable that holds an address.
 bool reservation_find(CUdeviceptr address, Reservation *found);
+const HostSite *reservation_site(CUdeviceptr start); // NULL if no API call allocated it
 CUresult descriptor_create(CUdeviceptr *address, const void *contents, size_t bytes);
 CUresult descriptor_read(void *contents, CUdeviceptr address, size_t bytes);
 CUresult descriptor_destroy(CUdeviceptr address);

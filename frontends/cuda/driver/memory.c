@@ -15,10 +15,16 @@ static Reservation *allocation_at(CUdeviceptr address) {
     return found ? *found : NULL;
 }
 
+const HostSite *reservation_site(CUdeviceptr start) {
+    const Reservation *kept = allocation_at(start);
+    return kept ? kept->site : NULL;
+}
+
 static void remember(Reservation allocation) {
     Reservation *kept = allocate(1, sizeof *kept);
     *kept = allocation;
     kept->context = allocation.pool ? NULL : context_current();
+    kept->site = site_of_call();
     tsearch(kept, &driver.allocations, compare_allocations);
 }
 

@@ -45,19 +45,22 @@ static void explain_lost_output(void) {
 static void report_leaks(void) {
     if (!driver.settings.checks || driver.fault) return;
     uint64_t count = 0, bytes = 0, largest = 0;
+    const HostSite *site = NULL; // of the largest
     FOR_EACH (entry, session_memory(driver.device)->allocations) {
         const Allocation *allocation = *entry;
         if (!allocation->host || allocation->is_variable || allocation->is_internal ||
             allocation->kind > MEMORY_HEAP || allocation->kind == MEMORY_REGISTERED)
             continue;
+        if (allocation->bytes > largest) site = reservation_site(allocation->start);
         count++, bytes += allocation->bytes, largest = MAX(largest, allocation->bytes);
     }
     if (!count) return;
     char *message = format_string("%" PRIu64 " allocation%s of %" PRIu64
                                   " bytes %s never freed; the largest has %" PRIu64,
                                   count, plural(count), bytes, count == 1 ? "was" : "in all were", largest);
-    report_finding((Finding){FINDING_LEAK, SEVERITY_WARNING, .message = message,
-                             .fix = "Free each with cudaFree, or with free if a kernel allocated it."});
+    report_finding_at(site,
+                      (Finding){FINDING_LEAK, SEVERITY_WARNING, .message = message,
+                                .fix = "Free each with cudaFree, or with free if a kernel allocated it."});
     free(message);
 }
 
@@ -101,26 +104,27 @@ static void on_stop(int number) {
         die_of(number);
 }
 
-static void explain_device_pointer(CUdeviceptr address) {
+static void explain_device_pointer(CUdeviceptr address, const HostSite *site) {
     char message[128];
     snprintf(message, sizeof message, "host code used the device address 0x%llx as a pointer", address);
-    report_finding((Finding){
-        .kind = FINDING_HOST_CRASH,
-        .severity = SEVERITY_ERROR,
-        .message = message,
-        .explanation = "Memory from cudaMalloc is on the device. Beside a real GPU this crashes too.",
-        .fix = "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.",
-    });
+    report_finding_at(
+        site,
+        (Finding){
+            .kind = FINDING_HOST_CRASH,
+            .severity = SEVERITY_ERROR,
+            .message = message,
+            .explanation = "Memory from cudaMalloc is on the device. Beside a real GPU this crashes too.",
+            .fix = "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.",
+        });
 }
 
 // Runs once. Returning repeats the access, which then ends the process.
-static void on_crash(int number, siginfo_t *cause, void *unused) {
-    (void)unused;
+static void on_crash(int number, siginfo_t *cause, void *context) {
     rescue_standard_output();
     if (cause->si_code <= 0)
         raise(number); // it was sent, so there is no access to repeat
     else if (address_of(cause->si_addr) - DEVICE_ADDRESS_BASE < DEVICE_ADDRESS_BYTES)
-        explain_device_pointer(address_of(cause->si_addr));
+        explain_device_pointer(address_of(cause->si_addr), site_of_signal(context));
 }
 
 // A program that already handles or ignores a signal keeps it.

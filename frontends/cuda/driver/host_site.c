@@ -1,0 +1,146 @@
+// Stacks come from backtrace, and lines from binutils' addr2line, which comes with the linker.
+#include "frontends/cuda/driver/host_site.h"
+
+#include "frontends/cuda/driver/driver.h"
+
+#include <execinfo.h>
+#include <inttypes.h>
+#include <link.h>
+#include <search.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum { DEEPEST_OWN_FRAMES = 24 };
+
+typedef struct {
+    HostSite site;
+    bool is_looked_up;
+    HostLine line;
+} KnownSite;
+
+static void *known_sites; // a search tree
+static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local const HostSite *launch_site;
+
+// Loaded files
+
+static int find_object(struct dl_phdr_info *object, UNUSED size_t size, void *context) {
+    LinkedAddress *linked = context;
+    uintptr_t address = linked->address - object->dlpi_addr;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++)
+        if (part->p_type == PT_LOAD && address - part->p_vaddr < part->p_memsz)
+            *linked = (LinkedAddress){object->dlpi_name, address};
+    return linked->path != NULL;
+}
+
+LinkedAddress linked_address(const void *address) {
+    LinkedAddress linked = {NULL, (uintptr_t)address};
+    dl_iterate_phdr(find_object, &linked);
+    return linked;
+}
+
+Text inspect_file(LinkedAddress linked, Words *command) {
+    Text output = {0};
+    if (*linked.path)
+        words_add(command, linked.path);
+    else
+        words_printf(command, "/proc/%d/exe", getpid());
+    if (!process_read(command, &output)) text_release(&output);
+    words_release(command);
+    return output;
+}
+
+// Stacks
+
+static int compare_sites(const void *a, const void *b) { return memcmp(a, b, sizeof(HostSite)); }
+
+static const HostSite *keep_site(void *const *frames, int count) {
+    KnownSite *site = allocate(1, sizeof *site);
+    for (int i = 0; i < MIN(count, HOST_SITE_FRAMES); i++) site->site.returns_to[i] = frames[i];
+    pthread_mutex_lock(&sites_lock);
+    KnownSite *kept = *(KnownSite **)tsearch(site, &known_sites, compare_sites);
+    pthread_mutex_unlock(&sites_lock);
+    if (kept != site) free(site);
+    return &kept->site;
+}
+
+static bool is_in_cuda_library(const void *code) {
+    const char *path = linked_address(code).path;
+    return path &&
+           (starts_with(base_name(path), "libcuda.so") || starts_with(base_name(path), "libcudart.so"));
+}
+
+const HostSite *site_of_call(void) {
+    if (!driver.settings.checks) return NULL;
+    if (launch_site && strstr(this_call.name, "LaunchKernel")) return launch_site;
+    void *frames[DEEPEST_OWN_FRAMES + HOST_SITE_FRAMES];
+    int count = backtrace(frames, COUNT_OF(frames)), first = 0;
+    while (first < count && !is_in_cuda_library(frames[first])) first++; // a sanitizer's own backtrace
+    while (first < count && is_in_cuda_library(frames[first])) first++;
+    return keep_site(frames + first, count - first);
+}
+
+static void *program_counter(const ucontext_t *context) {
+#ifdef __x86_64__
+    return pointer_to((CUdeviceptr)context->uc_mcontext.gregs[REG_RIP]);
+#else
+    return pointer_to(context->uc_mcontext.pc);
+#endif
+}
+
+const HostSite *site_of_signal(const void *context) {
+    if (!driver.settings.checks) return NULL;
+    void *frames[DEEPEST_OWN_FRAMES + HOST_SITE_FRAMES];
+    int count = backtrace(frames, COUNT_OF(frames)), first = 0;
+    while (first < count && frames[first] != program_counter(context)) first++;
+    if (first == count) return NULL;
+    frames[first] = (char *)frames[first] + 1; // like a return address, it now lies just past what it means
+    return keep_site(frames + first, count - first);
+}
+
+void site_note_launch(void) {
+    site_forget_launch();
+    launch_site = site_of_call();
+}
+
+void site_forget_launch(void) { launch_site = NULL; }
+
+// Lines
+
+// addr2line gives a FILE:LINE for the instruction, and one for each call that it was inlined into.
+static HostLine first_own_line(char *listing) {
+    for (char *file; (file = strsep(&listing, "\n"));) {
+        char *colon = strrchr(file, ':');
+        uint32_t line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+        if (!line) continue;
+        *colon = '\0';
+        if (!is_library_path(file) && !ends_with(file, ".stub.c")) return (HostLine){copy_string(file), line};
+    }
+    return (HostLine){0};
+}
+
+static HostLine line_at(const char *code) {
+    LinkedAddress linked = linked_address(code);
+    // The C library may have line tables too, but a crash in memcpy is its caller's.
+    if (!linked.path || starts_with(linked.path, "/lib") || starts_with(linked.path, "/usr/lib"))
+        return (HostLine){0};
+    Words command = {0};
+    words_add(&command, "addr2line", "--inlines");
+    words_printf(&command, "%" PRIxPTR, linked.address);
+    words_add(&command, "-e");
+    Text listing = inspect_file(linked, &command);
+    HostLine line = first_own_line(listing.bytes);
+    text_release(&listing);
+    return line;
+}
+
+HostLine site_line(const HostSite *site) {
+    if (!site) return (HostLine){0};
+    KnownSite *known = (KnownSite *)site;
+    pthread_mutex_lock(&sites_lock);
+    for (int i = 0; !known->is_looked_up && !known->line.file && i < HOST_SITE_FRAMES; i++)
+        if (site->returns_to[i]) known->line = line_at(site->returns_to[i] - 1);
+    known->is_looked_up = true;
+    pthread_mutex_unlock(&sites_lock);
+    return known->line;
+}
