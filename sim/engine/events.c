@@ -8,6 +8,14 @@ static InstructionEvent instruction_event(const Op *op, const char *registers, L
     return (InstructionEvent){worker->warp, worker->frame, op, lanes, NULL, registers, worker->pool_end};
 }
 
+static void ask_who_follows(const Worker *worker) {
+    const Launch *launch = worker->launch;
+    bool is_followed = false;
+    for (const Observer *each = launch->observers; each < launch->observers + launch->observer_count; each++)
+        is_followed |= each->follows && each->follows(each->self, worker->warp);
+    worker->warp->is_followed = is_followed;
+}
+
 void tell_instruction(const Op *op, const char *registers, LaneMask lanes, const Worker *worker) {
     InstructionEvent event = instruction_event(op, registers, lanes, worker);
     uint64_t addresses[WARP_SIZE];
@@ -17,6 +25,7 @@ void tell_instruction(const Op *op, const char *registers, LaneMask lanes, const
         event.addresses = addresses;
     }
     NOTIFY(worker->launch, instruction, &event);
+    if (op->instruction->result_count) ask_who_follows(worker);
 }
 
 const Op *run_observer(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
@@ -40,11 +49,7 @@ const Op *run_basic_block_observer(const Op *op, char *registers, LaneMask lanes
 
 // `offset` counts the ops to the same place in the second chain.
 const Op *follow_if_asked(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
-    const Launch *launch = worker->launch;
-    bool is_asked = false;
-    for (const Observer *each = launch->observers; each < launch->observers + launch->observer_count; each++)
-        is_asked |= each->follows && each->follows(each->self, worker->warp);
-    op += is_asked ? op->offset : 1;
+    op += worker->warp->is_followed ? op->offset : 1;
     return op->run(op, registers, lanes, worker);
 }
 
@@ -59,6 +64,7 @@ const Op *tell_followed(const Op *op, char *registers, LaneMask lanes, Worker *w
 const Op *tell_followed_ending(const Op *op, char *registers, LaneMask lanes, Worker *worker) {
     BasicBlockEvent event = basic_block_event(op, registers, lanes, worker);
     NOTIFY(worker->launch, followed_ending, &event);
+    ask_who_follows(worker);
     return run_next(op, registers, lanes, worker);
 }
 

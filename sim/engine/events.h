@@ -74,8 +74,8 @@ typedef struct {
     void (*block_started)(void *self, const Block *block);
     void (*block_ended)(void *self, const Block *block);
     void (*printed)(void *self, const PrintEvent *event);
-    // Asked as a basic block starts, and after each observed instruction. If so, the rest of the basic block
-    // is told instruction by instruction, before any other event; `enabled` are the lanes that pass its
+    // Asked after an observed instruction that has a result, and after each followed basic block. While so,
+    // the warp's every instruction is told before its other events; `enabled` are the lanes that pass its
     // guard.
     bool (*follows)(void *self, const Warp *warp);
     void (*followed)(void *self, const InstructionEvent *event, LaneMask enabled);

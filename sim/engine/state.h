@@ -94,7 +94,8 @@ struct Warp {
     LaneMask arrived[BARRIER_COUNT_PER_BLOCK];
     char *local; // each lane's memory in turn
     uint32_t local_stride;
-    uint32_t slot; // on its SM
+    uint32_t slot;    // on its SM
+    bool is_followed; // by an observer, instruction by instruction
     Progress progress;
     uint64_t awaited_mbarrier;        // its address, from a failed try_wait until the warp is woken; else 0
     uint32_t async_operations;        // that it has issued

@@ -47,9 +47,22 @@ START_TEST(an_executable_keeps_the_options_that_were_meant_for_ptxas) {
         "0 0\n");
 }
 
+START_TEST(the_insides_of_cub_and_thrust_are_clean_but_their_input_is_checked) {
+    static const char *const OPTIONS[] = {"", "-G"};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        expect_status(
+            0, shell("warpsim build --compiler nvcc $SOURCE/tests/frontends/data/libraries.cu %s -o program",
+                     OPTIONS[i]));
+        ck_assert_str_eq(findings_in(run_for_report(0, "./program --check"), "findings"), "");
+        assert_contains(findings_in(run_for_report(3, "./program --check -- unwritten"), "findings"),
+                        "uninitialized error;");
+    }
+}
+
 int main(void) {
     if (system("command -v nvcc >/dev/null")) skip_tests("nvcc is not installed");
-    return RUN_TESTS(PROGRAM_TESTS, an_executable_keeps_the_options_that_were_meant_for_ptxas,
+    return RUN_TESTS(PROGRAM_TESTS, the_insides_of_cub_and_thrust_are_clean_but_their_input_is_checked,
+                     an_executable_keeps_the_options_that_were_meant_for_ptxas,
                      executables_run_however_their_ptx_is_packed,
                      one_that_cannot_be_simulated_gets_the_flag_to_use,
                      tiles_of_several_warps_use_reserved_shared_memory);
