@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Mutation testing of --check: removes one barrier, fence, wait or synchronisation at a time from correct programs.
 
-A mutant is found under a seed if one of its runs gives an error or a warning. The program's own answer is not
-consulted. A survivor is either a miss or a call that was redundant, which takes reading the program to tell.
+A mutant is found under a seed if one of its runs gives a kind of error or warning that the original did not. The
+program's own answer is not consulted. A survivor is either a miss or a call that was redundant: read it to tell.
 """
 
 import argparse
@@ -28,6 +28,7 @@ REMOVALS = {
     rf"\b__(?:syncthreads|syncwarp|threadfence\w*|pipeline_wait_prior){ARGUMENTS}": "(void)0",
     rf"\b[\w:]+(?:\(\))?(?:\.|::)sync{ARGUMENTS}": "(void)0",
     r'\basm volatile\("(?:bar|barrier|membar|fence)\.(?!red)[^"]*"(?:[^()]|\([^()]*\))*\)': "(void)0",
+    r"\bsync_some<[^<>]*>\(\)": "(void)0",  # the named barriers of examples/block_sum
 }
 # Whole programs, with arguments that keep them short.
 PROGRAMS = {
@@ -54,6 +55,7 @@ class Mutant:
     subject: Subject
     name: str
     text: str
+    known: set[str]  # the original's warnings
 
 
 def subjects() -> Iterator[Subject]:
@@ -66,7 +68,7 @@ def subjects() -> Iterator[Subject]:
         folder = ROOT / "examples" / name
         launches = [path.name for path in sorted(folder.glob("*.json")) if f'"{name}.ptx"' in path.read_text()]
         grid = 1 if name == "block_sum" else 2
-        runs = [f"{launch} --grid {grid} --expect none --gpu h100" for launch in launches]
+        runs = [f"{launch} --grid {grid} --expect none" for launch in launches]
         yield Subject(folder / f"{name}.cu", f"{name}.ptx", runs)
     twins = re.findall(r'\{"(\w+)", (\d+), "', (ROOT / "tests/tools/test_check.c").read_text())
     runs = [f"twins.ptx --kernel {name} --grid {grid} --block 64 --arg i32[1024] --gpu h100" for name, grid in twins]
@@ -78,7 +80,7 @@ def preprocessed(text: str, macro: str) -> str:
     return subprocess.check_output(["cpp", "-P", "-w", f"-D{macro}"], input=own_lines, text=True)
 
 
-def mutants(subject: Subject) -> Iterator[Mutant]:
+def mutants(subject: Subject, known: set[str]) -> Iterator[Mutant]:
     """Leaves out calls in comments, and in code that the mended build does not compile."""
     text = subject.source.read_text()
     original = preprocessed(text, subject.macro)
@@ -87,7 +89,7 @@ def mutants(subject: Subject) -> Iterator[Mutant]:
             changed = text[: call.start()] + replacement + "\n" * call[0].count("\n") + text[call.end() :]
             if preprocessed(changed, subject.macro) != original:
                 line = text.count("\n", 0, call.start()) + 1
-                yield Mutant(subject, f"{subject.source.relative_to(ROOT)}:{line}: {call[0]}", changed)
+                yield Mutant(subject, f"{subject.source.relative_to(ROOT)}:{line}: {call[0]}", changed, known)
 
 
 def findings(run: str, seed: int, folder: Path) -> set[str]:
@@ -120,24 +122,26 @@ def main() -> int:
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         originals = pool.map(lambda each: findings_by_seed(each, each.source.read_text(), options), chosen)
-        clean = []
+        trials: list[Mutant] = []
         for subject, found in zip(chosen, originals, strict=True):
-            if any(found):
-                print(f"not clean before mutation: {subject.source.relative_to(ROOT)}: {found}")
+            known = set().union(*found)
+            if any(kind.endswith("error") for kind in known):
+                print(f"fails unchanged: {subject.source.relative_to(ROOT)}  {', '.join(sorted(known))}")
+                counts["failed"] += 1
             else:
-                clean.append(subject)
-        trials = [mutant for subject in clean for mutant in mutants(subject)]
+                trials += mutants(subject, known)
         results = pool.map(lambda each: findings_by_seed(each.subject, each.text, options), trials)
         for mutant, found in zip(trials, results, strict=True):
-            seeds = sum(bool(kinds - {"timeout error"}) for kinds in found)
+            seeds = sum(bool(kinds - mutant.known - {"timeout error"}) for kinds in found)
             verdict = "all" if seeds == len(SEEDS) else "some" if seeds else "none"
             counts[verdict] += 1
-            print(f"{verdict:4}  {mutant.name}  {', '.join(sorted(set().union(*found)))}", flush=True)
+            new = set().union(*found) - mutant.known
+            print(f"{verdict:4}  {mutant.name}  {', '.join(sorted(new))}", flush=True)
     print(
-        f"{len(trials)} mutants of {len(clean)} programs: {counts['all']} found under all {len(SEEDS)} seeds, "
+        f"{len(trials)} mutants: {counts['all']} found under all {len(SEEDS)} seeds, "
         f"{counts['some']} under some, {counts['none']} under none"
     )
-    return len(clean) < len(chosen) or counts["some"] > 0
+    return counts["failed"] + counts["some"] > 0
 
 
 if __name__ == "__main__":
