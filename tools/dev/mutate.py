@@ -24,7 +24,7 @@ SEEDS = range(1, 6)
 ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 # Each kind of call, and what stands in for it.
 REMOVALS = {
-    rf"\bcuda(?:(?:Device|Stream|Event)Synchronize|StreamWaitEvent){ARGUMENTS}": "cudaSuccess",
+    rf"\bcuda(?:(?:Device|Stream|Event)Synchronize|StreamWaitEvent){ARGUMENTS}": "[] { return cudaSuccess; }()",
     rf"\b__(?:syncthreads|syncwarp|threadfence\w*|pipeline_wait_prior){ARGUMENTS}": "(void)0",
     rf"\b[\w:]+(?:\(\))?(?:\.|::)sync{ARGUMENTS}": "(void)0",
     r'\basm volatile\("(?:bar|barrier|membar|fence)\.(?!red)[^"]*"(?:[^()]|\([^()]*\))*\)': "(void)0",
