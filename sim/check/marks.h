@@ -14,10 +14,11 @@ typedef struct {
     uint64_t subject;      // the address that was read, or the lane that was absent
     uint16_t thread;
     uint8_t kind, bytes;
-    bool is_partial;    // some of those bytes had been written
-    bool may_be_copied; // it may be padding, or a library's spare element
-    bool is_librarys;   // it arose in a library's scratch memory or shuffle
-    bool is_computed;   // it has been through arithmetic since
+    bool is_partial;     // some of those bytes had been written
+    bool may_be_copied;  // it may be padding, or a library's spare element
+    bool is_row_padding; // it lies between the rows of an image
+    bool is_librarys;    // it arose in a library's scratch memory or shuffle
+    bool is_computed;    // it has been through arithmetic since
 } Provenance;
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD = 4, WIDEST_ALIGNMENT = 16 };
+enum { WORD = 4, NEARBY = 28 };
 
 // Where one lane's access lies.
 typedef struct {
@@ -18,11 +18,25 @@ typedef struct {
     Provenance *provenances; // by word; may be NULL
 } Place;
 
-// An access is aligned and has at most 32 bytes, and a map has 8 to spare.
+// For at most 56 bytes. A map has room to spare for this.
 static inline uint64_t bits_at(const uint8_t *map, uint64_t offset, unsigned bytes) {
     uint64_t word;
     memcpy(&word, map + offset / 8, sizeof word);
     return word >> offset % 8 & low_bits(bytes);
+}
+
+// Rows of an image are rounded up to a cache line, and a kernel may well compute on all their bytes. Such a
+// gap is the unwritten end of a line whose start is written, with another row after it or another gap before
+// it.
+static bool is_row_padding(const ShadowRegion *region, uint64_t offset) {
+    enum { LINE = 128 };
+    uint64_t start = offset / LINE * LINE, end = start + LINE;
+    if (end > region->bytes || !bits_at(region->defined, start, 1)) return false;
+    for (uint64_t at = offset; at < end; at++)
+        if (bits_at(region->defined, at, 1)) return false;
+    if (end < region->bytes) return bits_at(region->defined, end, 1);
+    while (start && bits_at(region->defined, start - 1, 1)) start -= LINE;
+    return start;
 }
 
 static Provenance provenance_of(const Checker *checker, const CheckedAccess *access, unsigned lane,
@@ -36,13 +50,14 @@ static Provenance provenance_of(const Checker *checker, const CheckedAccess *acc
     from.subject = address;
     from.bytes = (uint8_t)bytes;
     from.is_partial = written;
-    // Padding lies beside a member, within the structure's alignment; so it is copied along with written
-    // bytes.
-    from.may_be_copied =
-        from.is_librarys || bits_at(place.map, place.offset, access->bytes) ||
-        (checker->plan->sites[access->op->site].has_neighbour &&
-         bits_at(place.map, place.offset / WIDEST_ALIGNMENT * WIDEST_ALIGNMENT, WIDEST_ALIGNMENT));
-    from.is_librarys &= space_of_address(address) != SPACE_GLOBAL;
+    // Padding and unset members are copied along with the written bytes of their structure.
+    uint64_t nearby = bits_at(place.map, place.offset - MIN(place.offset, (uint64_t)NEARBY), 2 * NEARBY);
+    from.may_be_copied = from.is_librarys || bits_at(place.map, place.offset, access->bytes) ||
+                         (checker->plan->sites[access->op->site].has_neighbour && nearby);
+    if (space_of_address(address) == SPACE_GLOBAL) {
+        from.is_librarys = false;
+        from.is_row_padding = is_row_padding(access->region, place.offset + start);
+    }
     return from;
 }
 
@@ -83,8 +98,8 @@ static inline void check_lane(Checker *checker, const CheckedAccess *access, uns
         mark_bytes(place.map, place.offset, access->bytes, true);
 }
 
-// Storing in global memory is a use, unless the value is only copied and may be padding, or is a word of
-// bit-fields of which some have been set.
+// Storing in global memory is a use, unless the value is a row's padding, is only copied and may be a
+// structure's, or is a word of bit-fields of which some have been set.
 static void store_marks(Checker *checker, const CheckedAccess *access, unsigned lane, Place place) {
     const Instruction *store = access->op->instruction;
     unsigned bytes = store->access.element_bytes;
@@ -94,7 +109,8 @@ static void store_marks(Checker *checker, const CheckedAccess *access, unsigned 
         bool sets_bit_fields =
             mark.bits != low_bits(8 * bytes) && mark.from.subject == access->addresses[lane] + e * bytes;
         mark.from.may_be_copied |= sets_bit_fields;
-        if (mark.bits && !place.provenances && (mark.from.is_computed || !mark.from.may_be_copied)) {
+        if (mark.bits && !place.provenances && !mark.from.is_row_padding &&
+            (mark.from.is_computed || !mark.from.may_be_copied)) {
             report_use(checker, &mark.from, USE_STORED, access->op);
             continue;
         }

@@ -9,9 +9,12 @@
 // case printed: uninitialized error; | is printed
 // case index: uninitialized error; | decides an address
 // case unset-field: uninitialized error; | never written
+// case short-fill: uninitialized error; | g[threadIdx.x] += 1
 // case used-hoisted: race error; | total
 // case bit-fields: none
 // case padding: none
+// case unset-members: none
+// case row-padding: none
 // case spare-lanes: none
 // case hoisted: none
 // case widened: none
@@ -80,6 +83,18 @@ __global__ void padded(Padded *o) {
 }
 __global__ void unpad(const Padded *in, int *g) { Padded p = in[threadIdx.x]; g[threadIdx.x] = p.tag + p.value; }
 
+struct Hit { bool ok; float t; short id; double d; };
+__device__ __noinline__ Hit probe(int i) {
+    Hit h;
+    h.ok = i & 1;
+    if (h.ok) h.t = i, h.id = i, h.d = 2 * i;
+    return h;
+}
+__global__ void probe_all(Hit *hits) { hits[threadIdx.x] = probe(threadIdx.x); }
+__global__ void sum_hits(const Hit *hits, int *g) { Hit h = hits[threadIdx.x]; g[threadIdx.x] = h.ok ? h.t + h.id + h.d : 0; }
+
+__global__ void bump(int *g) { g[threadIdx.x] += 1; }
+
 // The upper lanes add what nothing wrote, but only lane 0's sum is used.
 __global__ void spare_lanes(int *g) {
     __shared__ int sums[32];
@@ -135,6 +150,9 @@ int main(int, char **argv) {
     if (is("used-hoisted")) leader_sum<<<1, 64>>>(g, 3, g + 64, mended ? 0 : 40);
     if (is("bit-fields")) whole_bits<<<1, 8>>>((Bits *)fresh), some_bits<<<1, 8>>>((Bits *)fresh + 8);
     if (is("padding")) padded<<<1, 32>>>((Padded *)fresh), unpad<<<1, 32>>>((Padded *)fresh, g);
+    if (is("unset-members")) probe_all<<<1, 32>>>((Hit *)fresh), sum_hits<<<1, 32>>>((Hit *)fresh, g);
+    if (is("row-padding")) cudaMemset2D(fresh, 256, 0, 200, 4), bump<<<1, 256>>>(fresh);
+    if (is("short-fill")) cudaMemset(fresh, 0, mended ? 1024 : 1020), bump<<<1, 256>>>(fresh);
     if (is("spare-lanes")) spare_lanes<<<1, 32>>>(g);
     if (is("hoisted")) hoisted<<<1, 64>>>(g, 3, g + 64);
     if (is("widened")) widened<<<1, 64>>>(1, g);
