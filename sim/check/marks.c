@@ -18,7 +18,7 @@ static MarkedRegister *make_at(Checker *checker, uint32_t depth, const Operand *
 }
 
 static void clear_lanes(MarkedRegister *marked, LaneMask lanes) {
-    if (marked) marked->undefined &= ~lanes, marked->speculated &= ~lanes;
+    if (marked) marked->undefined &= ~lanes, marked->speculated.lanes &= ~lanes;
 }
 
 MarkedRegister *find_marks(const Checker *checker, const Operand *operand) {
@@ -99,10 +99,12 @@ void drop_dead_marks(Checker *checker, const BasicBlock *bb, LaneMask lanes, Lan
     for (size_t i = marks->registers.count; i-- > 0;) {
         MarkedRegister *marked = &marks->registers.items[i];
         clear_lanes(marked, exiting);
-        if (marked->depth == checker->frame->depth && (marked->undefined | marked->speculated) & lanes &&
+        marked->speculated.is_fresh = false;
+        if (marked->depth == checker->frame->depth &&
+            (marked->undefined | marked->speculated.lanes) & lanes &&
             (bb->ending == END_RETURN || !is_needed(checker, bb, marked->index)))
             clear_lanes(marked, lanes);
-        if (!marked->undefined && !marked->speculated && i < --marks->registers.count)
+        if (!marked->undefined && !marked->speculated.lanes && i < --marks->registers.count)
             *marked = marks->registers.items[marks->registers.count];
     }
 }

@@ -26,11 +26,17 @@ typedef struct {
     Provenance from;
 } Mark;
 
+// Lanes that hold what a site loaded, and have yet to use it.
+typedef struct {
+    LaneMask lanes;
+    uint32_t site;
+    bool is_fresh; // the load's basic block is still running
+} Speculated;
+
 typedef struct {
     uint32_t depth, index; // of its frame, and among the registers there
     LaneMask undefined;
-    LaneMask speculated; // lanes that hold what `site` loaded, and have yet to use it
-    uint32_t site;
+    Speculated speculated;
     Mark marks[WARP_SIZE];
 } MarkedRegister;
 

@@ -55,7 +55,17 @@ static bool has_neighbour(const Body *body, uint32_t index) {
     return false;
 }
 
-// Follows a load's values, and copies of them, through the basic blocks that must run after it.
+static bool surely_reads(const Instruction *instruction, const uint32_t *registers, uint32_t count) {
+    uint32_t first = is_guarded(instruction)          ? instruction->source_count
+                     : is_select(instruction->opcode) ? 2
+                                                      : 0;
+    for (uint32_t s = first; s < read_count(instruction); s++)
+        for (uint32_t r = 0; r < count && register_read(instruction, s); r++)
+            if (register_read(instruction, s)->index == registers[r]) return true;
+    return false;
+}
+
+// Follows a load's values, as speculation.c would, through the basic blocks that must run after it.
 static bool is_surely_used(const Function *function, uint32_t index) {
     enum { MOST_COPIES = 16, MOST_NODES = 8 };
     const Instruction *instructions = function->body->instructions, *load = &instructions[index];
@@ -65,15 +75,10 @@ static bool is_surely_used(const Function *function, uint32_t index) {
         const FlowNode *node = &function->flow->nodes[n];
         for (uint32_t i = step ? node->first_instruction : index + 1; i < node->end_instruction; i++) {
             const Instruction *each = &instructions[i];
-            for (uint32_t s = 0; s < each->source_count && !is_guarded(each) && !is_select(each->opcode);
-                 s++) {
-                bool reads_copy = false;
-                for (uint32_t c = 0; c < count && register_read(each, s); c++)
-                    reads_copy |= copies[c] == each->sources[s].index;
-                if (!reads_copy) continue;
-                if (!is_plain_move(each) || count == MOST_COPIES) return true;
-                copies[count++] = each->results->index;
-            }
+            if (!surely_reads(each, copies, count)) continue;
+            bool passes_on = is_plain_move(each) || (!step && is_lane_operation(each->opcode));
+            if (!passes_on || count == MOST_COPIES) return true;
+            copies[count++] = each->results->index;
         }
         n = node->successor_count == 1 ? node->successors[0] : node->reconvergence;
     }

@@ -75,16 +75,10 @@ static void give_marks(Checker *checker, const Operand *result, LaneMask written
     FOR_EACH_LANE (lane, marked) set_mark(checker, result, lane, marks[lane]);
 }
 
-// A select uses only the source that it picks.
-static void use_sources(Checker *checker, const InstructionEvent *event, LaneMask lanes) {
-    const Instruction *instruction = event->op->instruction;
-    for (uint32_t s = 0; s < instruction->source_count; s++) {
-        MarkedRegister *marked = find_marks(checker, &instruction->sources[s]);
-        LaneMask using = marked ? lanes & marked->speculated : 0;
-        FOR_EACH_LANE (lane, is_select(instruction->opcode) && s < 2 ? using : 0)
-            if (event_source(event, 2, lane) == s) using &= ~lane_bit(lane);
-        use_speculated(checker, marked, using);
-    }
+static void use_sources(Checker *checker, const Instruction *instruction, LaneMask lanes) {
+    for (uint32_t s = 0; s < read_count(instruction); s++)
+        if (register_read(instruction, s))
+            use_speculated(checker, find_marks(checker, register_read(instruction, s)), lanes);
 }
 
 static void follow_lane_operation(Checker *checker, const InstructionEvent *event, LaneMask enabled) {
@@ -94,13 +88,9 @@ static void follow_lane_operation(Checker *checker, const InstructionEvent *even
              undecided = event->lanes & undefined_lanes(checker, &instruction->guard, 1);
     FOR_EACH_LANE (lane, marked) marks[lane] = mark_of_result(checker, event, lane);
     FOR_EACH_LANE (lane, undecided) marks[lane] = computed_from(mark_of(checker, &instruction->guard, lane));
-    const MarkedRegister *moved =
-        is_plain_move(instruction) ? find_marks(checker, instruction->sources) : NULL;
-    LaneMask speculated = moved ? moved->speculated & enabled : 0;
-    uint32_t site = moved ? moved->site : 0;
-    if (!moved) use_sources(checker, event, enabled);
+    Speculated passed = pass_speculated(checker, event, enabled);
     give_marks(checker, instruction->results, enabled, marks, marked | undecided);
-    hold_speculated(checker, instruction->results, site, speculated);
+    hold_speculated(checker, instruction->results, passed);
 }
 
 // What a store does with its values is left to uninitialized.c, which sees it next.
@@ -112,7 +102,7 @@ void follow_instruction(Checker *checker, const InstructionEvent *event, LaneMas
         return;
     }
     report_operand(checker, op, &instruction->guard, event->lanes, USE_BRANCH);
-    use_sources(checker, event, enabled);
+    use_sources(checker, instruction, enabled);
     for (uint32_t s = 0; s < (instruction->opcode == OP_store ? 1 : instruction->source_count); s++)
         report_operand(checker, op, &instruction->sources[s], enabled,
                        !s && OPERATIONS[instruction->opcode].traits & TRAIT_ACCESSES ? USE_ADDRESS
@@ -139,7 +129,7 @@ void follow_ending(Checker *checker, const BasicBlockEvent *event) {
     if (op) {
         const Instruction *control = op->instruction;
         report_operand(checker, op, &control->guard, event->ending.lanes, USE_BRANCH);
-        use_sources(checker, &event->ending, event->enabled);
+        use_sources(checker, control, event->ending.lanes);
         for (uint32_t s = 0;
              s < (ending == END_BARRIER ? control->source_count : MIN(control->source_count, 1U)); s++)
             report_operand(checker, op, &control->sources[s], event->enabled, USE_BRANCH);

@@ -1,7 +1,9 @@
 // A compiler may hoist a load out of a branch, or load both arms of a select. Such a read is the author's
 // only for the threads that go on to use its value, so a race with it is held back until one does.
 //
-// A thread that has once used what a site loaded answers for all its loads there.
+// Moves and selects are no use of it, nor is arithmetic in the load's basic block, which may have been
+// hoisted with it. A register follows one site, and any other counts as used. A thread that has once used
+// what a site loaded answers for all its loads there.
 #include "sim/check/state.h"
 
 #include <stddef.h>
@@ -28,10 +30,10 @@ static Speculation *speculation_at(const CheckedWarp *warp, uint32_t site) {
 }
 
 void use_speculated(Checker *checker, MarkedRegister *marked, LaneMask lanes) {
-    lanes &= marked ? marked->speculated : 0;
+    lanes &= marked ? marked->speculated.lanes : 0;
     if (!lanes) return;
-    marked->speculated &= ~lanes;
-    Speculation *speculation = speculation_at(checker->warp, marked->site);
+    marked->speculated.lanes &= ~lanes;
+    Speculation *speculation = speculation_at(checker->warp, marked->speculated.site);
     speculation->used |= lanes;
     for (HeldRace **link = &speculation->held, *held; (held = *link);) {
         if (!(lanes & lane_bit(held->lane))) {
@@ -44,12 +46,33 @@ void use_speculated(Checker *checker, MarkedRegister *marked, LaneMask lanes) {
     }
 }
 
-void hold_speculated(Checker *checker, const Operand *result, uint32_t site, LaneMask lanes) {
-    if (!lanes) return;
+Speculated pass_speculated(Checker *checker, const InstructionEvent *event, LaneMask enabled) {
+    const Instruction *instruction = event->op->instruction;
+    Speculated passed = {0};
+    use_speculated(checker, find_marks(checker, &instruction->guard), event->lanes);
+    for (uint32_t s = 0; s < instruction->source_count; s++) {
+        MarkedRegister *marked = find_marks(checker, &instruction->sources[s]);
+        if (!marked) continue;
+        Speculated own = marked->speculated;
+        bool is_choice = is_select(instruction->opcode) && s < 2;
+        own.lanes &= enabled;
+        FOR_EACH_LANE (lane, is_choice ? own.lanes : 0)
+            if (event_source(event, 2, lane) == s) own.lanes &= ~lane_bit(lane);
+        if ((is_choice || is_plain_move(instruction) || own.is_fresh) &&
+            (!passed.lanes || passed.site == own.site))
+            passed = (Speculated){passed.lanes | own.lanes, own.site, own.is_fresh};
+        else
+            use_speculated(checker, marked, own.lanes);
+    }
+    return passed;
+}
+
+void hold_speculated(Checker *checker, const Operand *result, Speculated speculated) {
+    if (!speculated.lanes) return;
     MarkedRegister *marked = marks_for(checker, result);
-    if (marked->site != site) use_speculated(checker, marked, ALL_LANES); // it can follow only one site
-    marked->site = site;
-    marked->speculated |= lanes;
+    if (marked->speculated.site != speculated.site) use_speculated(checker, marked, ALL_LANES);
+    speculated.lanes |= marked->speculated.lanes;
+    marked->speculated = speculated;
 }
 
 void note_speculative_load(Checker *checker, const CheckedAccess *access) {
@@ -60,7 +83,8 @@ void note_speculative_load(Checker *checker, const CheckedAccess *access) {
     Speculation *speculation = speculation_at(checker->warp, site);
     speculation->loaded |= access->lanes;
     for (uint32_t r = 0; r < load->result_count; r++)
-        hold_speculated(checker, &load->results[r], site, access->lanes & ~speculation->used);
+        hold_speculated(checker, &load->results[r],
+                        (Speculated){access->lanes & ~speculation->used, site, true});
 }
 
 bool hold_race(Checker *checker, const Conflict *conflict) {

@@ -169,7 +169,9 @@ void report_race(Checker *checker, const Conflict *conflict);
 
 // speculation.c
 void note_speculative_load(Checker *checker, const CheckedAccess *access);
-void hold_speculated(Checker *checker, const Operand *result, uint32_t site, LaneMask lanes);
+// What a lane operation's result takes over. The rest of its sources count as used.
+Speculated pass_speculated(Checker *checker, const InstructionEvent *event, LaneMask enabled);
+void hold_speculated(Checker *checker, const Operand *result, Speculated speculated);
 void use_speculated(Checker *checker, MarkedRegister *marked, LaneMask lanes); // `marked` may be NULL
 // False if the race is certain, and so must be reported now.
 bool hold_race(Checker *checker, const Conflict *conflict);

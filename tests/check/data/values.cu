@@ -123,6 +123,23 @@ __global__ void hoisted(const int *in, int n, int *out) {
     out[threadIdx.x] = total;
 }
 
+__global__ void chosen(int *out, int k) {
+    __shared__ int x, y;
+    int t = threadIdx.x;
+    if (t == 0) x = k;
+    if (t == 40) y = k + 1;
+    out[t] = t == 0 ? x * 3 + 1 : t == 40 ? y * 5 : 0;
+}
+
+__global__ void squared(float *out, int n) {
+    __shared__ float scale[2];
+    float sum = 0;
+    if (threadIdx.x == 0) scale[0] = 2;
+    for (int i = 0; i < n; i++)
+        if (threadIdx.x == 0) sum += scale[0] * scale[0] * out[64 + i];
+    out[threadIdx.x] = sum;
+}
+
 __global__ void widened(int a, int *out) {
     __shared__ int4 box;
     int t = threadIdx.x;
@@ -154,7 +171,7 @@ int main(int, char **argv) {
     if (is("row-padding")) cudaMemset2D(fresh, 256, 0, 200, 4), bump<<<1, 256>>>(fresh);
     if (is("short-fill")) cudaMemset(fresh, 0, mended ? 1024 : 1020), bump<<<1, 256>>>(fresh);
     if (is("spare-lanes")) spare_lanes<<<1, 32>>>(g);
-    if (is("hoisted")) hoisted<<<1, 64>>>(g, 3, g + 64);
+    if (is("hoisted")) hoisted<<<1, 64>>>(g, 3, g + 64), chosen<<<1, 64>>>(g, 2), squared<<<1, 64>>>((float *)g, 5);
     if (is("widened")) widened<<<1, 64>>>(1, g);
     cudaDeviceSynchronize();
     cudaFree(g), cudaFree(fresh);
