@@ -43,6 +43,7 @@ struct WarpsimDevice {
     const HandlerSet *handlers;
     Error error;
     Memory memory;
+    uint64_t stack_limit;  // 0 unless a CUDA program has one
     Allocation *workspace; // of the cooperative launch that is running
     ARRAY(WarpsimModule *) modules;
     atomic_bool is_interrupted;

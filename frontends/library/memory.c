@@ -9,6 +9,8 @@ void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes) {
     capture_event(device, (CaptureHeader){CAPTURE_HEAP, .size = bytes}, NULL);
 }
 
+void session_set_stack_limit(WarpsimDevice *device, uint64_t bytes) { device->stack_limit = bytes; }
+
 Memory *session_memory(WarpsimDevice *device) { return &device->memory; }
 uint64_t warpsim_free_bytes(const WarpsimDevice *device) {
     return device->memory.capacity - device->memory.used[MEMORY_DEVICE];

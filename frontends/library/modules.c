@@ -172,6 +172,7 @@ static ProgramOptions program_options(const WarpsimDevice *device) {
         .contracts = machine_contracts(&settings->machine),
         .observes_basic_blocks = tells_statements || settings->branch_window,
         .observes_requests = settings->is_timed && !device->driver.drive,
+        .checks = settings->checks,
         .can_be_followed = settings->checks,
         .observed = {settings->checks ? check_observes : NULL, tells_statements ? statements_observe : NULL}};
 }

@@ -45,6 +45,8 @@ BlockDemand kernel_demand(const WarpsimKernel *kernel, uint32_t threads, size_t 
 // cudaLimitMallocHeapSize.
 uint64_t session_heap_bytes(const WarpsimDevice *device);
 void session_set_heap_bytes(WarpsimDevice *device, uint64_t bytes);
+// cudaLimitStackSize, which --check holds later launches to.
+void session_set_stack_limit(WarpsimDevice *device, uint64_t bytes);
 // Names a buffer after the argument that it is. `type` is that of its elements, such as "f32".
 void session_label_buffer(WarpsimDevice *device, WarpsimAddress address, uint32_t position, const char *type);
 Memory *session_memory(WarpsimDevice *device);

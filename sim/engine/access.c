@@ -101,6 +101,10 @@ bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t a
         Space space = space_of_address(address);
         hosts[lane] =
             names_global && space != SPACE_GLOBAL ? NULL : site_memory(worker, op, lane, address, bytes, use);
+        if (space == SPACE_LOCAL && use == USE_UPDATE && op->instruction->opcode != OP_mbarrier) {
+            report_local_atomic(worker, op, lane);
+            return false;
+        }
         if (!hosts[lane] || address & (bytes - 1)) {
             report_bad_access(worker, op, lane, address, bytes, use);
             return false;

@@ -25,6 +25,14 @@ char *lane_memory(const Worker *worker, unsigned lane, uint64_t address, uint64_
 void generic_addresses(const Worker *worker, const Op *op, const char *registers, LaneMask lanes,
                        unsigned source, Space space, uint64_t addresses[WARP_SIZE]);
 
+// The same for the source of an access that may be a shared address.
+static inline void shared_addresses(const Worker *worker, const Op *op, const char *registers, LaneMask lanes,
+                                    uint64_t addresses[WARP_SIZE]) {
+    unsigned source = shared_address_source(op->instruction);
+    generic_addresses(worker, op, registers, lanes, source,
+                      source ? SPACE_SHARED : op->instruction->access.space, addresses);
+}
+
 // Checks and counts an aligned access by `lanes`, and gives each its bytes. False after a fault.
 bool reach_memory(Worker *worker, const Op *op, LaneMask lanes, const uint64_t addresses[WARP_SIZE],
                   unsigned bytes, Use use, char *hosts[WARP_SIZE]);
@@ -35,6 +43,8 @@ void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t add
 // The same for a shared address that lies outside the array of its origin.
 void report_shared_overrun(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
                            Use use, Origin origin);
+
+void report_local_atomic(Worker *worker, const Op *op, unsigned lane);
 
 // Points a load's or store's site at the allocation that holds an address, if the op may use it.
 void aim_site(Worker *worker, const Op *op, uint64_t address);

@@ -66,6 +66,27 @@ static Diagnosis diagnose_global(const Worker *worker, uint64_t address, uint64_
     return diagnosis;
 }
 
+// Whether a load fetches the address that a later call jumps to, as a virtual call does from its table.
+static bool loads_callee(const Routine *routine, const Instruction *load) {
+    if (load->opcode != OP_load) return false;
+    const Instruction *end = routine->instructions + routine->function->body->instruction_count;
+    uint32_t holder = load->results->index;
+    for (const Instruction *each = load + 1; each < end; each++) {
+        if (!each->source_count || each->sources->kind != OPERAND_REGISTER || each->sources->index != holder)
+            continue;
+        if (each->opcode != OP_move_64) return each->opcode == OP_call;
+        holder = each->results->index;
+    }
+    return false;
+}
+
+static bool is_host_virtual_table(const Worker *worker, const Op *op, uint64_t address) {
+    enum { NULL_PAGE = 4096 }; // a program that is not position-independent lies not far above it
+    return address >= NULL_PAGE && space_of_address(address) == SPACE_GLOBAL &&
+           !memory_nearest(worker->launch->memory, address) &&
+           loads_callee(worker->frame->routine, op->instruction);
+}
+
 static bool is_just_below_shared(uint64_t address) { return SHARED_WINDOW - address <= INT32_MAX; }
 
 static Diagnosis diagnose(const Worker *worker, const Op *op, uint64_t address, uint64_t bytes) {
@@ -79,6 +100,12 @@ static Diagnosis diagnose(const Worker *worker, const Op *op, uint64_t address, 
         return diagnose_shared(worker->launch, origin_at(worker->launch, op), (uint32_t)address, bytes);
     if (space == SPACE_LOCAL)
         return missed("the thread's local memory", (int32_t)address, worker->frame->local_end, bytes);
+    if (is_host_virtual_table(worker, op, address))
+        return (Diagnosis){
+            format_string("at 0x%" PRIx64 ", from a virtual table in the host's memory", address),
+            copy_string(
+                "An object that the host built keeps the host's virtual table, even when it is copied or "
+                "managed. Construct it in a kernel, with new or placement new.")};
     return diagnose_global(worker, address, bytes);
 }
 
@@ -103,6 +130,15 @@ void report_shared_overrun(Worker *worker, const Op *op, unsigned lane, uint64_t
                            Use use, Origin origin) {
     report_out_of_bounds(worker, op, lane, bytes, use,
                          diagnose_shared(worker->launch, origin, (uint32_t)address, bytes));
+}
+
+void report_local_atomic(Worker *worker, const Op *op, unsigned lane) {
+    Finding *fault = raise_fault(worker, op, FINDING_BAD_ATOMIC,
+                                 "atomic update of a local variable: atomics need global or shared memory");
+    fault->fix =
+        copy_string("No other thread can reach a local variable, so update it plainly. If threads should "
+                    "share it, make it __shared__, or put it in global memory.");
+    blame_thread(fault, worker->warp, lane);
 }
 
 void report_bad_access(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,

@@ -28,11 +28,6 @@ typedef struct {
     Width stored_origins; // the narrowest register in which one is stored; WIDTH_PREDICATE if none is
 } Builder;
 
-// The source that holds an access's shared address, if it has one.
-static inline unsigned shared_address_source(const Instruction *access) {
-    return access->opcode == OP_async_copy;
-}
-
 // Whether its sources after the address end up in memory.
 static inline bool writes_its_sources(const Instruction *instruction) {
     return instruction->opcode == OP_store || instruction->opcode == OP_atomic ||

@@ -61,14 +61,40 @@ static void copy_origins(const Worker *worker, Frame *to, const int32_t *targets
                 lanes);
 }
 
+// The driver makes room for one frame of every function, so only further frames count against the limit. Each
+// holds at least its local memory and a return address; the registers that ptxas saves there are left out.
+static uint32_t recursion_bytes(const Frame *caller, const Routine *routine) {
+    enum { RETURN_ADDRESS_BYTES = 8 };
+    for (const Frame *frame = caller; frame; frame = frame->caller)
+        if (frame->routine == routine)
+            return caller->recursion_bytes + routine->function->body->local_bytes + RETURN_ADDRESS_BYTES;
+    return caller->recursion_bytes;
+}
+
+static Finding *raise_overflow(Worker *worker, const Op *op, const Routine *routine) {
+    return raise_fault(worker, op, FINDING_STACK_OVERFLOW,
+                       "the stack overflowed in a call to %s, %u calls deep", routine->function->source_name,
+                       worker->frame->depth + 1);
+}
+
 static bool enter_routine(Worker *worker, Warp *warp, const BasicBlock *bb, const Routine *routine,
                           LaneMask lanes) {
     const Op *op = bb->control;
-    Frame *caller = worker->frame, *frame = enter_frame(worker, warp, routine, caller, lanes);
+    Frame *caller = worker->frame;
+    uint64_t limit = worker->launch->stack_limit;
+    uint32_t needed = limit ? recursion_bytes(caller, routine) : 0;
+    if (needed > limit) {
+        Finding *fault = raise_overflow(worker, op, routine);
+        fault->explanation = format_string("A thread's stack has %llu bytes, and a GPU does not grow it for "
+                                           "recursion. The calls so far need at least %u.",
+                                           (unsigned long long)limit, needed);
+        fault->fix = copy_string("Check that the recursion ends. If it does, make it a loop, or call "
+                                 "cudaDeviceSetLimit(cudaLimitStackSize, BYTES) before the launch.");
+        return false;
+    }
+    Frame *frame = enter_frame(worker, warp, routine, caller, lanes);
     if (!frame) {
-        Finding *fault = raise_fault(worker, op, FINDING_STACK_OVERFLOW,
-                                     "the stack overflowed in a call to %s, %u calls deep",
-                                     routine->function->source_name, caller->depth + 1);
+        Finding *fault = raise_overflow(worker, op, routine);
         fault->explanation = format_string(
             "A thread may be %u calls deep, with %u bytes of local memory, while all resident threads' "
             "stacks fit in %u MiB.",
@@ -77,6 +103,7 @@ static bool enter_routine(Worker *worker, Warp *warp, const BasicBlock *bb, cons
         return false;
     }
     frame->call = bb;
+    frame->recursion_bytes = needed;
     NOTIFY(worker->launch, called, warp, frame);
     const Body *body = routine->function->body;
     for (uint32_t a = 0; a < body->argument_count; a++)

@@ -103,9 +103,7 @@ static bool stop_at_ending(Worker *worker, const BasicBlock *bb, LaneMask lanes)
                           (int)MIN(statement->text_length, 200), statement->text, statement->ptx_line);
         return false;
     }
-    char *thread = describe_thread(worker->warp, first_lane(lanes));
-    raise_fault(worker, op, FINDING_TRAP, "%s trapped", thread);
-    free(thread);
+    report_trap(worker, bb, first_lane(lanes));
     return false;
 }
 

@@ -3,6 +3,7 @@
 // Output is kept by block and joined in block order, so it does not depend on which host thread ran what.
 #include "sim/engine/access.h"
 #include "sim/engine/builtins.h"
+#include "sim/engine/explain.h"
 
 // A block's further output is dropped, as a GPU drops what overflows its buffer.
 enum { MOST_OUTPUT = 1 << 26, WIDEST_FIELD = 1 << 16 };
@@ -51,6 +52,7 @@ typedef struct {
     int width, precision;
     unsigned shorts; // how many h's
     bool is_long;
+    const char *size; // in the format; the letter follows it
     char letter;
 } Conversion;
 
@@ -61,7 +63,7 @@ static bool parse_conversion(Printer *printer, const char **format, Conversion *
     *format += flags;
     if (!take_number(printer, format, &conversion->width)) return false;
     if (**format == '.' && (++*format, !take_number(printer, format, &conversion->precision))) return false;
-    for (; **format && strchr("hlLzjt", **format); ++*format) {
+    for (conversion->size = *format; **format && strchr("hlLzjt", **format); ++*format) {
         conversion->shorts += **format == 'h';
         conversion->is_long |= **format != 'h';
     }
@@ -107,6 +109,26 @@ static bool print_conversion(Printer *printer, const Conversion *conversion) {
     return true;
 }
 
+// A kernel's printf has fewer sizes and letters than the host's. `start` to `end` is the whole conversion.
+static void check_conversion(const LaneCall *call, const Conversion *conversion, const char *start,
+                             const char *end) {
+    const char *size = conversion->size;
+    size += strncmp(size, "ll", 2) == 0 ? 2 : *size == 'h' || *size == 'l';
+    if (*size && strchr("%aAeEfgGdiouxXcsp", *size)) return;
+    Worker *worker = call->worker;
+    int shown = (int)MIN((size_t)(end - start), strcspn(start, "\n"));
+    Finding finding = launch_finding(worker->launch, FINDING_BAD_FORMAT, SEVERITY_WARNING,
+                                     user_location(worker->frame, call->op->instruction->statement),
+                                     format_string("a kernel's printf has no %.*s", shown, start));
+    finding.explanation =
+        copy_string("It has only the sizes h, l and ll, and the letters of cdiouxXpeEfgGaAs. A GPU "
+                    "may misprint this value and those after it.");
+    finding.fix =
+        copy_string(*size == 'z' ? "Print a size_t with %llu, cast to unsigned long long."
+                                 : "Cast the value to a type that those can print. A percent sign is %%.");
+    findings_add(&worker->findings, finding);
+}
+
 static bool print_all(Printer *printer, const char *format) {
     while (*format) {
         const char *start = format;
@@ -116,6 +138,8 @@ static bool print_all(Printer *printer, const char *format) {
         start = format++;
         Conversion conversion;
         if (!parse_conversion(printer, &format, &conversion)) return false;
+        if (printer->call->worker->launch->program->options.checks)
+            check_conversion(printer->call, &conversion, start, format);
         if (conversion.letter == '%')
             text_append(printer->output, "%", 1);
         else if (!conversion.letter || !strchr("aAeEfFgGdiouxXcsp", conversion.letter))

@@ -11,5 +11,9 @@ PRINTF_LIKE(4) Finding *raise_fault(Worker *worker, const Op *op, FindingKind ki
 // Takes over the message.
 Finding *stop_launch(Worker *worker, Block *const *blocks, size_t count, FindingKind kind, char *message);
 
+// A lane has reached the trap that ends a basic block. Says why, where a compiler or its library put it
+// there.
+void report_trap(Worker *worker, const BasicBlock *bb, unsigned lane);
+
 // `blocks` can never go on, and there is at least one. `waiting_blocks` have found no room on the machine.
 void report_deadlock(Block *const *blocks, size_t count, uint64_t waiting_blocks);

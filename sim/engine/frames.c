@@ -39,8 +39,12 @@ Frame *enter_frame(Worker *worker, Warp *warp, const Routine *routine, Frame *ca
     if (!*unused) worker->stack_bytes += sizeof(Frame) + routine->frame_bytes + sizeof(StackEntry);
     Frame *frame = *unused ? *unused : allocate_aligned(sizeof *frame + routine->frame_bytes);
     *unused = frame->caller;
-    *frame =
-        (Frame){routine, caller, NULL, lanes, caller ? caller->depth + 1 : 0, (uint32_t)start, (uint32_t)end};
+    *frame = (Frame){routine,
+                     caller,
+                     .lanes = lanes,
+                     .depth = caller ? caller->depth + 1 : 0,
+                     .local_start = (uint32_t)start,
+                     .local_end = (uint32_t)end};
     FOR_EACH (reg, routine->unset)
         memset(frame->registers + routine->vreg_offsets[*reg], 0, vreg_bytes(body->registers[*reg].width));
     return frame;

@@ -57,7 +57,7 @@ const Allocation *launch_find_memory(const Launch *launch, uint64_t address, uin
 
 const SharedArray *shared_array_at(const Launch *launch, Origin origin, uint32_t address) {
     size_t count = launch->program->shared.count, low = 0;
-    if (is_one_array(origin) && origin <= count) return &launch->shared_arrays[origin - 1];
+    if (is_one_array(origin)) return &launch->shared_arrays[MIN(origin, count) - 1];
     if (count > 1 && !launch->dynamic_shared_bytes) count--;
     for (size_t high = count; high - low > 1;) {
         size_t middle = (low + high) / 2;

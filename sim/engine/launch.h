@@ -21,7 +21,8 @@ struct Launch {
     uint64_t serial;         // %gridid
     uint64_t workspace;      // of a cooperative grid
     uint64_t start_clock;
-    bool is_timed; // so a block's clock is set from outside
+    uint64_t stack_limit; // cudaLimitStackSize, if it is enforced; else 0
+    bool is_timed;        // so a block's clock is set from outside
     Observer observers[MAX_OBSERVERS];
     uint32_t observer_count;
 

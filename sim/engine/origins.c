@@ -134,11 +134,13 @@ static void number_arrays(Builder *builder) {
             builder->variable_origins[(*variable)->index] = (Origin)program->shared.count;
     for (Origin a = 0; a + 1 < program->shared.count; a++)
         builder->variable_origins[program->shared.items[a].variable->index] = a + 1;
+    for (Origin a = 0; has_aliases(program) && a < program->aliases.count; a++)
+        builder->variable_origins[program->aliases.items[a]->index] = (Origin)program->shared.count + 1 + a;
 }
 
 void find_origins(Builder *builder) {
     const Program *program = builder->program;
-    if (program->shared.count < 2) return; // there is only dynamic memory
+    if (program->shared.count < 2 && !has_aliases(program)) return; // there is only dynamic memory
     number_arrays(builder);
     builder->origins = allocate(program->routines.count, sizeof *builder->origins);
     FOR_EACH (routine, program->routines)

@@ -104,6 +104,7 @@ static bool lay_out_shared(Search *search, Error *error) {
         if (variable->space != SPACE_SHARED) continue;
         if (!variable->is_defined) {
             dynamic = dynamic ? dynamic : variable;
+            if (program->options.checks) ARRAY_PUSH(program->aliases, variable);
             dynamic_alignment = MAX(dynamic_alignment, variable->alignment);
             continue;
         }
@@ -192,6 +193,7 @@ void program_free(Program *program) {
     free(program->polls.items);
     free(program->origins.items);
     free(program->shared.items);
+    free(program->aliases.items);
     free(program->constants);
     arena_release(&program->arena);
     free(program);

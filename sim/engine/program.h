@@ -91,7 +91,8 @@ typedef struct {
     uint32_t start, bytes;    // `start` is its address, and its offset in the block's memory
 } SharedArray;
 
-// The shared array that a value was derived from, numbered from 1; or one of these. See origins.c.
+// The shared array that a value was derived from, numbered from 1, with Program.aliases after the
+// last; or one of these. See origins.c.
 typedef uint32_t Origin;
 #define ORIGIN_NONE 0U                 // it is no shared address
 #define ORIGIN_VARIES (UINT32_MAX - 1) // a shadow register says, as the program runs
@@ -109,7 +110,8 @@ typedef struct {
     bool contracts;   // fuse the multiplies and adds that ptxas would
     uint32_t reserved_shared_bytes;
     bool observes_basic_blocks, observes_requests;
-    bool can_be_followed;                     // each basic block has a second chain, for Observer.follows
+    bool checks;          // also look for the mistakes that cost time to find, or that a GPU lets pass
+    bool can_be_followed; // each basic block has a second chain, for Observer.follows
     InstructionFilter *observed[MAX_FILTERS]; // pick the instructions that observers see; any may be NULL
 } ProgramOptions;
 
@@ -130,6 +132,7 @@ typedef struct {
     ARRAY(Origin) origins;            // by site: of its shared address
     ARRAY(uint32_t) polls;            // the sites that are POLL_ORDERED
     ARRAY(SharedArray) shared;        // the last is the dynamic one
+    ARRAY(const Variable *) aliases;  // when checking: the extern arrays, which all name the dynamic one
     uint32_t reserved_shared_bytes, static_shared_bytes; // in that order in a block's memory
     char *constants; // the pool as each launch gets it, with room for what the prelude computes
     uint32_t pool_bytes;
@@ -140,6 +143,8 @@ typedef struct {
 Program *program_build(Image *image, Function *kernel, ProgramOptions options, Error *error);
 void program_free(Program *program);
 
+static inline bool has_aliases(const Program *program) { return program->aliases.count > 1; }
+
 static inline uint32_t basic_block_node_index(const BasicBlock *bb) {
     return (uint32_t)(bb - bb->routine->basic_blocks);
 }
@@ -149,6 +154,11 @@ static inline uint32_t basic_block_node_index(const BasicBlock *bb) {
              bb && bb < (*bb##_routine)->basic_blocks + (*bb##_routine)->function->flow->count; bb++)
 
 static inline const int32_t *op_sources(const Op *op) { return op->operands + op->instruction->result_count; }
+
+// The source that holds an access's shared address, if it has one.
+static inline unsigned shared_address_source(const Instruction *access) {
+    return access->opcode == OP_async_copy;
+}
 
 static inline bool is_block_barrier(const Instruction *instruction) {
     return instruction->opcode == OP_barrier && instruction->sources[1].kind == OPERAND_IMMEDIATE &&

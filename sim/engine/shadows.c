@@ -57,10 +57,9 @@ static const Op *store_origins(const Op *op, char *registers, LaneMask lanes, Wo
 static bool are_within_origins(const Op *op, const char *registers, LaneMask lanes, Worker *worker) {
     const Instruction *instruction = op->instruction;
     const Origin *origins = origins_in(worker, registers, op->result);
-    unsigned source = shared_address_source(instruction), bytes = access_bytes(&instruction->access);
+    unsigned bytes = access_bytes(&instruction->access);
     uint64_t addresses[WARP_SIZE];
-    generic_addresses(worker, op, registers, lanes, source, source ? SPACE_SHARED : instruction->access.space,
-                      addresses);
+    shared_addresses(worker, op, registers, lanes, addresses);
     FOR_EACH_LANE (lane, lanes) {
         if (space_of_address(addresses[lane]) != SPACE_SHARED || !is_one_array(origins[lane]) ||
             shared_holds(worker->launch, origins[lane], (uint32_t)addresses[lane], bytes))
@@ -115,8 +114,8 @@ const int32_t *origin_operands(Builder *builder, const Draft *draft, const Instr
 void emit_origin_checks(Builder *builder, const Draft *draft, Op op, Ops *ops) {
     const Routine *routine = draft->routine;
     const Instruction *original = original_of(routine, op.instruction);
-    if (!draft->shadows || !(OPERATIONS[original->opcode].traits & TRAIT_ACCESSES)) return;
-    for (uint32_t s = 1; writes_its_sources(original) && s < original->source_count; s++) {
+    if (!(OPERATIONS[original->opcode].traits & TRAIT_ACCESSES)) return;
+    for (uint32_t s = 1; draft->shadows && writes_its_sources(original) && s < original->source_count; s++) {
         const Operand *value = &original->sources[s];
         if (value->width == WIDTH_64 && origin_of(builder, routine, value) != ORIGIN_NONE)
             ARRAY_PUSH(
@@ -127,10 +126,19 @@ void emit_origin_checks(Builder *builder, const Draft *draft, Op op, Ops *ops) {
     const Operand *address = &original->sources[shared_address_source(original)];
     bool may_be_shared = original->access.space == SPACE_GENERIC || original->access.space == SPACE_SHARED ||
                          original->opcode == OP_async_copy;
-    if (!may_be_shared || origin_of(builder, routine, address) != ORIGIN_VARIES) return;
-    op.run = check_origins;
-    op.result = draft->shadows[address->index];
-    ARRAY_PUSH(*ops, op);
+    Origin origin = origin_of(builder, routine, address);
+    bool varies = draft->shadows && origin == ORIGIN_VARIES;
+    if (!may_be_shared || origin == ORIGIN_NONE) return;
+    if (varies) {
+        op.run = check_origins;
+        op.result = draft->shadows[address->index];
+        ARRAY_PUSH(*ops, op);
+    }
+    if (has_aliases(builder->program)) {
+        op.run = watch_aliases;
+        op.result = varies ? op.result : constant_vreg(builder, WIDTH_32, origin);
+        ARRAY_PUSH(*ops, op);
+    }
 }
 
 // What gives a result's shadow its value. The instruction is the body's, since simplifying loses origins.

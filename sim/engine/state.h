@@ -23,6 +23,7 @@ typedef struct Frame {
     LaneMask lanes;         // those that have not yet returned
     uint32_t depth;
     uint32_t local_start, local_end;
+    uint32_t recursion_bytes; // the least stack that recursion takes on a GPU, down to this call
     alignas(64) char registers[];
 } Frame;
 
@@ -122,6 +123,12 @@ typedef struct {
     uint32_t groups[WARP_SIZE];
 } AsyncOperation;
 
+// The extern arrays, numbered from 1, through which a byte of dynamic shared memory was written: see
+// aliases.c.
+typedef struct {
+    uint8_t latest, overwritten;
+} AliasWrites;
+
 struct Block {
     const Launch *launch;
     Worker *worker; // that started it, and alone may run it
@@ -137,6 +144,7 @@ struct Block {
     uint64_t clock;
     uint32_t turns; // that it has had in a seeded order
     char *shared;
+    AliasWrites *alias_writes;   // NULL unless the program has aliases
     ARRAY(AsyncOperation) async; // in the order of issue
     Text output;
     Block *next_unused;

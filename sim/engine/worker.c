@@ -46,6 +46,8 @@ static Block *new_block(Worker *worker) {
     block->worker = worker;
     block->place = worker->block_places++;
     block->shared = allocate_aligned(launch->shared_bytes + VREG_BYTES);
+    if (has_aliases(launch->program))
+        block->alias_writes = allocate(launch->dynamic_shared_bytes, sizeof(AliasWrites));
     for (uint32_t w = 0; w < launch->warp_count; w++) {
         uint32_t threads = MIN(launch->thread_count - w * WARP_SIZE, WARP_SIZE);
         block->warps[w] = (Warp){.index = w,
@@ -85,6 +87,8 @@ Block *block_start(Worker *worker, uint64_t index, uint32_t sm, uint32_t first_s
     // Or results would depend on which block ran before.
     uint32_t first = launch->shared_arrays->start;
     memset(block->shared + first, 0, launch->shared_bytes - first);
+    if (block->alias_writes)
+        memset(block->alias_writes, 0, launch->dynamic_shared_bytes * sizeof(AliasWrites));
     const Routine *kernel = launch->program->routines.items[0];
     for (Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         warp->live = warp->launched;
@@ -135,6 +139,7 @@ void worker_free(Worker *worker) {
         }
         text_release(&block->output);
         free(block->shared);
+        free(block->alias_writes);
         free(block->async.items);
         free(block);
     }

@@ -34,6 +34,7 @@ static void launch_ended(UNUSED void *context, WarpsimStatus status) {
 void launch_enqueue(Stream *queue, const KernelCall *launch) {
     size_t heap_bytes = context_current()->limits[CU_LIMIT_MALLOC_HEAP_SIZE];
     if (heap_bytes != session_heap_bytes(driver.device)) session_set_heap_bytes(driver.device, heap_bytes);
+    session_set_stack_limit(driver.device, context_current()->limits[CU_LIMIT_STACK_SIZE]);
     session_enqueue_launch(launch->function->kernel, &launch->shape, queue,
                            (LaunchWatcher){.ended = launch_ended});
 }

@@ -173,9 +173,7 @@ class grid_group {
   public:
     WARPSIM_DEVICE bool is_valid() { return workspace(); }
     WARPSIM_DEVICE void sync() {
-        if (!is_valid())
-            __assertfail("the grid can synchronise only when cudaLaunchCooperativeKernel launched it",
-                         __FILE__, __LINE__, "grid_group::sync", 1);
+        if (!is_valid()) __trap();
         thread_block::sync();
         if (details::rank_in_block() == 0) meet_other_blocks(workspace() + 1);
         thread_block::sync();
