@@ -70,6 +70,8 @@ static const char *keep(Arena *arena, Span name) {
 }
 
 const char *source_name_of(Demangler *demangler, Arena *arena, const char *name) {
+    const char *part = strstr(name, "_$_"); // clang splits a small array into variables, and numbers them so
+    if (part && part > name) name = arena_string(arena, name, (size_t)(part - name));
     // With separate compilation, nvcc puts a prefix of its own before a static kernel's name.
     const char *mangled = starts_with(name, "__nv_static_") ? strstr(name, "__Z") : NULL;
     mangled = mangled ? mangled + 1 : name;

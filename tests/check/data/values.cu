@@ -11,6 +11,7 @@
 // case unset-field: uninitialized error; | never written
 // case short-fill: uninitialized error; | g[threadIdx.x] += 1
 // case used-hoisted: race error; | total
+// case split-array: race error; | race on halves
 // case bit-fields: none
 // case padding: none
 // case unset-members: none
@@ -140,6 +141,13 @@ __global__ void squared(float *out, int n) {
     out[threadIdx.x] = sum;
 }
 
+__global__ void split_array(int *out, int k) {
+    __shared__ int halves[2];
+    if (threadIdx.x == 0) halves[0] = k;
+    if (mended) __syncthreads();
+    out[threadIdx.x] = halves[0];
+}
+
 __global__ void widened(int a, int *out) {
     __shared__ int4 box;
     int t = threadIdx.x;
@@ -165,6 +173,7 @@ int main(int, char **argv) {
     if (is("index")) gather<<<1, 1>>>(g, mended ? g : fresh);
     if (is("unset-field")) some_bits<<<1, 8>>>((Bits *)fresh), read_bits<<<1, 8>>>((Bits *)fresh, g, !mended);
     if (is("used-hoisted")) leader_sum<<<1, 64>>>(g, 3, g + 64, mended ? 0 : 40);
+    if (is("split-array")) split_array<<<1, 64>>>(g, 3);
     if (is("bit-fields")) whole_bits<<<1, 8>>>((Bits *)fresh), some_bits<<<1, 8>>>((Bits *)fresh + 8);
     if (is("padding")) padded<<<1, 32>>>((Padded *)fresh), unpad<<<1, 32>>>((Padded *)fresh, g);
     if (is("unset-members")) probe_all<<<1, 32>>>((Hit *)fresh), sum_hits<<<1, 32>>>((Hit *)fresh, g);
