@@ -35,7 +35,7 @@ Finding *count_cause(Checker *checker, FindingKind kind, Severity severity, cons
     if (cause || checker->causes.count == MOST_CAUSES) return NULL;
     cause = arena_allocate(&checker->arena, 1, sizeof *cause);
     *cause = (Cause){
-        block_finding(block, kind, severity, place, NULL), block->index, array, {places[0], places[1]}};
+        block_finding(block, kind, severity, place, NULL), block->index, array, {places[0], places[1]}, NULL};
     cause->finding.count = 1;
     if (other) set_other_place(&cause->finding, other);
     names_set(&checker->known_causes, arena_copy(&checker->arena, &key, 1, sizeof key), sizeof key, cause);
@@ -56,10 +56,15 @@ static bool follows_from(const Cause *cause, const Cause *race) {
            is_at(race, cause->places[0]) && is_at(race, cause->places[1]);
 }
 
+static bool is_excused(const Checker *checker, const Cause *cause) {
+    return cause->read && is_seed(checker, cause->read);
+}
+
 void gather_causes(Checker *checker, Findings *findings) {
     FOR_EACH (cause, checker->causes) {
-        bool is_implied = false;
-        FOR_EACH (race, checker->causes) is_implied = is_implied || follows_from(*cause, *race);
+        bool is_implied = is_excused(checker, *cause);
+        FOR_EACH (race, checker->causes)
+            is_implied = is_implied || (follows_from(*cause, *race) && !is_excused(checker, *race));
         if (is_implied)
             finding_release(&(*cause)->finding);
         else

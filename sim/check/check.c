@@ -42,7 +42,8 @@ static ShadowRegion *global_region(Checker *checker, uint64_t address) {
         arena_allocate(&checker->arena, allocation->bytes / SHADOW_PAGE + 2, sizeof(ShadowPage)),
         allocation->is_variable ? NULL : allocation->defined,
         allocation->host,
-        NULL};
+        NULL,
+        false};
     names_set(&checker->regions, (const char *)&region->start, sizeof region->start, region);
     return region;
 }
@@ -112,7 +113,14 @@ static void check_access(Checker *checker, CheckedAccess access) {
         if (is_strong) acquire_flags(checker, &access);
         if (site < 1 << SITE_BITS) check_races_of_used(checker, &access, checker->plan->sites[site]);
         if (is_strong) release_flags(checker, &access);
+        if (checker->plan->has_swaps) look_for_seed(checker, &access);
+        if (access.kind == ACCESS_READ)
+            access.region->is_copy_source |= !access.event;
+        else if (access.region->is_copy_source)
+            check_copy_sources(checker, &access);
         Locks *locks = &checker->warp->locks;
+        if (access.kind == ACCESS_READ && !checker->plan->sites[site].only_updates)
+            locks->uninformed &= ~access.lanes;
         for (Reach reach = 0; reach < REACH_COUNT && access.kind != ACCESS_ATOMIC; reach++)
             locks->used_unfenced[reach] |= locks->unfenced[reach] & access.lanes;
     }
@@ -126,8 +134,7 @@ static void on_async(void *self, const AsyncEvent *event) {
     attend_to(checker, event->warp);
     checker->frame = event->frame;
     LaneMask reading = 0;
-    FOR_EACH_LANE (lane, event->completed_by ? 0 : event->lanes)
-        reading |= copy->read_bytes[lane] == bytes ? lane_bit(lane) : 0;
+    FOR_EACH_LANE (lane, event->lanes) reading |= copy->read_bytes[lane] == bytes ? lane_bit(lane) : 0;
     check_access(checker, (CheckedAccess){copy->op, NULL, ACCESS_READ, reading, bytes, copy->reads, NULL});
     check_access(checker,
                  (CheckedAccess){copy->op, NULL, event->completed_by ? ACCESS_WRITE : ACCESS_IN_FLIGHT,
@@ -223,12 +230,14 @@ static void on_block_started(void *self, const Block *block) {
             arena_allocate(&checker->arena, divide_up(launch->shared_bytes, SHADOW_PAGE), sizeof(ShadowPage)),
             arena_allocate(&checker->arena, map_bytes, 1),
             block->shared,
-            NULL};
+            NULL,
+            false};
         ARRAY_PUSH(checker->blocks, made);
     }
     for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         attend_to(checker, warp);
         checker->warp->synced = checker->warp->bypassing = 0;
+        checker->warp->locks.held = checker->warp->locks.uninformed = 0;
         for (Reach reach = 0; reach < REACH_COUNT; reach++)
             checker->warp->locks.unfenced[reach] = checker->warp->locks.used_unfenced[reach] = 0;
         undefine_frame(checker, top_entry(warp)->frame);
@@ -290,6 +299,11 @@ void checker_finish(Checker *checker, Outcome *outcome) {
         }
         free(*block);
     }
+    shadow_release(&checker->used_pages);
+    free(checker->reader_sets.nodes.items);
+    free(checker->reader_sets.recent);
+    free(checker->seeds.items);
+    free(checker->barriers.items);
     free(checker->blocks.items);
     free(checker->epoch_owners.items);
     free(checker->all_flags.items);

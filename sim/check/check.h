@@ -11,13 +11,16 @@ typedef struct {
     bool has_neighbour;  // another load takes bytes beside its own, as when a structure is copied
     bool steers;         // a branch depends on it, as on a flag
     bool polls;          // and it is in a loop
+    bool only_updates;   // its value is only changed and stored back, as in `total += x`
 } SiteUse;
 
 typedef struct {
     SiteUse *sites;
     Liveness *liveness; // by routine
     size_t routine_count;
-    bool has_block_atomics, has_only_barriers;
+    bool has_block_atomics, has_swaps;
+    bool has_only_barriers; // nothing else orders different warps
+    bool keeps_all_readers; // some threads may be ordered after one read but not after another
 } CheckPlan;
 
 // The program must be built to observe these.

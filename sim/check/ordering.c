@@ -5,12 +5,16 @@
 // there learns it. Whole-block barriers and whole-warp syncs are kept as single epochs, so most kernels need
 // no vector clock.
 #include "sim/check/state.h"
+#include "sim/engine/explain.h"
 
 // An address that has had a strong write after a fence.
 typedef struct Flag {
     const char *host;
     VectorClock *for_device, *for_block;
     uint64_t block;
+    VectorClock *arriving; // at the grid's barrier, with the number of blocks that have
+    uint64_t arrivals;
+    bool is_signal; // written other than to take or free a lock, so its order is the author's choice
 } Flag;
 
 static void take_range(Checker *checker, CheckedBlock *block) {
@@ -67,8 +71,23 @@ static void add_own_accesses(VectorClock **all, const CheckedBlock *block, unsig
         add_fact(all, clock_key(block->index, warp), ALL_LANES, block->warps[warp].synced);
 }
 
+static void drop_all(VectorClock **each, size_t count) {
+    for (size_t i = 0; i < count; i++) clock_drop(each[i]), each[i] = NULL;
+}
+
+// Lanes that hear from other threads may learn who held a lock first, so its order is no longer luck.
+static void trust_locks(CheckedWarp *warp, LaneMask lanes) {
+    warp->locks.uninformed &= ~lanes;
+    FOR_EACH_LANE (lane, lanes & warp->locks.lucky) {
+        clock_add(&warp->known[lane], warp->locks.by_luck[lane]);
+        drop_all(&warp->locks.by_luck[lane], 1);
+    }
+    warp->locks.lucky &= ~lanes;
+}
+
 // Threads that meet also pool their fences: one of them may raise the flag for all.
-static void bring(Pooled *pooled, const CheckedWarp *warp, LaneMask lanes) {
+static void bring(Pooled *pooled, CheckedWarp *warp, LaneMask lanes) {
+    trust_locks(warp, lanes);
     gather(&pooled->known, warp->known, lanes);
     for (Reach reach = 0; reach < REACH_COUNT; reach++)
         gather(&pooled->fenced[reach], warp->fenced[reach], lanes);
@@ -78,10 +97,6 @@ static void share_out(CheckedWarp *warp, LaneMask lanes, Pooled *pooled) {
     teach(warp->known, lanes, pooled->known);
     for (Reach reach = 0; reach < REACH_COUNT; reach++)
         teach(warp->fenced[reach], lanes, pooled->fenced[reach]);
-}
-
-static void drop_all(VectorClock **each, size_t count) {
-    for (size_t i = 0; i < count; i++) clock_drop(each[i]), each[i] = NULL;
 }
 
 static void drop_pooled(Pooled *pooled) {
@@ -108,6 +123,7 @@ void order_warp(Checker *checker, LaneMask lanes) {
 void share_acquired(Checker *checker, LaneMask lanes) {
     if (!checker->block->has_clocks) return;
     VectorClock *pooled = NULL;
+    trust_locks(checker->warp, lanes);
     gather(&pooled, checker->warp->known, lanes);
     teach(checker->warp->known, lanes, pooled);
     clock_drop(pooled);
@@ -118,6 +134,14 @@ void order_arrival(Checker *checker, unsigned number, LaneMask lanes) {
     checker->block->has_clocks = true;
     add_own_accesses(&checker->block->arrivals[number].known, checker->block, checker->running->index, lanes);
     bring(&checker->block->arrivals[number], checker->warp, lanes);
+}
+
+static void note_barrier(Checker *checker, const Block *block) {
+    if (!block->live) return;
+    const Location *place = entry_location(top_entry(&block->warps[first_lane(block->live)]));
+    FOR_EACH (known, checker->barriers)
+        if (*known == place) return;
+    ARRAY_PUSH(checker->barriers, place);
 }
 
 void order_barrier(Checker *checker, const Block *block, unsigned number,
@@ -131,7 +155,7 @@ void order_barrier(Checker *checker, const Block *block, unsigned number,
                                                                            : block->warps[w].live);
     Epoch now = next_epoch(checker);
     if (is_whole)
-        checked->barrier = now;
+        checked->barrier = now, note_barrier(checker, block);
     else
         checked->has_clocks = true;
     if (!checked->has_clocks) return;
@@ -158,6 +182,7 @@ void order_fence(Checker *checker, LaneMask lanes, Scope scope) {
     add_own_accesses(&passed, checker->block, checker->running->index, lanes);
     add_fact(&passed, clock_key(checker->block->index, MAX_WARPS), 1, checker->block->barrier);
     gather(&passed, warp->known, lanes);
+    gather(&passed, warp->locks.by_luck, lanes & warp->locks.lucky);
     teach(warp->fenced[REACH_BLOCK], lanes, passed);
     if (scope != SCOPE_BLOCK) teach(warp->fenced[REACH_DEVICE], lanes, passed);
     clock_drop(passed);
@@ -182,6 +207,11 @@ static bool reaches_device(const CheckedAccess *access) {
 static void take_locks(Checker *checker, const CheckedAccess *access) {
     Locks *locks = &checker->warp->locks;
     FOR_EACH_LANE (lane, access->lanes) {
+        if (!(locks->held & lane_bit(lane))) {
+            locks->held |= lane_bit(lane), locks->uninformed |= lane_bit(lane);
+            drop_all(&locks->known_before[lane], 1);
+            clock_add(&locks->known_before[lane], checker->warp->known[lane]);
+        }
         locks->addresses[lane] = access->addresses[lane];
         locks->free_values[lane] = event_source(access->event, 1, lane);
     }
@@ -189,14 +219,32 @@ static void take_locks(Checker *checker, const CheckedAccess *access) {
         locks->unfenced[reach] |= access->lanes, locks->used_unfenced[reach] &= ~access->lanes;
 }
 
+static bool frees_lock(const Locks *locks, const CheckedAccess *access, unsigned lane) {
+    return locks->addresses[lane] == access->addresses[lane] &&
+           locks->free_values[lane] ==
+               event_source(access->event, access->op->instruction->source_count - 1, lane);
+}
+
 // A lock that was taken with no fence guards nothing, even in a run where its holder came first.
 static bool frees_unfenced_lock(const Checker *checker, const CheckedAccess *access, unsigned lane,
                                 Reach reach) {
     const Locks *locks = &checker->warp->locks;
-    return locks->used_unfenced[reach] & lane_bit(lane) &&
-           locks->addresses[lane] == access->addresses[lane] &&
-           locks->free_values[lane] ==
-               event_source(access->event, access->op->instruction->source_count - 1, lane);
+    return locks->used_unfenced[reach] & lane_bit(lane) && frees_lock(locks, access, lane);
+}
+
+static void leave_lock(CheckedWarp *warp, const CheckedAccess *access, unsigned lane, Flag *flag) {
+    Locks *locks = &warp->locks;
+    if (!(locks->held & lane_bit(lane)) || !frees_lock(locks, access, lane)) {
+        flag->is_signal |= !is_compare_and_swap(access->op->instruction);
+        return;
+    }
+    if (locks->uninformed & lane_bit(lane) && !flag->is_signal) {
+        locks->lucky |= lane_bit(lane);
+        locks->by_luck[lane] = warp->known[lane];
+        warp->known[lane] = locks->known_before[lane];
+        locks->known_before[lane] = NULL;
+    }
+    locks->held &= ~lane_bit(lane), locks->uninformed &= ~lane_bit(lane);
 }
 
 void acquire_flags(Checker *checker, const CheckedAccess *access) {
@@ -204,8 +252,12 @@ void acquire_flags(Checker *checker, const CheckedAccess *access) {
     Order order = instruction->access.order;
     Locks *locks = &checker->warp->locks;
     if (!instruction->result_count) return;
-    bool takes_lock = instruction->opcode == OP_atomic && instruction->source_count > 2 &&
-                      order != ORDER_ACQUIRE && order != ORDER_ACQUIRE_RELEASE;
+    bool takes_lock =
+        is_compare_and_swap(instruction) && order != ORDER_ACQUIRE && order != ORDER_ACQUIRE_RELEASE;
+    LaneMask elsewhere = locks->lucky;
+    FOR_EACH_LANE (lane, access->lanes & locks->uninformed)
+        elsewhere |= locks->addresses[lane] != access->addresses[lane] ? lane_bit(lane) : 0;
+    trust_locks(checker->warp, access->lanes & elsewhere);
     if (takes_lock) take_locks(checker, access);
     for (LaneMask left = checker->all_flags.count ? access->lanes : 0, alike; left; left &= ~alike) {
         alike = 0;
@@ -219,6 +271,13 @@ void acquire_flags(Checker *checker, const CheckedAccess *access) {
         if (flag->block == checker->block->index)
             teach(takes_lock ? locks->offered[REACH_BLOCK] : checker->warp->known, alike, flag->for_block);
     }
+}
+
+// grid.sync() counts each block once in the launch's workspace. A slow block's poll may come after a fast one
+// has arrived again, and must not learn of that: so arrivals are passed on only as a round is completed.
+static void arrive_at_grid(Checker *checker, Flag *flag, VectorClock *fenced) {
+    clock_add(&flag->arriving, fenced);
+    if (++flag->arrivals % checker->launch->block_count == 0) clock_add(&flag->for_device, flag->arriving);
 }
 
 void release_flags(Checker *checker, const CheckedAccess *access) {
@@ -235,8 +294,11 @@ void release_flags(Checker *checker, const CheckedAccess *access) {
         flag->block = checker->block->index;
         if (!frees_unfenced_lock(checker, access, lane, REACH_BLOCK))
             clock_add(&flag->for_block, checker->warp->fenced[REACH_BLOCK][lane]);
-        if (reaches_device(access) && !frees_unfenced_lock(checker, access, lane, REACH_DEVICE))
+        if (access->kind == ACCESS_ATOMIC && access->region->start == checker->launch->workspace)
+            arrive_at_grid(checker, flag, checker->warp->fenced[REACH_DEVICE][lane]);
+        else if (reaches_device(access) && !frees_unfenced_lock(checker, access, lane, REACH_DEVICE))
             clock_add(&flag->for_device, checker->warp->fenced[REACH_DEVICE][lane]);
+        leave_lock(checker->warp, access, lane, flag);
     }
 }
 
@@ -248,7 +310,9 @@ bool has_seen_atomic(Checker *checker, const CheckedAccess *access, unsigned lan
 void forget_clocks(Checker *checker, CheckedBlock *block) {
     if (!block->has_clocks) return;
     for (CheckedWarp *warp = block->warps; warp < block->warps + checker->launch->warp_count; warp++) {
+        trust_locks(warp, ALL_LANES);
         drop_all(warp->known, WARP_SIZE);
+        drop_all(warp->locks.known_before, WARP_SIZE);
         for (Reach reach = 0; reach < REACH_COUNT; reach++)
             drop_all(warp->fenced[reach], WARP_SIZE), drop_all(warp->locks.offered[reach], WARP_SIZE);
     }
@@ -261,5 +325,6 @@ void forget_flags(Checker *checker) {
     FOR_EACH (flag, checker->all_flags) {
         clock_drop((*flag)->for_device);
         clock_drop((*flag)->for_block);
+        clock_drop((*flag)->arriving);
     }
 }

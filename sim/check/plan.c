@@ -3,7 +3,7 @@
 // This tells the elements that a widened load never uses, and a flag, which steers a branch, from data. It
 // ignores the order of instructions.
 #include "isa/loops.h"
-#include "sim/check/marks.h"
+#include "sim/check/state.h"
 
 #include <stdlib.h>
 
@@ -39,6 +39,11 @@ static uint8_t *uses_in(const Body *body) {
     return uses;
 }
 
+static bool have_same_base(const Instruction *one, const Instruction *other) {
+    const Operand *a = one->sources, *b = other->sources;
+    return a->kind == b->kind && (a->kind == OPERAND_REGISTER ? a->index == b->index : a->bits == b->bits);
+}
+
 static bool has_neighbour(const Body *body, uint32_t index) {
     enum { REACH = 64, WIDEST_ALIGNMENT = 16 };
     const Instruction *load = &body->instructions[index];
@@ -48,9 +53,7 @@ static bool has_neighbour(const Body *body, uint32_t index) {
         if (other->opcode != OP_load || other->offset == load->offset ||
             llabs(other->offset - load->offset) >= WIDEST_ALIGNMENT)
             continue;
-        const Operand *a = load->sources, *b = other->sources;
-        if (a->kind == b->kind && (a->kind == OPERAND_REGISTER ? a->index == b->index : a->bits == b->bits))
-            return true;
+        if (have_same_base(load, other)) return true;
     }
     return false;
 }
@@ -85,9 +88,34 @@ static bool is_surely_used(const Function *function, uint32_t index) {
     return false;
 }
 
+static bool have_same_address(const Instruction *a, const Instruction *b) {
+    return a->offset == b->offset && have_same_base(a, b);
+}
+
+static bool only_updates(const Body *body, uint32_t index) {
+    enum { MOST_VALUES = 16 };
+    const Instruction *load = &body->instructions[index];
+    uint32_t values[MOST_VALUES], count = 0;
+    bool is_stored = false;
+    for (const Instruction *each = load; each < body->instructions + body->instruction_count; each++) {
+        bool depends = each == load;
+        for (uint32_t s = 0; s < read_count(each); s++)
+            for (uint32_t v = 0; v < count && register_read(each, s); v++)
+                depends |= register_read(each, s)->index == values[v];
+        if (!depends) continue;
+        if (each->opcode == OP_store && have_same_address(load, each))
+            is_stored = true;
+        else if ((each != load && !is_lane_operation(each->opcode)) ||
+                 count + each->result_count > MOST_VALUES)
+            return false;
+        for (uint32_t r = 0; r < each->result_count; r++) values[count++] = each->results[r].index;
+    }
+    return is_stored;
+}
+
 static SiteUse use_of_site(const Function *function, uint32_t index, const uint8_t *uses) {
     const Instruction *instruction = &function->body->instructions[index];
-    SiteUse use = {0};
+    SiteUse use = {.steers = is_compare_and_swap(instruction)}; // its own store depends on what it reads
     for (uint32_t r = 0; r < MIN(instruction->result_count, 8U); r++) {
         uint8_t each = uses[instruction->results[r].index];
         use.steers |= (each & STEERS) != 0;
@@ -110,23 +138,30 @@ static void spread_polls(const Program *program, const Routine *routine, SiteUse
                                        statements[program->sites.items[poll]->statement].location->line;
 }
 
-static bool has_only_barriers(const Program *program) {
+static bool may_sync_part_of_warp(const Instruction *instruction) {
+    return instruction->opcode == OP_warp_sync && (instruction->sources->kind != OPERAND_IMMEDIATE ||
+                                                   (LaneMask)instruction->sources->bits != ALL_LANES);
+}
+
+static void survey_ordering(const Program *program, CheckPlan *plan) {
+    plan->has_only_barriers = true;
     FOR_EACH_BASIC_BLOCK (bb, program) {
         for (uint32_t i = bb->node->first_instruction; i < bb->node->end_instruction; i++) {
             const Instruction *each = &bb->routine->instructions[i];
-            if (each->opcode == OP_fence || each->opcode == OP_async_copy ||
-                each->access.order > ORDER_RELAXED || (each->opcode == OP_barrier && !is_block_barrier(each)))
-                return false;
+            if (each->opcode == OP_fence || each->access.order > ORDER_RELAXED ||
+                (each->opcode == OP_barrier && !is_block_barrier(each)))
+                plan->has_only_barriers = false;
+            plan->keeps_all_readers |= !plan->has_only_barriers || may_sync_part_of_warp(each);
+            plan->has_swaps |= is_compare_and_swap(each);
         }
     }
-    return true;
 }
 
 CheckPlan check_plan_create(const Program *program) {
     CheckPlan plan = {.sites = allocate(program->sites.count, sizeof(SiteUse)),
                       .liveness = allocate(program->routines.count, sizeof(Liveness)),
-                      .routine_count = program->routines.count,
-                      .has_only_barriers = has_only_barriers(program)};
+                      .routine_count = program->routines.count};
+    survey_ordering(program, &plan);
     FOR_EACH (entry, program->routines) {
         const Routine *routine = *entry;
         const Function *function = routine->function;
@@ -142,6 +177,8 @@ CheckPlan check_plan_create(const Program *program) {
             plan.has_block_atomics |=
                 instruction->access.order > ORDER_VOLATILE && instruction->access.scope == SCOPE_BLOCK;
             *use = use_of_site(function, (uint32_t)(instruction - routine->instructions), uses);
+            use->only_updates = plan.has_swaps && instruction->opcode == OP_load && !use->steers &&
+                                only_updates(function->body, (uint32_t)(instruction - routine->instructions));
             use->polls =
                 use->steers && instruction->access.order != ORDER_WEAK &&
                 loops.innermost[function->flow->node_of_statement[instruction->statement]] != NO_LOOP;

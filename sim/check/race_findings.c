@@ -38,12 +38,19 @@ static bool is_for_block(const Side *side) {
 }
 
 // `volatile` may mark a flag, which is meant to race, or data, which is not. A flag steers a branch.
-static Race judge_strong(const Side sides[2], Distance distance) {
+static Race judge_strong(const Side sides[2], SiteUse flag) {
+    Distance distance = distance_between(sides);
     if (distance == OTHER_BLOCK && (is_for_block(&sides[0]) || is_for_block(&sides[1]))) return RACE_SCOPE;
     if (!is_volatile(&sides[0]) && !is_volatile(&sides[1])) return RACE_NONE;
     if (distance == SAME_WARP && is_volatile(&sides[0]) && is_volatile(&sides[1]))
-        return sides[0].use.polls || sides[1].use.polls ? RACE_NONE : RACE_IN_WARP;
-    return sides[0].use.steers || sides[1].use.steers ? RACE_NONE : RACE_DATA;
+        return flag.polls || sides[0].use.polls || sides[1].use.polls ? RACE_NONE : RACE_IN_WARP;
+    return flag.steers || sides[0].use.steers || sides[1].use.steers ? RACE_NONE : RACE_DATA;
+}
+
+// The read, if it and a strong write could be a compare-and-swap loop's seed and another thread's swap.
+static const Location *possible_seed(const Side sides[2]) {
+    unsigned read = sides[0].record.kind != ACCESS_READ;
+    return sides[read].record.kind == ACCESS_READ && is_strong(&sides[!read]) ? sides[read].place : NULL;
 }
 
 static bool writes_same_value(const Checker *checker, const CheckedAccess *access, unsigned lane,
@@ -64,9 +71,26 @@ static bool writes_same_value(const Checker *checker, const CheckedAccess *acces
     return true;
 }
 
-static char *fix_for(Race race, Distance distance, const Side sides[2]) {
+// The line of a block's barrier between the two, which the author may have taken for the grid's; or 0.
+static uint32_t barrier_between(const Checker *checker, const Side sides[2]) {
+    const Location *a = sides[0].place, *b = sides[1].place;
+    if (checker->block->has_clocks || a->file != b->file) return 0; // it may be inside grid.sync()
+    FOR_EACH (barrier, checker->barriers)
+        if ((*barrier)->file == a->file && (*barrier)->line > MIN(a->line, b->line) &&
+            (*barrier)->line < MAX(a->line, b->line))
+            return (*barrier)->line;
+    return 0;
+}
+
+static char *fix_for(const Checker *checker, Race race, Distance distance, const Side sides[2]) {
     bool are_writes = sides[0].record.kind != ACCESS_READ;
-    if (race == RACE_IN_FLIGHT)
+    if (race == RACE_BY_LUCK)
+        return copy_string(
+            "Make both accesses while holding the lock, and test a flag there if one must come first.");
+    if (race == RACE_READ_ONLY)
+        return copy_string("Give each __restrict__ pointer a buffer of its own; or read this one with "
+                           "neither __restrict__ nor __ldg.");
+    if (race == RACE_IN_FLIGHT || race == RACE_COPY_SOURCE)
         return copy_string(
             "Wait for the copy with cp.async.wait_group, then use a barrier if another thread made it.");
     if (race == RACE_SCOPE)
@@ -74,6 +98,10 @@ static char *fix_for(Race race, Distance distance, const Side sides[2]) {
     if (race == RACE_IN_WARP)
         return copy_string("Put __syncwarp() between each read and the next write, or use shuffles.");
     if (race == RACE_SAME_VALUE) return copy_string("Let only one thread write it.");
+    if (distance == OTHER_BLOCK && checker->launch->workspace && sides[0].place->line != sides[1].place->line)
+        return format_string("Put grid.sync() between lines %u and %u; in a loop, on the way round too.",
+                             MIN(sides[0].place->line, sides[1].place->line),
+                             MAX(sides[0].place->line, sides[1].place->line));
     if (distance == OTHER_BLOCK)
         return copy_string(
             "Use atomics, or split the kernel in two. To hand data over, write it, call __threadfence(), "
@@ -96,6 +124,14 @@ static const char *explanation_for(Race race, bool is_lockstep) {
         return "Both write the same value here, so the result does not depend on their order.";
     case RACE_SCOPE: return "An atomic of block scope is not atomic against other blocks.";
     case RACE_IN_FLIGHT: return "An asynchronous copy may land at any time until it has been waited for.";
+    case RACE_COPY_SOURCE:
+        return "An asynchronous copy may read its source at any time until it has been waited for.";
+    case RACE_BY_LUCK:
+        return "Only the order in which the threads took a lock separates the two, and another run may take "
+               "it the other way round.";
+    case RACE_READ_ONLY:
+        return "The read goes through the read-only cache (ld.global.nc), which does not see this launch's "
+               "writes, so a GPU may give the old value.";
     case RACE_IN_WARP:
         return is_lockstep
                    ? "This relies on a warp's lanes running in step, which they do on this GPU, but not "
@@ -111,7 +147,8 @@ static void describe(const Checker *checker, Finding *finding, const Side sides[
                      char *element) {
     static const char *const VERBS[] = {"reads it", "writes it", "updates it atomically", "copies to it"};
     Text message = {0};
-    text_printf(&message, "race on %s", element);
+    text_printf(&message, finding->kind == FINDING_RACE ? "race on %s" : "%s is taken to be read-only",
+                element);
     for (unsigned i = 0; i < 2; i++) {
         char *thread = describe_thread_of(checker->launch, sides[i].record.thread,
                                           distance == OTHER_BLOCK ? &sides[i].block : NULL);
@@ -123,29 +160,54 @@ static void describe(const Checker *checker, Finding *finding, const Side sides[
     free(element);
 }
 
-void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier) {
+static bool report_unless_held(Checker *checker, const CheckedAccess *access, unsigned lane, Race race,
+                               AccessRecord earlier) {
+    Conflict conflict = {
+        race,
+        {record_now(checker, checker->running->index, lane, access->kind, access->op), earlier},
+        access->addresses[lane],
+        access->op->instruction->access.element_bytes};
+    if (hold_race(checker, &conflict)) return false;
+    report_race(checker, &conflict);
+    return true;
+}
+
+void judge_read_only(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord write) {
+    if (is_accessible(checker->running, checker->frame, access->op, access->addresses[lane], access->bytes))
+        report_unless_held(checker, access, lane, RACE_READ_ONLY, write);
+}
+
+static Race classify(const Checker *checker, const CheckedAccess *access, unsigned lane,
+                     const Side sides[2]) {
+    if (sides[1].record.kind == ACCESS_IN_FLIGHT) return RACE_IN_FLIGHT;
+    const Location *read = possible_seed(sides);
+    if (!is_strong(&sides[0]) || !is_strong(&sides[1]))
+        return read && is_seed(checker, read) ? RACE_NONE : RACE_DATA;
+    // Two writes say nothing of what the word is for, but its readers do.
+    return judge_strong(sides, read ? (SiteUse){0} : use_as_flag(checker, access, lane));
+}
+
+bool judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier) {
     if (earlier.kind == ACCESS_ATOMIC && access->kind == ACCESS_ATOMIC &&
         (access->region == &checker->block->shared || !checker->plan->has_block_atomics))
-        return;
-    if (checker->running->block->has_barrier_error || checker->is_out_of_epochs) return;
-    AccessRecord fresh = {checker->block->now, (checker->running->index * WARP_SIZE + lane) & 1023,
-                          access->kind & 3, access->op->site & ((1U << SITE_BITS) - 1)};
+        return false;
+    if (checker->running->block->has_barrier_error || checker->is_out_of_epochs) return false;
+    AccessRecord fresh = record_now(checker, checker->running->index, lane, access->kind, access->op);
     Side sides[2] = {side_of(checker, fresh), side_of(checker, earlier)};
-    Race race = earlier.kind == ACCESS_IN_FLIGHT               ? RACE_IN_FLIGHT
-                : is_strong(&sides[0]) && is_strong(&sides[1]) ? judge_strong(sides, distance_between(sides))
-                                                               : RACE_DATA;
+    Race race = classify(checker, access, lane, sides);
     if (race == RACE_NONE ||
         !is_accessible(checker->running, checker->frame, access->op, access->addresses[lane], access->bytes))
-        return;
+        return false;
     if (race == RACE_DATA && earlier.kind == ACCESS_ATOMIC && has_seen_atomic(checker, access, lane, earlier))
-        return;
-    if (writes_same_value(checker, access, lane, earlier)) race = RACE_SAME_VALUE;
+        return false;
+    if (race != RACE_IN_FLIGHT && is_known(checker, checker->warp->locks.by_luck[lane], earlier))
+        race = RACE_BY_LUCK;
+    else if (writes_same_value(checker, access, lane, earlier))
+        race = RACE_SAME_VALUE;
     bool is_reserved = access->region == &checker->block->shared &&
                        (uint32_t)access->addresses[lane] < checker->launch->program->reserved_shared_bytes;
-    if (race == RACE_SAME_VALUE && is_reserved) return; // the library's own doing
-    Conflict conflict = {
-        race, {fresh, earlier}, access->addresses[lane], access->op->instruction->access.element_bytes};
-    if (!hold_race(checker, &conflict)) report_race(checker, &conflict);
+    if (race == RACE_SAME_VALUE && is_reserved) return false; // the library's own doing
+    return report_unless_held(checker, access, lane, race, earlier);
 }
 
 void report_race(Checker *checker, const Conflict *conflict) {
@@ -158,14 +220,20 @@ void report_race(Checker *checker, const Conflict *conflict) {
         (earlier.kind == ACCESS_READ || sides[1].place->line > sides[0].place->line))
         sides[0] = sides[1], sides[1] = side_of(checker, fresh);
     bool is_lockstep = race == RACE_IN_WARP && !checker->launch->machine->sm.independent_thread_scheduling;
-    Severity severity = is_lockstep               ? SEVERITY_NOTE
-                        : race == RACE_SAME_VALUE ? SEVERITY_WARNING
-                                                  : SEVERITY_ERROR;
-    Finding *finding = count_cause(checker, FINDING_RACE, severity, array_at(checker, conflict->address),
-                                   sides[0].place, sides[1].place, race == RACE_IN_WARP);
+    Severity severity = is_lockstep                                       ? SEVERITY_NOTE
+                        : race == RACE_SAME_VALUE || race == RACE_BY_LUCK ? SEVERITY_WARNING
+                                                                          : SEVERITY_ERROR;
+    Finding *finding = count_cause(checker, race == RACE_READ_ONLY ? FINDING_ALIASING : FINDING_RACE,
+                                   severity, array_at(checker, conflict->address), sides[0].place,
+                                   sides[1].place, race == RACE_IN_WARP);
     if (!finding) return;
     describe(checker, finding, sides, distance,
              describe_element(checker->launch, conflict->address, conflict->element_bytes));
-    finding->explanation = copy_string(explanation_for(race, is_lockstep));
-    finding->fix = fix_for(race, distance, sides);
+    if (race == RACE_DATA) checker->causes.items[checker->causes.count - 1]->read = possible_seed(sides);
+    uint32_t barrier = race == RACE_DATA && distance == OTHER_BLOCK ? barrier_between(checker, sides) : 0;
+    finding->explanation =
+        barrier ? format_string("The barrier on line %u orders only the threads of one block. %s", barrier,
+                                explanation_for(race, false))
+                : copy_string(explanation_for(race, is_lockstep));
+    finding->fix = fix_for(checker, race, distance, sides);
 }

@@ -1,28 +1,39 @@
 // Keeps a few records for each granule of memory, and compares every new access with them.
 //
 // As in FastTrack (Flanagan and Freund, 2009), a record is an epoch, not a whole vector clock: the latest
-// write, and the two reads or atomics that are likeliest to be unordered with a later one.
+// write, and the two reads or atomics that are likeliest to be unordered with a later one. Where more than
+// barriers order threads, two may not be enough, and a read that loses its place moves to a reader set.
 #include "sim/check/state.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
-static AccessRecord *new_plane(Checker *checker, unsigned split) {
-    return arena_allocate(&checker->arena, (size_t)SHADOW_PAGE / 4 << split, sizeof(AccessRecord));
+// What is the same for many granules. Its members are constants where speed matters.
+typedef struct {
+    AccessKind kind;
+    bool is_shared;
+    bool is_plain; // no reader sets, and not through the read-only cache
+} Visit;
+
+// Records from before it are past racing with anything.
+INLINE Epoch horizon_of(const Checker *checker, Visit how) {
+    return how.is_shared ? checker->block->barrier : 1;
 }
 
-static void split_page(Checker *checker, ShadowPage *page, unsigned split) {
-    for (unsigned p = 0; p < 3; p++) {
-        const AccessRecord *coarse = page->planes[p];
-        if (!coarse) continue;
-        page->planes[p] = new_plane(checker, split);
-        for (unsigned i = 0; i < SHADOW_PAGE / 4U << split; i++)
-            page->planes[p][i] = coarse[i >> (split - page->split)];
-    }
-    page->split = split;
+// Pages go by address, so that no aligned access spans two.
+INLINE ShadowPage *page_of(const CheckedAccess *access, unsigned lane) {
+    return &access->region
+                ->pages[access->addresses[lane] / SHADOW_PAGE - access->region->start / SHADOW_PAGE];
 }
 
-INLINE AccessRecord record_at(const ShadowPage *page, unsigned plane, unsigned granule) {
-    return page->planes[plane] ? page->planes[plane][granule] : (AccessRecord){0};
+INLINE unsigned granule_of(const ShadowPage *page, uint64_t address) {
+    return (unsigned)(address % SHADOW_PAGE) << page->split >> 2;
+}
+
+// A strong read that steers a branch races only with a plain write, which the latest such reads show.
+static bool is_data_read(const Checker *checker, AccessRecord record) {
+    return record.kind == ACCESS_READ &&
+           (!checker->plan->sites[record.site].steers ||
+            checker->launch->program->sites.items[record.site]->access.order == ORDER_WEAK);
 }
 
 // How much is lost by forgetting a read or an atomic. Those furthest from the running thread are the
@@ -33,81 +44,151 @@ INLINE unsigned worth(AccessRecord old, AccessRecord fresh, bool is_own, bool is
     return 2 + distance + (old.kind > fresh.kind ? 3 : 0);
 }
 
-// Records from before `horizon` are past racing with anything.
-INLINE void visit(Checker *checker, const CheckedAccess *access, AccessKind kind, bool is_shared,
-                  ShadowPage *page, unsigned granule, AccessRecord fresh) {
-    Epoch horizon = is_shared ? checker->block->barrier : 1;
-    unsigned lane = fresh.thread % WARP_SIZE, worths[2] = {0};
-    AccessRecord written = record_at(page, 0, granule);
-    bool is_in_flight = written.kind == ACCESS_IN_FLIGHT && written.epoch >= checker->block->first &&
-                        !(kind == ACCESS_WRITE && written.site == fresh.site);
-    if (is_in_flight ||
-        (written.epoch >= horizon &&
-         !is_ordered(checker, written, fresh.thread, is_shared || is_own_block(checker, written.epoch))))
-        judge_conflict(checker, access, lane, written);
-    _Pragma("GCC unroll 2") for (unsigned i = 0; i < 2; i++) {
-        AccessRecord old = record_at(page, 1 + i, granule);
-        if (old.epoch < horizon) continue;
-        bool is_own = is_shared || is_own_block(checker, old.epoch),
-             is_before = is_ordered(checker, old, fresh.thread, is_own);
-        if (!is_before && (kind != ACCESS_READ || old.kind != ACCESS_READ))
-            judge_conflict(checker, access, lane, old);
-        worths[i] = worth(old, fresh, is_own, is_before);
-    }
-    unsigned plane = kind == ACCESS_WRITE || kind == ACCESS_IN_FLIGHT ? 0
-                     : worths[0] <= 1 || worths[0] < worths[1]        ? 1
-                                                                      : 2;
-    if (!page->planes[plane]) page->planes[plane] = new_plane(checker, page->split);
-    page->planes[plane][granule] = fresh;
+INLINE bool is_in_flight(const Checker *checker, AccessRecord written) {
+    return written.kind == ACCESS_IN_FLIGHT && written.epoch >= checker->block->first;
 }
 
-// Of neighbouring lanes that read one address, the first and last stand for all.
-static LaneMask lanes_to_visit(const CheckedAccess *access) {
+INLINE bool is_before(const Checker *checker, Visit how, AccessRecord old, AccessRecord fresh) {
+    return is_ordered(checker, old, fresh.thread, how.is_shared || is_own_block(checker, old.epoch));
+}
+
+// Compares an access with one record that may write, or that it may overwrite.
+INLINE void compare(Checker *checker, const CheckedAccess *access, Visit how, AccessRecord old,
+                    AccessRecord fresh) {
+    if (!is_before(checker, how, old, fresh))
+        judge_conflict(checker, access, fresh.thread % WARP_SIZE, old);
+    else if (!how.is_plain && access->op->instruction->access.cache == CACHE_READ_ONLY)
+        judge_read_only(checker, access, fresh.thread % WARP_SIZE, old);
+}
+
+INLINE void visit(Checker *checker, const CheckedAccess *access, Visit how, ShadowPage *page, bool is_packed,
+                  unsigned granule, AccessRecord fresh) {
+    Epoch horizon = horizon_of(checker, how);
+    unsigned lane = fresh.thread % WARP_SIZE, worths[2] = {0};
+    AccessRecord written = shadow_get(page, is_packed, 0, granule);
+    if (is_in_flight(checker, written) && !(how.kind == ACCESS_WRITE && written.site == fresh.site))
+        judge_conflict(checker, access, lane, written);
+    else if (written.epoch >= horizon)
+        compare(checker, access, how, written, fresh);
+    _Pragma("GCC unroll 2") for (unsigned i = 0; i < 2; i++) {
+        AccessRecord old = shadow_get(page, is_packed, 1 + i, granule);
+        if (old.epoch < horizon) continue;
+        bool is_own = how.is_shared || is_own_block(checker, old.epoch),
+             is_past = is_ordered(checker, old, fresh.thread, is_own);
+        if ((!is_past || !how.is_plain) && (how.kind != ACCESS_READ || old.kind != ACCESS_READ))
+            compare(checker, access, how, old, fresh);
+        worths[i] = worth(old, fresh, is_own, is_past);
+    }
+    unsigned plane = how.kind == ACCESS_WRITE || how.kind == ACCESS_IN_FLIGHT ? 0
+                     : worths[0] <= 1 || worths[0] < worths[1]                ? 1
+                                                                              : 2;
+    if (!how.is_plain && how.kind != ACCESS_READ && page->readers) {
+        judge_readers(checker, access, fresh.thread, page, granule, horizon);
+        // What races with those reads from now on races with this write too.
+        if (!plane && access->bytes >= 4 && (granule + 1) % (1U << page->split) == 0)
+            forget_readers(checker, page, granule >> page->split);
+    }
+    if (!how.is_plain && plane && worths[plane - 1] > 1 && checker->plan->keeps_all_readers) {
+        AccessRecord lost = shadow_get(page, is_packed, plane, granule);
+        if (is_data_read(checker, lost))
+            keep_readers(checker, page, granule, lost, lane_bit(lost.thread % WARP_SIZE), horizon);
+    }
+    shadow_put(&checker->used_pages, page, is_packed, plane, granule, fresh);
+}
+
+// Lanes whose neighbours on both sides read the same address. The first and last of such a run stand for all.
+static LaneMask inner_lanes(const CheckedAccess *access) {
     LaneMask repeats = 0;
     for (unsigned lane = 1; lane < WARP_SIZE; lane++)
         repeats |= (LaneMask)(access->addresses[lane] == access->addresses[lane - 1]) << lane;
     repeats &= access->lanes & access->lanes << 1;
-    return access->lanes & ~(repeats & repeats >> 1);
+    return repeats & repeats >> 1;
+}
+
+// Where lanes may know different things, each of a run is compared with the write, and all are kept.
+static void visit_run(Checker *checker, const CheckedAccess *access, Visit how, ShadowPage *page,
+                      unsigned granule, AccessRecord last, LaneMask inner) {
+    LaneMask run = lane_bit(last.thread % WARP_SIZE);
+    while (run >> 1 & inner & ~run) run |= run >> 1;
+    AccessRecord written = shadow_get(page, page->is_packed, 0, granule);
+    Epoch horizon = horizon_of(checker, how);
+    if (written.epoch >= horizon &&
+        !(is_own_block(checker, written.epoch) && written.epoch < checker->block->barrier))
+        FOR_EACH_LANE (lane, run & inner)
+            compare(checker, access, how, written,
+                    record_now(checker, checker->running->index, lane, how.kind, access->op));
+    if (is_data_read(checker, last)) keep_readers(checker, page, granule, last, run | run >> 1, horizon);
 }
 
 // With only barriers for ordering, two readers from different warps or blocks are enough: any later write
 // that races with a third reader also races with one of these two, so the third need not be recorded.
-INLINE bool is_read_enough(const Checker *checker, bool is_shared, const ShadowPage *page, unsigned granule) {
-    if (!page->planes[2]) return false;
-    AccessRecord a = page->planes[1][granule], b = page->planes[2][granule];
-    Epoch horizon = is_shared ? checker->block->barrier : 1;
-    if (MIN(a.epoch, b.epoch) < horizon || (a.kind | b.kind) != ACCESS_READ ||
-        record_at(page, 0, granule).epoch >= horizon)
+INLINE bool is_read_enough(const Checker *checker, Visit how, const ShadowPage *page, bool is_packed,
+                           unsigned granule) {
+    if (!page->planes[2].records || !page->planes[1].records) return false;
+    AccessRecord a = shadow_get(page, is_packed, 1, granule), b = shadow_get(page, is_packed, 2, granule),
+                 written = shadow_get(page, is_packed, 0, granule);
+    Epoch horizon = horizon_of(checker, how);
+    if (MIN(a.epoch, b.epoch) < horizon || (a.kind | b.kind) != ACCESS_READ || written.epoch >= horizon ||
+        (how.is_shared && written.kind == ACCESS_IN_FLIGHT))
         return false;
-    return is_shared ? (a.thread ^ b.thread) >= WARP_SIZE
-                     : block_of_epoch(checker, a.epoch) != block_of_epoch(checker, b.epoch);
+    return how.is_shared ? (a.thread ^ b.thread) >= WARP_SIZE
+                         : block_of_epoch(checker, a.epoch) != block_of_epoch(checker, b.epoch);
 }
 
-INLINE void visit_lanes(Checker *checker, const CheckedAccess *access, AccessKind kind, bool is_shared) {
-    unsigned split = access->bytes >= 4 ? 0 : 3 - access->bytes,
-             first_thread = checker->running->index * WARP_SIZE;
-    bool may_skip = kind == ACCESS_READ && checker->plan->has_only_barriers;
-    AccessRecord fresh = {checker->block->now, 0, kind & 3, access->op->site & ((1U << SITE_BITS) - 1)};
-    FOR_EACH_LANE (lane, kind == ACCESS_READ ? lanes_to_visit(access) : access->lanes) {
-        // Pages go by address, so that no aligned access spans two.
-        uint64_t offset = access->addresses[lane] - access->region->start / SHADOW_PAGE * SHADOW_PAGE;
-        ShadowPage *page = &access->region->pages[offset / SHADOW_PAGE];
-        if (page->split < split) split_page(checker, page, split);
-        unsigned granule = (unsigned)(offset % SHADOW_PAGE) << page->split >> 2,
-                 end = granule + (access->bytes << page->split >> 2);
-        if (may_skip && end <= granule + 1 && is_read_enough(checker, is_shared, page, granule)) continue;
-        fresh.thread = (first_thread + lane) & 1023;
-        do visit(checker, access, kind, is_shared, page, granule, fresh);
-        while (++granule < end);
+INLINE void visit_lane(Checker *checker, const CheckedAccess *access, Visit how, ShadowPage *page,
+                       bool is_packed, AccessRecord fresh, unsigned lane, LaneMask inner, bool may_skip) {
+    unsigned granule = granule_of(page, access->addresses[lane]),
+             end = granule + (access->bytes << page->split >> 2);
+    if (may_skip && end <= granule + 1 && is_read_enough(checker, how, page, is_packed, granule)) return;
+    fresh.thread = (fresh.thread + lane) & ((1U << THREAD_BITS) - 1);
+    do {
+        visit(checker, access, how, page, is_packed, granule, fresh);
+        if (!how.is_plain && inner << 1 & lane_bit(lane) && checker->plan->keeps_all_readers)
+            visit_run(checker, access, how, page, granule, fresh, inner);
+    } while (++granule < end);
+}
+
+INLINE void visit_lanes(Checker *checker, const CheckedAccess *access, Visit how) {
+    unsigned split = access->bytes >= 4 ? 0 : 3 - access->bytes;
+    bool may_skip = how.kind == ACCESS_READ && checker->plan->has_only_barriers;
+    AccessRecord fresh = record_now(checker, checker->running->index, 0, how.kind, access->op);
+    LaneMask inner = how.kind == ACCESS_READ ? inner_lanes(access) : 0;
+    FOR_EACH_LANE (lane, access->lanes & ~inner) {
+        ShadowPage *page = page_of(access, lane);
+        if (page->split < split) shadow_split(&checker->used_pages, page, split, !how.is_shared);
+        if (!how.is_shared && page->is_packed)
+            visit_lane(checker, access, how, page, true, fresh, lane, inner, may_skip);
+        else
+            visit_lane(checker, access, how, page, false, fresh, lane, inner, may_skip);
     }
 }
 
 void check_races(Checker *checker, const CheckedAccess *access) {
-    bool is_shared = access->region == &checker->block->shared;
-    if (access->kind != ACCESS_READ)
-        visit_lanes(checker, access, access->kind, is_shared);
+    bool is_shared = access->region == &checker->block->shared,
+         is_plain =
+             !checker->plan->keeps_all_readers && access->op->instruction->access.cache != CACHE_READ_ONLY;
+    if (access->kind != ACCESS_READ && is_plain)
+        visit_lanes(checker, access, (Visit){access->kind, is_shared, true});
+    else if (access->kind != ACCESS_READ)
+        visit_lanes(checker, access, (Visit){access->kind, is_shared, false});
+    else if (!is_plain)
+        visit_lanes(checker, access, (Visit){ACCESS_READ, is_shared, false});
     else if (is_shared)
-        visit_lanes(checker, access, ACCESS_READ, true);
+        visit_lanes(checker, access, (Visit){ACCESS_READ, true, true});
     else
-        visit_lanes(checker, access, ACCESS_READ, false);
+        visit_lanes(checker, access, (Visit){ACCESS_READ, false, true});
+}
+
+SiteUse use_as_flag(const Checker *checker, const CheckedAccess *access, unsigned lane) {
+    const ShadowPage *page = page_of(access, lane);
+    SiteUse use = {0};
+    for (unsigned plane = 1; plane < PLANE_COUNT; plane++) {
+        AccessRecord record =
+            shadow_get(page, page->is_packed, plane, granule_of(page, access->addresses[lane]));
+        if (!record.epoch || is_data_read(checker, record)) continue;
+        SiteUse own = checker->plan->sites[record.site];
+        use.steers |= own.steers;
+        use.polls |= own.polls || (own.steers && record.kind == ACCESS_ATOMIC);
+    }
+    return use;
 }

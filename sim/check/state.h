@@ -6,25 +6,11 @@
 #pragma once
 
 #include "sim/check/marks.h"
-#include "sim/check/vector_clock.h"
+#include "sim/check/shadow.h"
 #include "sim/engine/element.h"
 #include "support/names.h"
 
-enum { EPOCHS_PER_RANGE = 16, SHADOW_PAGE = 512, SITE_BITS = 20 };
-
-typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_IN_FLIGHT } AccessKind;
-
-// One thread's access to one granule. An epoch of 0 is none. With no spare bits, a store need not read.
-typedef struct {
-    Epoch epoch;
-    uint32_t thread : 10, kind : 2, site : SITE_BITS;
-} AccessRecord;
-
-// A granule is a word until a narrower access comes. Each has its latest write, and two reads or atomics.
-typedef struct {
-    AccessRecord *planes[3]; // each NULL until it has a record
-    unsigned split;          // a granule has 4 >> split bytes
-} ShadowPage;
+enum { EPOCHS_PER_RANGE = 16, RECENT_READS = 4 };
 
 // An allocation, or a block's shared memory.
 typedef struct {
@@ -33,6 +19,7 @@ typedef struct {
     uint8_t *defined; // NULL where every byte counts as written
     const char *host;
     Provenance *provenances; // by word, once a mark has been stored in shared memory
+    bool is_copy_source;     // of an asynchronous copy
 } ShadowRegion;
 
 // How far a fence or a flag orders accesses.
@@ -49,7 +36,24 @@ typedef struct {
     VectorClock *offered[REACH_COUNT][WARP_SIZE]; // known only after a fence
     LaneMask unfenced[REACH_COUNT];
     LaneMask used_unfenced[REACH_COUNT]; // used memory before that fence
+    LaneMask held;
+    // A holder that has learnt nothing inside cannot tell who held the lock before it, so the order that the
+    // lock gave it is this run's luck. As it frees the lock, that moves from `known` to `by_luck`.
+    LaneMask uninformed, lucky;
+    VectorClock *known_before[WARP_SIZE], *by_luck[WARP_SIZE];
 } Locks;
+
+typedef struct {
+    uint64_t addresses[WARP_SIZE];
+    LaneMask lanes;
+    Epoch epoch;
+    uint32_t site;
+} RecentRead;
+
+typedef struct {
+    ARRAY(struct ReaderNode) nodes;
+    ReaderSet first_free, *recent;
+} ReaderSets;
 
 typedef struct {
     VectorClock *known[WARP_SIZE];
@@ -60,6 +64,8 @@ typedef struct {
     uint8_t *local_defined;                      // each lane's map in turn
     uint32_t local_bytes;
     WarpMarks marks;
+    uint32_t read_count;
+    RecentRead recent_reads[RECENT_READS]; // a ring
 } CheckedWarp;
 
 typedef struct {
@@ -77,6 +83,7 @@ typedef struct {
     uint64_t last_block;
     const void *array; // that it is in; NULL for local memory
     const Location *places[2];
+    const Location *read; // of a race with a strong access, which is none if this proves to be a seed
 } Cause;
 
 struct Checker {
@@ -95,6 +102,9 @@ struct Checker {
     ShadowRegion **site_regions; // that each last used
     uint64_t frees;              // the memory's, when those were last known to be live
     const Location **site_places;
+    ShadowPages used_pages;
+    ReaderSets reader_sets;
+    ARRAY(const Location *) seeds, barriers; // the latter of whole blocks
     NameMap known_causes;
     ARRAY(Cause *) causes;
 };
@@ -110,7 +120,17 @@ typedef struct {
     ShadowRegion *region;
 } CheckedAccess;
 
-typedef enum { RACE_NONE, RACE_DATA, RACE_SAME_VALUE, RACE_SCOPE, RACE_IN_WARP, RACE_IN_FLIGHT } Race;
+typedef enum {
+    RACE_NONE,
+    RACE_DATA,
+    RACE_SAME_VALUE,
+    RACE_SCOPE,
+    RACE_IN_WARP,
+    RACE_IN_FLIGHT,
+    RACE_COPY_SOURCE,
+    RACE_BY_LUCK,   // ordered, but only by who took a lock first
+    RACE_READ_ONLY, // ordered, but the read goes through the read-only cache
+} Race;
 
 // Two accesses that race: all that a finding needs, so that it can be made later.
 typedef struct {
@@ -132,17 +152,31 @@ static inline uint64_t clock_key(uint64_t block, unsigned warp) {
     return block << 6 | warp;
 } // MAX_WARPS: all
 
+static inline AccessRecord record_now(const Checker *checker, unsigned warp, unsigned lane, AccessKind kind,
+                                      const Op *op) {
+    return (AccessRecord){checker->block->now, (warp * WARP_SIZE + lane) & ((1U << THREAD_BITS) - 1),
+                          kind & 3, op->site & ((1U << SITE_BITS) - 1)};
+}
+
+static inline bool is_compare_and_swap(const Instruction *instruction) {
+    return instruction->opcode == OP_atomic && instruction->source_count > 2;
+}
+
+static inline bool is_known(const Checker *checker, const VectorClock *known, AccessRecord record) {
+    if (!known) return false;
+    uint64_t block = block_of_epoch(checker, record.epoch);
+    return record.epoch < clock_epoch(known, clock_key(block, MAX_WARPS), 0) ||
+           record.epoch <
+               clock_epoch(known, clock_key(block, record.thread / WARP_SIZE), record.thread % WARP_SIZE);
+}
+
 // Whether a recorded access happens before what a thread of the running warp does now.
 static inline bool is_ordered(const Checker *checker, AccessRecord record, unsigned thread, bool is_own) {
     unsigned warp = record.thread / WARP_SIZE;
     if (is_own && (record.epoch < checker->block->barrier || record.thread == thread ||
                    (warp == thread / WARP_SIZE && record.epoch < checker->warp->synced)))
         return true;
-    const VectorClock *known = checker->warp->known[thread % WARP_SIZE];
-    if (!known) return false;
-    uint64_t block = block_of_epoch(checker, record.epoch);
-    return record.epoch < clock_epoch(known, clock_key(block, MAX_WARPS), 0) ||
-           record.epoch < clock_epoch(known, clock_key(block, warp), record.thread % WARP_SIZE);
+    return is_known(checker, checker->warp->known[thread % WARP_SIZE], record);
 }
 
 // ordering.c
@@ -163,8 +197,27 @@ void forget_flags(Checker *checker);
 
 // races.c
 void check_races(Checker *checker, const CheckedAccess *access);
-// race_findings.c. The two accesses are unordered, and one writes.
-void judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier);
+// How threads have read the granule of a lane's access as a flag, if at all.
+SiteUse use_as_flag(const Checker *checker, const CheckedAccess *access, unsigned lane);
+
+// readers.c. Records from before `horizon` are past racing with anything.
+void keep_readers(Checker *checker, ShadowPage *page, unsigned granule, AccessRecord read, LaneMask lanes,
+                  Epoch horizon);
+void judge_readers(Checker *checker, const CheckedAccess *access, unsigned thread, const ShadowPage *page,
+                   unsigned granule, Epoch horizon);
+void forget_readers(Checker *checker, ShadowPage *page, unsigned word);
+
+// seeds.c
+void look_for_seed(Checker *checker, const CheckedAccess *access);
+bool is_seed(const Checker *checker, const Location *place);
+
+// copy_sources.c
+void check_copy_sources(Checker *checker, const CheckedAccess *write);
+
+// race_findings.c. The two accesses are unordered, and one writes. True if that was reported.
+bool judge_conflict(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord earlier);
+// A load through the read-only cache comes after a write of this launch.
+void judge_read_only(Checker *checker, const CheckedAccess *access, unsigned lane, AccessRecord write);
 void report_race(Checker *checker, const Conflict *conflict);
 
 // speculation.c
