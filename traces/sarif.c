@@ -26,41 +26,68 @@ static void put_location(JsonWriter *json, const char *key, const char *file, ui
     json_begin_object(json, "artifactLocation");
     json_put_string(json, "uri", uri);
     json_end_object(json);
-    if (line) {
-        json_begin_object(json, "region");
-        json_put_whole(json, "startLine", line);
-        json_end_object(json);
-    }
+    json_begin_object(json, "region");
+    json_put_whole(json, "startLine", MAX(line, 1U));
+    json_end_object(json);
     json_end_object(json);
     json_end_object(json);
     json_end_array(json);
     free(uri);
 }
 
-static void put_result(JsonWriter *json, const Finding *finding) {
+static void put_text(JsonWriter *json, const char *key, const char *text) {
+    json_begin_object(json, key);
+    json_put_string(json, "text", text);
+    json_end_object(json);
+}
+
+static void put_result(JsonWriter *json, const Report *report, const Finding *finding) {
     char *text = format_string("%s.%s%s%s%s", finding->message, finding->explanation ? " " : "",
                                finding->explanation ? finding->explanation : "", finding->fix ? " " : "",
                                finding->fix ? finding->fix : "");
     json_begin_object(json, NULL);
     json_put_string(json, "ruleId", finding_kind_name(finding->kind));
     json_put_string(json, "level", severity_name(finding->severity));
-    json_begin_object(json, "message");
-    json_put_string(json, "text", text);
-    json_end_object(json);
-    put_location(json, "locations", finding->file, finding->line);
+    put_text(json, "message", text);
+    // Code scanning drops a result with no place, so one about the whole run goes at the top of the program.
+    put_location(json, "locations", finding->file ? finding->file : report->source, finding->line);
     put_location(json, "relatedLocations", finding->other_file, finding->other_line);
     if (finding->count) json_put_whole(json, "occurrenceCount", finding->count);
     json_end_object(json);
     free(text);
 }
 
-// A rule is a kind of finding. Each is listed once.
+typedef struct {
+    const char *title, *description, *help;
+} Rule;
+
+// A rule is a kind of finding. A kind that rules.def leaves out does not compile.
+#define RULE(kind, title, description, help) RULE_OF_##kind,
+enum {
+#include "traces/rules.def"
+};
+#undef RULE
+#define X(kind, name) RULE_OF_##kind,
+static const uint8_t RULE_OF_KIND[] = {FINDING_KINDS(X)};
+#undef X
+
+#define RULE(kind, title, description, help) {title, description, help},
+static const Rule RULES[] = {
+#include "traces/rules.def"
+};
+#undef RULE
+
+// Each is listed once.
 static void put_rules(JsonWriter *json, const Findings *findings, bool is_listed[FINDING_KIND_COUNT]) {
     FOR_EACH (finding, *findings) {
         if (is_listed[finding->kind]) continue;
         is_listed[finding->kind] = true;
         json_begin_object(json, NULL);
         json_put_string(json, "id", finding_kind_name(finding->kind));
+        const Rule *rule = &RULES[RULE_OF_KIND[finding->kind]];
+        put_text(json, "shortDescription", rule->title);
+        put_text(json, "fullDescription", rule->description);
+        put_text(json, "help", rule->help);
         json_end_object(json);
     }
 }
@@ -88,8 +115,8 @@ void report_to_sarif(const Report *report, const char *version, Text *out) {
     json_begin_object(&json, NULL);
     put_tool(&json, report, version);
     json_begin_array(&json, "results");
-    FOR_EACH (finding, report->findings) put_result(&json, finding);
-    FOR_EACH (finding, report->advice) put_result(&json, finding);
+    FOR_EACH (finding, report->findings) put_result(&json, report, finding);
+    FOR_EACH (finding, report->advice) put_result(&json, report, finding);
     json_end_array(&json);
     json_end_object(&json);
     json_end_array(&json);

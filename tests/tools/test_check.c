@@ -179,8 +179,26 @@ START_TEST(a_programs_own_mistakes_are_found) {
                          expected[count]);
 }
 
+static void assert_sarif_is_placed(const char *options, int status, int line) {
+    run_for_report(status, "frees.cu --sarif s.sarif %s", options);
+    const cJSON *run = json_at(scratch_json("s.sarif"), "runs.0"),
+                *rule = json_at(run, "tool.driver.rules.0"),
+                *place = json_at(run, "results.0.locations.0.physicalLocation");
+    ck_assert_str_eq(string_at(place, "artifactLocation.uri"), "frees.cu");
+    ck_assert_double_eq(number_at(place, "region.startLine"), line);
+    ck_assert_str_eq(string_at(rule, "shortDescription.text"), "Bad free");
+    assert_contains(string_at(rule, "fullDescription.text"), "freed twice");
+    assert_contains(string_at(rule, "help.text"), "Free each allocation once");
+}
+
+START_TEST(sarif_places_every_result_and_describes_its_rule) {
+    scratch_file("frees.cu", "int main() { void *p; cudaMalloc(&p, 4);\n  cudaFree(p);\n  cudaFree(p); }\n");
+    assert_sarif_is_placed("--check", 3, 3);
+    assert_sarif_is_placed("", 0, 1);
+}
+
 TEST_MAIN(verdicts_hold_under_every_schedule, verdicts_hold_for_clang, warp_synchronous_code_is_valid_on_g80,
           arrivals_must_agree_on_the_count, a_copy_must_be_waited_for,
           a_missing_barrier_is_one_race_with_both_lines, findings_are_suppressed_by_kind_and_place,
           nested_is_an_error_only_under_hardware_barriers, a_seed_changes_a_racy_answer_and_repeats_it,
-          a_programs_own_mistakes_are_found)
+          a_programs_own_mistakes_are_found, sarif_places_every_result_and_describes_its_rule)
