@@ -134,12 +134,20 @@ static Grid *create_grid(Simulation *simulation) {
     return grid;
 }
 
+static bool may_wait_for_host(const WarpsimKernel *kernel) {
+    for (size_t i = 0; kernel->checking.sites && i < kernel->program->sites.count; i++)
+        if (kernel->checking.sites[i].polls) return true;
+    return false;
+}
+
 Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Grid **grid) {
     WarpsimDevice *device = kernel->module->device;
     Simulation *simulation = allocate(1, sizeof *simulation);
     simulation->kernel = kernel;
     simulation->ordinal = ++kernel->launches;
     simulation->start = seconds_now();
+    if (device->memory.tracks_writes)
+        memory_note_host_writes(&device->memory, may_wait_for_host(kernel), device->running_launches == 1);
     prepare_launch(&simulation->launch, kernel, shape);
     attach_observers(simulation);
     if (device->settings.shows_lowered && simulation->ordinal == 1) {

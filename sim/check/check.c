@@ -29,7 +29,7 @@ static void attend_to(Checker *checker, const Warp *warp) {
 }
 
 static ShadowRegion *global_region(Checker *checker, uint64_t address) {
-    const Allocation *allocation = memory_find(checker->launch->memory, address, 1);
+    Allocation *allocation = memory_find(checker->launch->memory, address, 1);
     if (!allocation || allocation_is_read_only(allocation)) return NULL;
     ShadowRegion *region =
         names_find(&checker->regions, (const char *)&allocation->start, sizeof allocation->start);
@@ -37,13 +37,10 @@ static ShadowRegion *global_region(Checker *checker, uint64_t address) {
     region = arena_allocate(&checker->arena, 1, sizeof *region);
 
     *region = (ShadowRegion){
-        allocation->start,
-        allocation->bytes,
+        allocation->start, allocation->bytes,
         arena_allocate(&checker->arena, allocation->bytes / SHADOW_PAGE + 2, sizeof(ShadowPage)),
-        allocation->is_variable ? NULL : allocation->defined,
-        allocation->host,
-        NULL,
-        false};
+        allocation->is_variable ? NULL : allocation->defined, .host = allocation->host};
+    region->stored_sizes = &allocation->stored_sizes;
     names_set(&checker->regions, (const char *)&region->start, sizeof region->start, region);
     return region;
 }
@@ -225,13 +222,9 @@ static void on_block_started(void *self, const Block *block) {
     if (block->place == checker->blocks.count) {
         CheckedBlock *made = allocate(1, sizeof *made + launch->warp_count * sizeof(CheckedWarp));
         made->shared = (ShadowRegion){
-            SHARED_WINDOW,
-            launch->shared_bytes,
+            SHARED_WINDOW, launch->shared_bytes,
             arena_allocate(&checker->arena, divide_up(launch->shared_bytes, SHADOW_PAGE), sizeof(ShadowPage)),
-            arena_allocate(&checker->arena, map_bytes, 1),
-            block->shared,
-            NULL,
-            false};
+            arena_allocate(&checker->arena, map_bytes, 1), .host = block->shared};
         ARRAY_PUSH(checker->blocks, made);
     }
     for (const Warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {

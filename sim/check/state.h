@@ -20,6 +20,7 @@ typedef struct {
     const char *host;
     Provenance *provenances; // by word, once a mark has been stored in shared memory
     bool is_copy_source;     // of an asynchronous copy
+    uint8_t *stored_sizes;   // the allocation's; NULL for shared memory
 } ShadowRegion;
 
 // How far a fence or a flag orders accesses.

@@ -146,6 +146,8 @@ static Place place_in_region(const CheckedAccess *access, unsigned lane) {
 
 void check_definedness(Checker *checker, const CheckedAccess *access) {
     ShadowRegion *region = access->region;
+    if (access->kind != ACCESS_READ && region->stored_sizes)
+        *region->stored_sizes |= access->op->instruction->access.element_bytes;
     FOR_EACH_LANE (lane, region->defined && !are_all_defined(access) ? access->lanes : 0)
         check_lane(checker, access, lane, place_in_region(access, lane));
     FOR_EACH_LANE (lane, lanes_storing_marks(checker, access)) {

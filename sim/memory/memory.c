@@ -58,7 +58,7 @@ static const Allocation *last_overlapping(const Memory *memory, uint64_t start, 
 static Allocation *insert(Memory *memory, Allocation fields) {
     Allocation *allocation = allocate(1, sizeof *allocation);
     *allocation = fields;
-    if (memory->tracks_writes && (fields.kind == MEMORY_DEVICE || fields.kind == MEMORY_HEAP))
+    if (memory->tracks_writes && (fields.kind <= MEMORY_MANAGED || fields.kind == MEMORY_HEAP))
         allocation->defined = calloc(fields.bytes / 8 + sizeof(uint64_t), 1);
     size_t place = count_up_to(memory, fields.start), later = memory->allocations.count - place;
     ARRAY_PUSH(memory->allocations, allocation);
@@ -240,10 +240,11 @@ void memory_note_write(Allocation *target, uint64_t to, const Allocation *source
                        uint64_t bytes) {
     if (!target->defined) return;
     to -= target->start;
-    if (!source || !source->defined) {
+    if (!source || !source->defined || source->kind == MEMORY_MANAGED) { // its map may lag behind the host
         mark_bytes(target->defined, to, bytes, true);
         return;
     }
+    target->stored_sizes |= source->stored_sizes;
     from -= source->start;
     uint64_t whole = (to | from) % 8 ? 0 : bytes / 8;
     memmove(target->defined + to / 8, source->defined + from / 8, whole);

@@ -31,6 +31,7 @@ typedef struct {
     MemoryKind kind;
     bool is_variable, is_internal;
     uint8_t *defined;      // a bit for each byte that has been written; NULL if all count as written
+    uint8_t stored_sizes;  // with `defined`: the sizes of the elements that kernels stored, ORed together
     uint64_t *page_hashes; // for a capture: what the host last saw of memory that it shares
 } Allocation;
 
@@ -41,7 +42,7 @@ typedef struct {
     uint64_t next_address[MEMORY_KIND_COUNT];
     uint64_t used[MEMORY_KIND_COUNT];
     uint64_t capacity, heap_capacity;
-    bool tracks_writes; // new device and heap allocations have `defined`
+    bool tracks_writes; // new device, managed and heap allocations have `defined`
 } Memory;
 
 void memory_init(Memory *memory, uint64_t capacity);
@@ -62,6 +63,10 @@ void mark_bytes(uint8_t *map, uint64_t first, uint64_t count, bool is_set);
 // The host wrote a range, or copied it from `source`, which may be NULL.
 void memory_note_write(Allocation *target, uint64_t to, const Allocation *source, uint64_t from,
                        uint64_t bytes);
+
+// Before a launch: marks what the host may have written of managed memory, or all of it if writes
+// `may_come_later`, as the launch runs. If no other launch is running, full maps are dropped.
+void memory_note_host_writes(Memory *memory, bool may_come_later, bool is_idle);
 
 static inline bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t bytes) {
     uint64_t offset = address - allocation->start;

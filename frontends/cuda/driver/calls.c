@@ -47,6 +47,7 @@ static void take_lock(const char *name, bool is_runtime) {
     lock_acquire(&driver_lock);
     this_call.name = name;
     this_call.is_runtime = is_runtime;
+    this_call.is_explained = false;
 }
 
 CUresult call_begin(const char *name, Needs needs) {
@@ -86,6 +87,21 @@ void report_finding_at(const HostSite *site, Finding finding) {
     report_finding(finding);
 }
 
+void report_call_once(const HostSite *site, const char *call, Finding finding) {
+    static Words reported;
+    HostLine place = site_line(site);
+    if (place.file) {
+        char *key =
+            format_string("%s:%u %s %d %d", place.file, place.line, call, finding.kind, finding.severity);
+        bool is_new = true;
+        FOR_EACH (known, reported) is_new &= strcmp(*known, key) != 0;
+        if (is_new) words_add(&reported, key);
+        free(key);
+        if (!is_new) return;
+    }
+    report_finding_at(site, finding);
+}
+
 // The message starts with the cause's first line, and any more lines explain it.
 static void report_call(Finding finding, CUresult result, const char *format, va_list arguments) {
     Text text = {0};
@@ -94,7 +110,14 @@ static void report_call(Finding finding, CUresult result, const char *format, va
     finding.message = text.bytes;
     finding.explanation = strchr(text.bytes, '\n');
     if (finding.explanation) *finding.explanation++ = '\0';
-    report_finding_at(site_of_call(), finding);
+    this_call.is_explained = true;
+    driver.has_lost_work |= finding.severity == SEVERITY_ERROR;
+    if (finding.is_fatal)
+        report_finding_at(site_of_call(), finding);
+    else if (finding.kind == FINDING_API_ERROR && driver.settings.checks && !driver.is_forked)
+        failure_add(&finding, true);
+    else
+        report_call_once(site_of_call(), this_call.name, finding);
     text_release(&text);
 }
 
@@ -143,6 +166,24 @@ static CUresult refuse_launch(CUresult result, const char *fix, const char *reas
     return call_fail(FINDING_LAUNCH_REFUSED, result, fix, "%s", reason);
 }
 
+// A call of the runtime API is about to return this error.
+static void note_failure(CUresult result) {
+    if (!driver.settings.checks || this_call.is_explained || result == driver.fault ||
+        result == CUDA_ERROR_NOT_READY)
+        return;
+    const char *text = error_text((int)result);
+    char *message =
+        format_string("%s returned %s: %s", this_call.name, error_name(result), text ? text : "it failed");
+    failure_add(&(Finding){FINDING_API_ERROR, .message = message}, false);
+    free(message);
+}
+
+static void note_error_read(void) {
+    take_lock("cudaGetLastError", true);
+    failures_were_read();
+    leave();
+}
+
 static CUresult current_fault(void) { return driver.fault; }
 
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {
@@ -152,7 +193,8 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id) {
                                   descriptor_create,  descriptor_read,
                                   descriptor_destroy, current_fault,
                                   runtime_error_name, error_text,
-                                  site_note_launch};
+                                  site_note_launch,   note_failure,
+                                  note_error_read};
     TRY(valid_if(table && id));
     if (memcmp(id, &BRIDGE_ID, sizeof *id) == 0) return GIVE(table, &BRIDGE);
     ENTER(NEEDS_LOCK);

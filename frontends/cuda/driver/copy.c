@@ -16,6 +16,16 @@ static size_t region_span(const CopyRegion *region, size_t width, size_t height,
     return overflows ? SIZE_MAX : span;
 }
 
+static CUresult check_host_buffer(const CopyRegion *region, size_t span, const char *role) {
+    HostBuffer buffer;
+    if (!driver.settings.checks || !host_buffer_is_overrun(region->start, span, &buffer)) return CUDA_SUCCESS;
+    return call_misuse(FINDING_BAD_COPY,
+                       "Check both sizes: malloc and a copy count bytes, but new and arrays count elements.",
+                       "the %s, %s, has room for at most %zu bytes, not %zu\n"
+                       "CUDA would not notice, and would go on into whatever lies next in the host's memory.",
+                       role, buffer.description, buffer.room, span);
+}
+
 // As in CUDA, the address says where memory is. The direction only insists that a side is on the device.
 static CUresult locate(CopyRegion *region, size_t span, const char *role, bool must_be_on_device) {
     Reservation found;
@@ -32,13 +42,9 @@ static CUresult locate(CopyRegion *region, size_t span, const char *role, bool m
     if (region->start - DEVICE_ADDRESS_BASE < DEVICE_ADDRESS_BYTES)
         return call_misuse(FINDING_BAD_COPY, NULL, "the %s has been freed, or lies outside its allocation",
                            role);
-    if (!must_be_on_device) return CUDA_SUCCESS;
+    if (!must_be_on_device) return check_host_buffer(region, span, role);
     return call_misuse(FINDING_BAD_COPY, "Check the order of the arguments and the direction.",
                        "the %s should be device memory, but is a host pointer", role);
-}
-
-static CUdeviceptr row_start(const CopyRegion *region, size_t y, size_t z) {
-    return region->start + (z * region->rows_per_slice + y) * region->pitch;
 }
 
 static WarpsimStatus copy_row(CUdeviceptr to, bool to_allocation, CUdeviceptr from, bool from_allocation,
@@ -58,6 +64,7 @@ WarpsimStatus copy_perform(const Copy *copy) {
         for (size_t y = 0; y < copy->height && !status; y++)
             status = copy_row(row_start(&copy->to, y, z), copy->to.place != PLACE_PAGEABLE,
                               row_start(&copy->from, y, z), copy->from.place != PLACE_PAGEABLE, copy->width);
+    if (!status) check_fetched_bytes(copy);
     return status;
 }
 
@@ -103,10 +110,12 @@ CUresult copy_prepare(Task *task, const CUDA_MEMCPY3D *request) {
                  request->WidthInBytes,
                  request->Height,
                  request->Depth,
-                 false};
+                 .call = this_call.name,
+                 .site = site_of_call()};
     copy.to.start = row_start(&copy.to, request->dstY, request->dstZ) + request->dstXInBytes;
     copy.from.start = row_start(&copy.from, request->srcY, request->srcZ) + request->srcXInBytes;
     if (!is_empty(&copy)) TRY(check_copy(&copy, request));
+    if (!is_empty(&copy) && driver.settings.checks) check_overlap(&copy);
     *task = (Task){.kind = TASK_COPY, .copy = copy};
     return CUDA_SUCCESS;
 }

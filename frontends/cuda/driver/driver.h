@@ -121,6 +121,7 @@ typedef struct {
     Device *gpu;           // its streams and engines
     bool is_forked;        // this process was forked from one that had the device
     CUresult fault;        // sticky: what every call returns once a kernel has faulted
+    bool has_lost_work;    // a launch or copy was refused, which explains any memory left unwritten
     Text output;           // what kernels have printed since the last flush
     uint64_t last_id;      // of streams and captures
     unsigned unnamed_units;
@@ -141,7 +142,8 @@ extern Driver driver;
 typedef struct {
     const char *name;
     bool is_runtime;
-    unsigned depth; // the runtime library calls the driver API, which also calls itself
+    bool is_explained; // its failure has had a finding
+    unsigned depth;    // the runtime library calls the driver API, which also calls itself
 } Call;
 
 extern _Thread_local Call this_call;
@@ -169,6 +171,24 @@ CUresult call_fail(FindingKind kind, CUresult result, const char *fix, const cha
 CUresult call_lack(const char *feature); // NULL: the whole function
 void report_finding(Finding finding);    // borrows its strings
 void report_finding_at(const HostSite *site, Finding finding);
+// The same, unless this function has had such a finding on this line, as it would in a loop.
+void report_call_once(const HostSite *site, const char *call, Finding finding);
+
+// failed_calls.c
+
+void failure_add(const Finding *finding, bool has_cause); // of the current call; it copies the finding
+void failures_were_read(void);                            // this thread's
+void failures_report_unread(void);                        // as the program ends
+
+// host_buffers.c
+
+typedef struct {
+    size_t room; // at most
+    const char *description;
+} HostBuffer;
+
+// Whether a range of pageable memory is known to run past the buffer that it starts in.
+bool host_buffer_is_overrun(CUdeviceptr start, size_t bytes, HostBuffer *buffer);
 
 // handles.c
 
@@ -224,8 +244,9 @@ typedef struct {
     WarpsimMemoryKind kind;
     unsigned flags;
     CUmemoryPool pool;
-    CUcontext context;    // NULL for a pool's allocation, which outlives any
-    const HostSite *site; // where it was allocated
+    CUcontext context;       // NULL for a pool's allocation, which outlives any
+    const HostSite *site;    // where it was allocated
+    size_t pitch, row_bytes; // 0 unless it is pitched
 } Reservation;
 
 // Fills in the address, which is 0 for no bytes.
@@ -234,7 +255,7 @@ CUresult reservation_allocate(Reservation wanted, CUdeviceptr *address);
 CUresult reservation_forget(CUdeviceptr address, WarpsimMemoryKind kind);
 // The address, size and kind of the allocation or variable that holds an address.
 bool reservation_find(CUdeviceptr address, Reservation *found);
-const HostSite *reservation_site(CUdeviceptr start); // NULL if no API call allocated it
+const Reservation *reservation_at(CUdeviceptr start); // NULL if no API call allocated it
 CUresult descriptor_create(CUdeviceptr *address, const void *contents, size_t bytes);
 CUresult descriptor_read(void *contents, CUdeviceptr address, size_t bytes);
 CUresult descriptor_destroy(CUdeviceptr address);

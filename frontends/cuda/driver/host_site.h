@@ -30,6 +30,9 @@ typedef struct {
 // The innermost line that is not in a library's header. Slow the first time, so ask only for a finding.
 HostLine site_line(const HostSite *site);
 
+// Whether the code at a call's site is known to ignore the result. It is slow.
+bool site_drops_result(const HostSite *site);
+
 // The file that an address of the process was loaded from, and the address as that file has it.
 typedef struct {
     const char *path; // "" for the program itself; NULL for the heap, a stack and the like

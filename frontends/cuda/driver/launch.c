@@ -84,6 +84,7 @@ static CUresult check_grid(CUfunction function, const CUDA_KERNEL_NODE_PARAMS *r
         .line = kernel->location->line, .kernel = (char *)kernel->source_name, .message = message,
         .fix = "Skip the launch when there is nothing to do: it leaves an error for cudaGetLastError."});
     free(message);
+    this_call.is_explained = true;
     return this_call.is_runtime ? RUNTIME_INVALID_CONFIGURATION : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -116,6 +117,7 @@ CUresult launch_prepare(Task *task, const CUDA_KERNEL_NODE_PARAMS *request, bool
     WarpsimStatus status = session_check_launch(function->kernel, &shape);
     if (status) {
         free(packed);
+        this_call.is_explained = driver.has_lost_work = true;
         return status == WARPSIM_BAD_SHAPE && this_call.is_runtime ? RUNTIME_INVALID_CONFIGURATION
                                                                    : RESULTS[status];
     }

@@ -15,10 +15,7 @@ static Reservation *allocation_at(CUdeviceptr address) {
     return found ? *found : NULL;
 }
 
-const HostSite *reservation_site(CUdeviceptr start) {
-    const Reservation *kept = allocation_at(start);
-    return kept ? kept->site : NULL;
-}
+const Reservation *reservation_at(CUdeviceptr start) { return allocation_at(start); }
 
 static void remember(Reservation allocation) {
     Reservation *kept = allocate(1, sizeof *kept);
@@ -118,7 +115,10 @@ CUresult cuMemAllocPitch(CUdeviceptr *address, size_t *pitch, size_t width, size
     TRY(valid_if(width <= SIZE_MAX / 2 && (element_bytes == 4 || element_bytes == 8 || element_bytes == 16)));
     TRY(GIVE(pitch, round_up(width, PITCH_UNIT)));
     size_t bytes = 0;
-    return cuMemAlloc(address, __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes);
+    if (__builtin_mul_overflow(*pitch, height, &bytes)) bytes = SIZE_MAX;
+    return reservation_allocate(
+        (Reservation){.kind = WARPSIM_MEMORY_DEVICE, .bytes = bytes, .pitch = *pitch, .row_bytes = width},
+        address);
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags) {

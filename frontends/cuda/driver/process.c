@@ -51,7 +51,8 @@ static void report_leaks(void) {
         if (!allocation->host || allocation->is_variable || allocation->is_internal ||
             allocation->kind > MEMORY_HEAP || allocation->kind == MEMORY_REGISTERED)
             continue;
-        if (allocation->bytes > largest) site = reservation_site(allocation->start);
+        const Reservation *reservation = reservation_at(allocation->start);
+        if (reservation && allocation->bytes > largest) site = reservation->site;
         count++, bytes += allocation->bytes, largest = MAX(largest, allocation->bytes);
     }
     if (!count) return;
@@ -70,6 +71,7 @@ __attribute__((destructor)) static void on_exit_of_program(void) {
     CUresult entered = call_begin("exit", NEEDS_LOCK);
     if (driver.device && !driver.is_forked && this_call.depth == 1) {
         device_drain(driver.gpu);
+        failures_report_unread();
         explain_lost_output();
         report_leaks();
     }
@@ -121,6 +123,7 @@ static void explain_device_pointer(CUdeviceptr address, const HostSite *site) {
 // Runs once. Returning repeats the access, which then ends the process.
 static void on_crash(int number, siginfo_t *cause, void *context) {
     rescue_standard_output();
+    failures_report_unread();
     if (cause->si_code <= 0)
         raise(number); // it was sent, so there is no access to repeat
     else if (address_of(cause->si_addr) - DEVICE_ADDRESS_BASE < DEVICE_ADDRESS_BYTES)
@@ -134,15 +137,19 @@ static void watch_signals(void) {
     for (size_t i = 0; i < COUNT_OF(STOPS); i++)
         if (sigaction(STOPS[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
             sigaction(STOPS[i], &(struct sigaction){.sa_handler = on_stop, .sa_flags = SA_RESTART}, NULL);
-    if (sigaction(SIGSEGV, NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
-        sigaction(SIGSEGV,
-                  &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)},
-                  NULL);
+    static const int CRASHES[] = {SIGSEGV, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(CRASHES); i++)
+        if (sigaction(CRASHES[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+            sigaction(
+                CRASHES[i],
+                &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)},
+                NULL);
 }
 
 void process_stop_if(bool is_called_off) {
     if (!is_called_off && !stop_signal) return;
     flush_output();
+    failures_report_unread();
     die_of(stop_signal ? stop_signal : SIGKILL);
 }
 

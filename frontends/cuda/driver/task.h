@@ -12,10 +12,16 @@ typedef struct {
     Place place;
 } CopyRegion;
 
+static inline CUdeviceptr row_start(const CopyRegion *region, size_t y, size_t z) {
+    return region->start + (z * region->rows_per_slice + y) * region->pitch;
+}
+
 typedef struct {
     CopyRegion to, from;
     size_t width, height, depth;
-    bool is_staged; // its source is read as it is enqueued
+    bool is_staged;   // its source is read as it is enqueued
+    const char *call; // the function that asked for it
+    const HostSite *site;
 } Copy;
 
 typedef struct {
@@ -98,6 +104,11 @@ void copy_stage(Copy *copy);
 // When their turn comes. They fail if the memory has been freed meanwhile.
 WarpsimStatus copy_perform(const Copy *copy);
 WarpsimStatus fill_perform(const Fill *fill);
+
+// copy_checks.c
+
+void check_overlap(const Copy *copy);
+void check_fetched_bytes(const Copy *copy); // once it has been performed
 
 // graph.c
 

@@ -16,6 +16,7 @@ __attribute__((constructor)) static void find_bridge(void) {
 
 cudaError_t call_end(CUresult result) {
     if (result && result == bridge->fault()) sticky_error = (cudaError_t)result;
+    if (result) bridge->note_failure(result);
     bridge->leave();
     if (result && result != CUDA_ERROR_NOT_READY) last_error = (cudaError_t)result;
     return (cudaError_t)result;
@@ -23,7 +24,10 @@ cudaError_t call_end(CUresult result) {
 
 void forget_errors(void) { sticky_error = last_error = cudaSuccess; }
 
-cudaError_t cudaPeekAtLastError(void) { return last_error ? last_error : sticky_error; }
+cudaError_t cudaPeekAtLastError(void) {
+    if (last_error) bridge->note_error_read();
+    return last_error ? last_error : sticky_error;
+}
 
 cudaError_t cudaGetLastError(void) {
     cudaError_t error = cudaPeekAtLastError();
