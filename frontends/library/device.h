@@ -75,7 +75,8 @@ const LoweredKernel *kernel_lowered(WarpsimKernel *kernel, uint32_t register_lim
 // A launch that has passed its checks, running with all that the settings attach to it.
 typedef struct Simulation Simulation;
 // Gives the grid for the device to run, or NULL if a LaunchDriver has run it all.
-Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Grid **grid);
+Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Footprint *footprint,
+                             Grid **grid);
 // Once the grid has ended: fills in the record's results, and frees the simulation.
 Outcome simulation_finish(Simulation *simulation, LaunchRecord *record);
 

@@ -144,7 +144,7 @@ static Grid *start_launch(void *context) {
     Grid *grid = NULL;
     capture_launch(queued->kernel, &queued->shape);
     queued->kernel->module->device->running_launches++;
-    queued->simulation = simulation_start(queued->kernel, &queued->shape, &grid);
+    queued->simulation = simulation_start(queued->kernel, &queued->shape, queued->watcher.footprint, &grid);
     return grid;
 }
 
@@ -185,8 +185,9 @@ static void keep_status(void *kept, WarpsimStatus status) { *(WarpsimStatus *)ke
 
 WarpsimStatus warpsim_launch(WarpsimKernel *kernel, const WarpsimLaunch *shape) {
     WarpsimDevice *device = kernel->module->device;
-    WarpsimStatus ending = WARPSIM_OK, status = session_enqueue_launch(kernel, shape, device->stream,
-                                                                       (LaunchWatcher){&ending, keep_status});
+    WarpsimStatus ending = WARPSIM_OK,
+                  status = session_enqueue_launch(kernel, shape, device->stream,
+                                                  (LaunchWatcher){&ending, .ended = keep_status});
     device_wait(device->core, stream_clock(device->stream));
     return status == WARPSIM_OK ? ending : status;
 }

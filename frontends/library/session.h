@@ -5,7 +5,7 @@
 #include "frontends/library/warpsim.h"
 #include "isa/module.h"
 #include "models/occupancy.h"
-#include "sim/check/check.h"
+#include "sim/check/footprint.h"
 #include "sim/device/streams.h"
 #include "traces/listener.h"
 
@@ -30,6 +30,7 @@ WarpsimStatus session_check_launch(WarpsimKernel *kernel, const WarpsimLaunch *l
 typedef struct {
     void *context;
     void (*ended)(void *context, WarpsimStatus status);
+    Footprint *footprint; // to record its accesses in, under --check; may be NULL
 } LaunchWatcher;
 // Checks a launch, and enqueues a copy of it. Its module must stay loaded until it has ended.
 WarpsimStatus session_enqueue_launch(WarpsimKernel *kernel, const WarpsimLaunch *launch, Stream *stream,

@@ -22,6 +22,7 @@ struct Simulation {
     char *lowered;
 
     Checker *checker;
+    FootprintRecorder *recorder;
     BranchWatch *branches;
     bool has_details;
     Steps steps;
@@ -140,7 +141,8 @@ static bool may_wait_for_host(const WarpsimKernel *kernel) {
     return false;
 }
 
-Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Grid **grid) {
+Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, Footprint *footprint,
+                             Grid **grid) {
     WarpsimDevice *device = kernel->module->device;
     Simulation *simulation = allocate(1, sizeof *simulation);
     simulation->kernel = kernel;
@@ -150,6 +152,8 @@ Simulation *simulation_start(WarpsimKernel *kernel, const WarpsimLaunch *shape, 
         memory_note_host_writes(&device->memory, may_wait_for_host(kernel), device->running_launches == 1);
     prepare_launch(&simulation->launch, kernel, shape);
     attach_observers(simulation);
+    if (footprint && simulation->checker)
+        simulation->recorder = footprint_attach(footprint, &simulation->launch, &kernel->checking);
     if (device->settings.shows_lowered && simulation->ordinal == 1) {
         Text text = {0};
         lowered_kernel_describe(lowered_for(simulation), &device->settings.machine, &text);
@@ -167,6 +171,7 @@ static void finish_observers(Simulation *simulation, LaunchRecord *record, Outco
     WarpsimKernel *kernel = simulation->kernel;
     WarpsimDevice *device = kernel->module->device;
     if (simulation->checker) checker_finish(simulation->checker, outcome);
+    free(simulation->recorder);
     if (simulation->branches) branches_finish(simulation->branches, &kernel->counting, &record->counts);
     if (simulation->has_details)
         details_send((Details){&simulation->launch, outcome, &simulation->timed.stalls, &simulation->steps,

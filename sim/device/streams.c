@@ -65,6 +65,7 @@ void stream_close(Stream *stream) {
 }
 
 const StreamClock *stream_clock(const Stream *stream) { return &stream->clock; }
+uint32_t stream_slot(const Stream *stream) { return stream->slot; }
 void stream_wait(Stream *stream, const StreamClock *clock) { stream_clock_join(&stream->clock, clock); }
 
 static bool is_more_urgent(const Stream *a, const Stream *b) {

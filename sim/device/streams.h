@@ -8,7 +8,7 @@
 // that waits for something outside itself is suspended, and the call returns. Only where the host could be
 // waiting for the device without calling it does a thread of the device's own carry on.
 //
-// The caller holds the device's lock. The three calls that run work give it up meanwhile, so other threads
+// The caller holds the device's lock. The calls that run work give it up meanwhile, so other threads
 // may enqueue and wait; and a StreamWork's functions may be called by any of those threads, or the device's,
 // which takes no signals.
 #pragma once
@@ -63,6 +63,8 @@ Stream *stream_open(Device *device, int priority);
 void stream_close(Stream *stream);
 // Reached once all that the stream has been given so far, or told to wait for, is done.
 const StreamClock *stream_clock(const Stream *stream);
+// Where clocks count its work. Once it is closed and idle, another stream may take that over.
+uint32_t stream_slot(const Stream *stream);
 // The stream's later work waits for the clock.
 void stream_wait(Stream *stream, const StreamClock *clock);
 
@@ -91,13 +93,15 @@ typedef struct {
     bool (*finish)(void *context);
 } StreamWork;
 
-// Only queues it: one of the next three calls must follow before the host's call returns.
+// Only queues it: one of the next four calls must follow before the host's call returns.
 void stream_enqueue(Stream *stream, StreamWork work);
 
 // Running work
 
 // After an enqueue: runs what should run now. `is_alone` says that no stream could run beside that work.
 void device_run_ahead(Device *device, bool is_alone);
+// The same, but puts nothing off, whatever the seed or timing.
+void device_run_now(Device *device);
 // Returns once the clock is reached; NULL stands for all work enqueued so far. A kernel that provably can
 // never end is stopped as a deadlock. False if the run was called off while no kernel was there to stop.
 bool device_wait(Device *device, const StreamClock *clock);

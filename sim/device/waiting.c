@@ -57,8 +57,7 @@ static void leave(Device *device) {
     leave_work(device);
 }
 
-void device_run_ahead(Device *device, bool is_alone) {
-    bool puts_off = device->options.seed || (device->options.is_timed && !is_alone);
+static void run_ahead(Device *device, bool puts_off) {
     while (device->unfinished > (puts_off ? LONGEST_QUEUE : 0) || device->busy.count > MOST_BUSY_STREAMS) {
         device_step(device, NULL);
         if (has_stalled(device)) break;
@@ -66,6 +65,12 @@ void device_run_ahead(Device *device, bool is_alone) {
     }
     leave(device);
 }
+
+void device_run_ahead(Device *device, bool is_alone) {
+    run_ahead(device, device->options.seed || (device->options.is_timed && !is_alone));
+}
+
+void device_run_now(Device *device) { run_ahead(device, false); }
 
 bool device_query(Device *device, const StreamClock *clock) {
     StreamClock goal = copy_goal(device, clock);

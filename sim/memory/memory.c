@@ -113,12 +113,12 @@ static bool is_mapped(MemoryKind kind, uint64_t bytes) {
     return is_host_visible(kind) || bytes >= MAPPED_FROM;
 }
 
-static char *obtain_storage(MemoryKind kind, uint64_t address, uint64_t bytes) {
+static char *obtain_storage(const Memory *memory, MemoryKind kind, uint64_t address, uint64_t bytes) {
     if (!is_mapped(kind, bytes)) return kind == MEMORY_HEAP ? allocate(bytes, 1) : allocate_aligned(bytes);
     void *wanted =
         is_host_visible(kind) ? (void *)(uintptr_t)address : NULL; // NOLINT(performance-no-int-to-ptr)
-    char *host =
-        mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    int sharing = memory->maps_twice && is_host_visible(kind) ? MAP_SHARED : MAP_PRIVATE;
+    char *host = mmap(wanted, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (host == MAP_FAILED) return NULL;
     madvise(host, bytes, MADV_HUGEPAGE);
     return host;
@@ -134,11 +134,15 @@ static bool has_room(const Memory *memory, MemoryKind kind, uint64_t bytes) {
 Allocation *memory_allocate(Memory *memory, MemoryKind kind, uint64_t bytes, uint64_t alignment) {
     if (!has_room(memory, kind, bytes)) return NULL;
     uint64_t address = choose_address(memory, kind, bytes, alignment);
-    char *host = address ? obtain_storage(kind, address, bytes + !bytes) : NULL;
+    char *host = address ? obtain_storage(memory, kind, address, bytes + !bytes) : NULL;
     if (!host) return NULL;
     if (is_host_visible(kind) && (uintptr_t)host != address) { // the host's addresses are too narrow for ours
         address = (uintptr_t)host;
         forget_freed(memory, 0, address, address + bytes);
+    }
+    if (is_host_visible(kind) && memory->maps_twice) {
+        char *second = mremap(host, 0, bytes + !bytes, MREMAP_MAYMOVE); // a size of 0 duplicates the mapping
+        if (second != MAP_FAILED) host = second;
     }
     return insert(memory, (Allocation){.start = address, .bytes = bytes, .host = host, .kind = kind});
 }
@@ -154,8 +158,9 @@ Allocation *memory_register(Memory *memory, void *host, uint64_t bytes) {
 Allocation *memory_allocate_at(Memory *memory, uint64_t address, uint64_t bytes) {
     if (!bytes || address + bytes < address || !has_room(memory, MEMORY_DEVICE, bytes)) return NULL;
     forget_freed(memory, 0, address, address + bytes);
-    char *host =
-        last_overlapping(memory, address, bytes) ? NULL : obtain_storage(MEMORY_DEVICE, address, bytes);
+    char *host = last_overlapping(memory, address, bytes)
+                     ? NULL
+                     : obtain_storage(memory, MEMORY_DEVICE, address, bytes);
     return host ? insert(memory,
                          (Allocation){.start = address, .bytes = bytes, .host = host, .kind = MEMORY_DEVICE})
                 : NULL;
@@ -166,6 +171,8 @@ static void release_storage(Allocation *allocation) {
     allocation->page_hashes = NULL;
     free(allocation->defined);
     allocation->defined = NULL;
+    if (has_second_mapping(allocation)) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        munmap((void *)(uintptr_t)allocation->start, allocation->bytes + !allocation->bytes);
     if (allocation->host && allocation->kind != MEMORY_REGISTERED) {
         if (is_mapped(allocation->kind, allocation->bytes))
             munmap(allocation->host, allocation->bytes + !allocation->bytes);

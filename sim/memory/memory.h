@@ -43,6 +43,7 @@ typedef struct {
     uint64_t used[MEMORY_KIND_COUNT];
     uint64_t capacity, heap_capacity;
     bool tracks_writes; // new device, managed and heap allocations have `defined`
+    bool maps_twice;    // managed and pinned memory, so that the host's pages can be protected
 } Memory;
 
 void memory_init(Memory *memory, uint64_t capacity);
@@ -75,6 +76,12 @@ static inline bool allocation_holds(const Allocation *allocation, uint64_t addre
 
 static inline bool is_shared_with_host(const Allocation *allocation) {
     return allocation->kind >= MEMORY_MANAGED && allocation->kind <= MEMORY_REGISTERED;
+}
+
+// Whether `host` is the simulator's own mapping of memory that the host has at `start`.
+static inline bool has_second_mapping(const Allocation *allocation) {
+    return is_shared_with_host(allocation) && allocation->host &&
+           (uintptr_t)allocation->host != allocation->start;
 }
 
 static inline bool allocation_is_read_only(const Allocation *allocation) {

@@ -83,7 +83,7 @@ static void enqueue(Stream *stream, Job *job) {
     WarpsimLaunch shape = {
         {MAX(job->blocks, 1), 1, 1}, {MAX(job->threads, 1), 1, 1}, job->shared_bytes, .parameters = job};
     assert_done(gpu.device,
-                session_enqueue_launch(gpu.kernel, &shape, stream, (LaunchWatcher){job, note_end}));
+                session_enqueue_launch(gpu.kernel, &shape, stream, (LaunchWatcher){job, .ended = note_end}));
 }
 
 // As a host's call does it.

@@ -133,6 +133,7 @@ typedef struct {
     ARRAY(CUmodule) modules;
     CUmemoryPool default_pool, current_pool;
     ARRAY(CUstream) streams;
+    StreamClock all_work; // so far, of all contexts
     ARRAY(GraphCapture *) captures;
 } Driver;
 

@@ -1,5 +1,5 @@
 // Events. One stands for the work that its stream had been given when it was last recorded.
-#include "frontends/cuda/driver/task.h"
+#include "frontends/cuda/driver/order.h"
 #include "support/clock.h"
 
 enum { ALL_EVENT_FLAGS = 7 };
@@ -136,6 +136,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
         device_query(driver.gpu, start->timestamp->is_final ? &end->clock : &start->clock);
         return CUDA_ERROR_NOT_READY;
     }
+    order_await(&start->clock), order_await(&end->clock);
     if (!driver.settings.is_timed)
         report_finding((Finding){
             .kind = FINDING_UNTIMED_CLOCK,

@@ -46,6 +46,7 @@ Nodes nodes_clone(Nodes nodes) {
 
 size_t graph_add(CUgraph graph, Task task, Nodes after) {
     CUgraphNode node = handle_create(HANDLE_NODE, sizeof *node);
+    if (!task.site) task.site = site_of_call();
     *node = (struct CUgraphNode_st){HANDLE_NODE, graph, graph->nodes.count, after, task};
     ARRAY_PUSH(graph->nodes, node);
     return node->index;

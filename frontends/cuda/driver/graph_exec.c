@@ -3,7 +3,7 @@
 // A launch spreads the nodes over queues, so that branches run at the same time. A node goes on in the queue
 // of a predecessor, if no other node has; otherwise it takes a side queue. It waits for each predecessor's
 // clock.
-#include "frontends/cuda/driver/task.h"
+#include "frontends/cuda/driver/order.h"
 
 #include <string.h>
 
@@ -95,7 +95,7 @@ static CUresult check_steps(Steps steps) {
 }
 
 static void release_side_queues(CUgraphExec ready) {
-    FOR_EACH (queue, ready->side_queues) stream_close(*queue);
+    FOR_EACH (queue, ready->side_queues) order_close_queue(*queue);
     ready->side_queues.count = 0;
 }
 

@@ -1,5 +1,5 @@
 // Launches: checks and packs the arguments, and turns a kernel's end into CUDA's errors.
-#include "frontends/cuda/driver/task.h"
+#include "frontends/cuda/driver/order.h"
 
 #include <string.h>
 
@@ -22,21 +22,25 @@ static const CUresult RESULTS[] = {
     [WARPSIM_INTERRUPTED] = CUDA_ERROR_LAUNCH_TIMEOUT,
 };
 
-static void launch_ended(UNUSED void *context, WarpsimStatus status) {
+static void launch_ended(void *checked, WarpsimStatus status) {
     size_t length = 0;
     const char *printed = warpsim_output(driver.device, &length);
     keep_output(printed, length);
     if (status && !driver.fault) driver.fault = RESULTS[status];
+    order_end(checked);
     process_stop_if(status == WARPSIM_INTERRUPTED);
 }
 
 // It has passed launch_prepare's checks, and its function is loaded.
-void launch_enqueue(Stream *queue, const KernelCall *launch) {
+void launch_enqueue(Stream *queue, const Task *task) {
     size_t heap_bytes = context_current()->limits[CU_LIMIT_MALLOC_HEAP_SIZE];
     if (heap_bytes != session_heap_bytes(driver.device)) session_set_heap_bytes(driver.device, heap_bytes);
     session_set_stack_limit(driver.device, context_current()->limits[CU_LIMIT_STACK_SIZE]);
-    session_enqueue_launch(launch->function->kernel, &launch->shape, queue,
-                           (LaunchWatcher){.ended = launch_ended});
+    CheckedTask *checked = order_prepare(task);
+    session_enqueue_launch(
+        task->launch.function->kernel, &task->launch.shape, queue,
+        (LaunchWatcher){checked, launch_ended, checked ? &checked->operation.footprint : NULL});
+    order_submit(checked, queue);
 }
 
 // `extra` is a list of keys and values that may give all the parameters as one buffer.

@@ -1,5 +1,5 @@
 // The library's dealings with the process around it: settings, signals, standard output and exit.
-#include "frontends/cuda/driver/driver.h"
+#include "frontends/cuda/driver/order.h"
 #include "frontends/cuda/handover.h"
 #include "support/clock.h"
 #include "support/file.h"
@@ -72,6 +72,7 @@ __attribute__((destructor)) static void on_exit_of_program(void) {
     if (driver.device && !driver.is_forked && this_call.depth == 1) {
         device_drain(driver.gpu);
         failures_report_unread();
+        order_finish();
         explain_lost_output();
         report_leaks();
     }
@@ -217,6 +218,7 @@ CUresult process_attach(void) {
         if (!driver.listener.finding) driver.listener.finding = print_finding;
         return call_fail(FINDING_API_ERROR, CUDA_ERROR_NO_DEVICE, NULL, "%s", error.message);
     }
+    session_memory(driver.device)->maps_twice = driver.settings.checks;
     driver.gpu = session_device(driver.device);
     device_share(driver.gpu, &driver_lock);
     watch_signals();

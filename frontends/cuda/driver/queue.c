@@ -2,12 +2,13 @@
 //
 // The device knows only queues and their clocks. CUDA's rules for the legacy default stream are joins of
 // those: its work follows all that the context's blocking streams were given before, and theirs follows its.
-#include "frontends/cuda/driver/task.h"
+#include "frontends/cuda/driver/order.h"
 
 // Ordering
 
 void submission_begin(CUstream stream) {
     CUcontext context = stream->context;
+    order_begin_submission(stream);
     if (is_blocking(stream))
         stream_wait(stream->queue,
                     stream->role == STREAM_LEGACY ? &context->blocking_work : &context->legacy_work);
@@ -22,11 +23,14 @@ static bool is_alone(CUstream stream) {
 void submission_end(CUstream stream, bool host_waits) {
     CUcontext context = stream->context;
     const StreamClock *clock = stream_clock(stream->queue);
+    stream_clock_join(&driver.all_work, clock);
     stream_clock_join(&context->all_work, clock);
     if (is_blocking(stream)) stream_clock_join(&context->blocking_work, clock);
     if (stream->role == STREAM_LEGACY) stream_clock_join(&context->legacy_work, clock);
     if (host_waits)
         wait_for(clock);
+    else if (order_needs_footprint())
+        device_run_now(driver.gpu);
     else
         device_run_ahead(driver.gpu, is_alone(stream));
 }
@@ -46,8 +50,18 @@ const StreamClock *work_of(CUstream stream) {
     return stream->role == STREAM_LEGACY ? &stream->context->blocking_work : stream_clock(stream->queue);
 }
 
+// What --check is told afterwards. The clock itself may change or go while the device runs.
+static StreamClock copy_for_check(const StreamClock *clock) {
+    StreamClock copy = {0};
+    if (driver.settings.checks) stream_clock_join(&copy, clock ? clock : &driver.all_work);
+    return copy;
+}
+
 void wait_for(const StreamClock *clock) {
+    StreamClock goal = copy_for_check(clock);
     if (!device_wait(driver.gpu, clock)) process_give_up_waiting();
+    order_await(&goal);
+    free(goal.items);
     flush_output();
 }
 
@@ -58,8 +72,10 @@ CUresult wait_for_device(void) {
 }
 
 CUresult query(const StreamClock *clock) {
+    StreamClock goal = copy_for_check(clock);
     bool is_done = device_query(driver.gpu, clock);
-    if (is_done) flush_output();
+    if (is_done) order_await(&goal), flush_output();
+    free(goal.items);
     return driver.fault ? driver.fault : is_done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
@@ -67,12 +83,14 @@ CUresult query(const StreamClock *clock) {
 
 typedef struct {
     Task task;
+    CheckedTask *checked;
     bool has_failed;
 } Pending;
 
 // The host function's thread comes without the lock. What earlier kernels printed is shown first.
 static CUresult before_host_function(void) {
     ENTER(NEEDS_LOCK);
+    if (driver.settings.checks) let_guards_interrupt();
     flush_output();
     return driver.fault;
 }
@@ -100,6 +118,7 @@ static bool finish(void *context) {
     bool has_failed = pending->has_failed;
     if (pending->task.kind == TASK_COPY && pending->task.copy.is_staged)
         free(pointer_to(pending->task.copy.from.start));
+    order_end(pending->checked);
     free(pending);
     process_stop_if(false); // a signal may have taken this for a kernel, on a GPU that copies with its SMs
     return has_failed;
@@ -125,30 +144,32 @@ static StreamWork describe(const Task *task) {
     }
 }
 
-static void pending_enqueue(Stream *queue, const Task *task) {
+static void pending_enqueue(Stream *queue, const Task *task, CheckedTask *checked) {
     Pending *pending = allocate(1, sizeof *pending);
     pending->task = *task;
+    pending->checked = checked;
     if (task->kind == TASK_COPY && task->copy.is_staged) copy_stage(&pending->task.copy);
     StreamWork work = describe(task);
     work.context = pending;
     work.perform = perform;
     work.finish = finish;
     stream_enqueue(queue, work);
+    order_submit(checked, queue);
 }
 
 void task_enqueue(Stream *queue, const Task *task) {
     switch (task->kind) {
-    case TASK_LAUNCH: launch_enqueue(queue, &task->launch); break;
+    case TASK_LAUNCH: launch_enqueue(queue, task); break;
     case TASK_RECORD: record_enqueue(queue, task->event); break;
     case TASK_WAIT: stream_wait(queue, &task->event->clock); break;
-    default: pending_enqueue(queue, task);
+    default: pending_enqueue(queue, task, order_prepare(task));
     }
 }
 
 void free_when_idle(CUdeviceptr address) {
     Stream *queue = stream_open(driver.gpu, 0);
     stream_wait(queue, &context_current()->all_work);
-    pending_enqueue(queue, &(Task){.kind = TASK_FREE, .address = address});
+    pending_enqueue(queue, &(Task){.kind = TASK_FREE, .address = address}, NULL);
     stream_close(queue);
     device_run_ahead(driver.gpu, false);
 }

@@ -1,5 +1,5 @@
 // Streams: those that the program creates, each context's legacy default stream, and each thread's own.
-#include "frontends/cuda/driver/task.h"
+#include "frontends/cuda/driver/order.h"
 #include "frontends/cuda/exports.h"
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
@@ -23,7 +23,7 @@ static void stream_destroy(CUstream stream) {
     if (stream->capture && stream->capture->origin == stream) capture_abandon(stream->capture);
     FOR_EACH (other, driver.streams)
         if (*other == stream) *other = driver.streams.items[--driver.streams.count];
-    stream_close(stream->queue);
+    order_close_queue(stream->queue);
     free(stream->tails.items);
     handle_destroy(stream);
 }

@@ -69,6 +69,7 @@ typedef struct {
         Callback callback;
         CUdeviceptr address;
     };
+    const HostSite *site; // for a graph's node, where it was added
 } Task;
 
 typedef struct Step {
@@ -96,7 +97,7 @@ void submission_begin(CUstream stream);
 void submission_end(CUstream stream, bool host_waits);
 // These borrow what they are given. graph_exec.c takes a graph apart first.
 void task_enqueue(Stream *queue, const Task *task);
-void launch_enqueue(Stream *queue, const KernelCall *launch);
+void launch_enqueue(Stream *queue, const Task *task);
 void record_enqueue(Stream *queue, CUevent event);
 
 // Reads a copy's source into new memory, which becomes its source, and which the caller frees.

@@ -42,7 +42,9 @@ int main() {
     cudaStreamCreate(&s), cudaStreamCreate(&t), cudaEventCreate(&start), cudaEventCreate(&end);
     Work small = [=](cudaStream_t stream) { chain<<<1, 32, 0, stream>>>(out, STEPS); };
     Work filling = [=](cudaStream_t stream) { chain<<<sms, 32, SHARED_BYTES, stream>>>(out, STEPS); };
-    Work up = [=](cudaStream_t stream) { cudaMemcpyAsync(out, pinned, COPIED_BYTES, cudaMemcpyDefault, stream); };
+    Work up = [=](cudaStream_t stream) {
+        cudaMemcpyAsync((char *)out + (stream == t) * COPIED_BYTES, pinned, COPIED_BYTES, cudaMemcpyDefault, stream);
+    };
     compare("small kernels in one stream", small, small, s);
     compare("small kernels in two streams", small, small, t);
     compare("small kernels, one in the legacy stream", small, small, 0);

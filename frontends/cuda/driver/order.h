@@ -1,0 +1,47 @@
+// --check for unordered work: between streams, and between the device and the host.
+#pragma once
+
+#include "frontends/cuda/driver/task.h"
+#include "sim/check/stream_races.h"
+
+// A task in a queue, and what a finding says of it.
+typedef struct {
+    StreamOperation operation;
+    TaskKind kind;
+    const HostSite *site;
+    uint64_t submission; // the same for all the nodes of a graph's launch
+    bool is_in_legacy_stream, is_in_blocking_stream;
+    bool may_wait_for_host, is_guarded;
+    char name[]; // "kernel fill", "a copy"
+} CheckedTask;
+
+// order.c. Without --check these do no more than they must, and a CheckedTask is NULL.
+
+// What is enqueued from now on was given to this stream.
+void order_begin_submission(CUstream stream);
+// Before a task is enqueued, and after; and once it is over or has been dropped.
+CheckedTask *order_prepare(const Task *task);
+void order_submit(CheckedTask *checked, const Stream *queue);
+void order_end(CheckedTask *checked);
+// Whether a kernel that is queued must run now, so that the host's next accesses can be checked against it.
+bool order_needs_footprint(void);
+// The host has learnt that the clock is reached.
+void order_await(const StreamClock *clock);
+// Closes a queue. A stream that took over its slot would seem to follow its work, so that is put off until
+// the host has waited for it.
+void order_close_queue(Stream *queue);
+void order_finish(void);
+
+// host_guard.c
+
+// Makes the host fault on the pages that the task's footprint fills.
+void guard_pages(CheckedTask *checked);
+// Lifts the guards of all tasks that the clock includes.
+void lift_guards(const StreamClock *clock);
+// For a thread that blocks signals, and is about to run the program's code.
+void let_guards_interrupt(void);
+
+// order_findings.c
+
+void report_stream_race(const StreamRace *race);
+void report_host_race(const HostSite *site, uint64_t address, const CheckedTask *checked, bool task_writes);

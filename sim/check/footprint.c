@@ -1,0 +1,193 @@
+// A footprint is a sparse bitmap: a hash table of pages, each with a bit for every byte.
+#include "sim/check/footprint.h"
+
+#include <string.h>
+
+static uint64_t word_of(const Patch *patch, unsigned word) {
+    return patch->bits ? patch->bits[word] : UINT64_MAX;
+}
+
+#define FOR_EACH_WORD(word, set)                                                              \
+    for (uint64_t left = (set), word; left && (word = (unsigned)__builtin_ctzll(left), true); \
+         left &= left - 1)
+
+uint64_t patch_overlap(const Patch *a, const Patch *b) {
+    FOR_EACH_WORD (word, a->occupied & b->occupied) {
+        uint64_t both = word_of(a, (unsigned)word) & word_of(b, (unsigned)word);
+        if (both) return patch_start(a) + 64 * word + (unsigned)__builtin_ctzll(both);
+    }
+    return 0;
+}
+
+void patch_subtract(Patch *patch, const Patch *other) {
+    if (!other->bits) patch->occupied = 0;
+    if (!(patch->occupied & other->occupied)) return;
+    if (!patch->bits) patch->bits = memset(allocate(PATCH_BYTES / 8, 1), 0xff, PATCH_BYTES / 8);
+    FOR_EACH_WORD (word, patch->occupied & other->occupied)
+        if (!(patch->bits[word] &= ~word_of(other, (unsigned)word)))
+            patch->occupied &= ~(UINT64_C(1) << word);
+}
+
+bool patch_covers(const Patch *patch, uint64_t bytes) {
+    for (uint64_t at = 0; patch->bits && at < bytes; at += 64)
+        if (~patch->bits[at / 64] << (64 - MIN(bytes - at, 64U))) return false;
+    return true;
+}
+
+// Without `has_bits`, a new patch is the whole page.
+static Patch *find_patch(Footprint *footprint, uint64_t key, bool has_bits) {
+    Patch *patch = names_find(&footprint->by_key, (const char *)&key, sizeof key);
+    if (patch) return patch;
+    patch = allocate(1, sizeof *patch);
+    *patch = (Patch){key, 0, has_bits ? allocate(PATCH_WORDS, sizeof *patch->bits) : NULL};
+    names_set(&footprint->by_key, (const char *)&patch->key, sizeof key, patch);
+    ARRAY_PUSH(footprint->patches, patch);
+    return patch;
+}
+
+// The range is not empty, and lies within the page.
+static inline void patch_add(Patch *patch, unsigned offset, unsigned bytes) {
+    for (unsigned end = offset + bytes, step; offset < end; offset += step) {
+        step = MIN(end - offset, 64 - offset % 64);
+        patch->occupied |= UINT64_C(1) << offset / 64;
+        if (patch->bits) patch->bits[offset / 64] |= UINT64_MAX >> (64 - step) << offset % 64;
+    }
+}
+
+void footprint_add(Footprint *footprint, ByteUse use, uint64_t start, uint64_t bytes) {
+    for (uint64_t end = start + bytes, step; start < end; start += step) {
+        unsigned offset = start % PATCH_BYTES;
+        step = MIN(end - start, PATCH_BYTES - offset);
+        patch_add(find_patch(footprint, start - offset + use, step < PATCH_BYTES), offset, (unsigned)step);
+    }
+}
+
+void footprint_release(Footprint *footprint) {
+    FOR_EACH (patch, footprint->patches) {
+        free((*patch)->bits);
+        free(*patch);
+    }
+    free(footprint->patches.items);
+    names_release(&footprint->by_key);
+    *footprint = (Footprint){0};
+}
+
+// Recording a launch
+
+enum { RECENT_PATCHES = 1021 }; // a prime, so that the rows of a matrix do not evict each other
+
+struct FootprintRecorder {
+    Footprint *footprint;
+    const Launch *launch;
+    const CheckPlan *plan;
+    bool has_signalled;
+    Patch *recent[RECENT_PATCHES];
+};
+
+static inline void record_range(FootprintRecorder *recorder, ByteUse use, uint64_t start, unsigned bytes) {
+    unsigned offset = start % PATCH_BYTES;
+    if (offset + bytes > PATCH_BYTES) {
+        footprint_add(recorder->footprint, use, start, bytes);
+        return;
+    }
+    uint64_t key = start - offset + use;
+    Patch **recent =
+        &recorder->recent[(uint32_t)(start / PATCH_BYTES * BYTE_USE_COUNT + use) % RECENT_PATCHES];
+    if (!*recent || (*recent)->key != key) *recent = find_patch(recorder->footprint, key, true);
+    patch_add(*recent, offset, bytes);
+}
+
+static bool is_global(uint64_t address) { return space_of_address(address) == SPACE_GLOBAL; }
+
+// Lanes that repeat or continue the one before are recorded together.
+static void record_lanes(FootprintRecorder *recorder, ByteUse use, const InstructionEvent *event,
+                         unsigned offset, unsigned bytes) {
+    uint64_t start = event->addresses[first_lane(event->lanes)], end = start, strays = 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        strays |= event->addresses[lane] ^ (start + (uint64_t)lane * bytes);
+    if (!strays) end += (uint64_t)WARP_SIZE * bytes;
+    FOR_EACH_LANE (lane, strays ? event->lanes : 0) {
+        uint64_t address = event->addresses[lane];
+        if (address - start > end - start) {
+            if (is_global(start)) record_range(recorder, use, start + offset, (unsigned)(end - start));
+            start = end = address;
+        }
+        end = MAX(end, address + bytes);
+    }
+    if (is_global(start)) record_range(recorder, use, start + offset, (unsigned)(end - start));
+}
+
+static void signal_host(FootprintRecorder *recorder) {
+    if (!recorder->has_signalled) recorder->footprint->signals_host(recorder->footprint->context);
+    recorder->has_signalled = true;
+}
+
+// An atomic that steers is also how threads take tickets, so it needs a loop or a fence to count as a poll.
+static bool is_poll(const FootprintRecorder *recorder, const InstructionEvent *event) {
+    const Instruction *instruction = event->op->instruction;
+    const Routine *routine = event->frame->routine;
+    return routine->polls[instruction - routine->instructions] == POLL_ORDERED ||
+           (recorder->plan->sites[event->op->site].steers &&
+            (instruction->opcode == OP_load || !recorder->plan->has_only_barriers));
+}
+
+// Arithmetic in managed memory is a result and not a flag, unless its scope takes in the host.
+static bool is_host_flag(const FootprintRecorder *recorder, const InstructionEvent *event, bool polls) {
+    const Instruction *instruction = event->op->instruction;
+    const Allocation *allocation =
+        memory_find(recorder->launch->memory, event->addresses[first_lane(event->lanes)], 1);
+    if (!allocation || !is_shared_with_host(allocation) || allocation->is_internal) return false;
+    return polls || allocation->kind != MEMORY_MANAGED || instruction->opcode != OP_atomic ||
+           instruction->combine == OP_exchange_32 || instruction->combine == OP_exchange_64 ||
+           instruction->access.scope == SCOPE_SYSTEM;
+}
+
+static void record_strong(FootprintRecorder *recorder, const InstructionEvent *event, unsigned bytes) {
+    Opcode opcode = event->op->instruction->opcode;
+    bool polls = opcode != OP_store && is_poll(recorder, event);
+    if (!recorder->has_signalled && is_host_flag(recorder, event, polls)) signal_host(recorder);
+    if (polls) record_lanes(recorder, BYTE_POLL, event, 0, bytes);
+    record_lanes(recorder, opcode == OP_load ? BYTE_STRONG_READ : BYTE_STRONG_WRITE, event, 0, bytes);
+}
+
+// What the compiler may have read in vain, by hoisting or widening a load, is left out.
+static void record_load(FootprintRecorder *recorder, const InstructionEvent *event) {
+    const Access *form = &event->op->instruction->access;
+    SiteUse use = recorder->plan->sites[event->op->site];
+    if (use.is_speculative) return;
+    if (!use.unused) record_lanes(recorder, BYTE_READ, event, 0, access_bytes(form));
+    FOR_EACH_LANE (e, use.unused ? (lane_bit(form->elements) - 1) & ~(LaneMask)use.unused : 0)
+        record_lanes(recorder, BYTE_READ, event, e * form->element_bytes, form->element_bytes);
+}
+
+static void on_instruction(void *self, const InstructionEvent *event) {
+    const Instruction *instruction = event->op->instruction;
+    const Access *form = &instruction->access;
+    Opcode opcode = instruction->opcode;
+    if (opcode == OP_fence && form->scope == SCOPE_SYSTEM) signal_host(self);
+    bool is_atomic = opcode == OP_atomic || opcode == OP_atomic_128;
+    if (!(is_atomic || opcode == OP_load || opcode == OP_store) || !event->lanes ||
+        (form->space != SPACE_GLOBAL && form->space != SPACE_GENERIC))
+        return;
+    if (is_atomic || form->order != ORDER_WEAK)
+        record_strong(self, event, access_bytes(form));
+    else if (opcode == OP_store)
+        record_lanes(self, BYTE_WRITE, event, 0, access_bytes(form));
+    else
+        record_load(self, event);
+}
+
+static void on_async(void *self, const AsyncEvent *event) {
+    const AsyncOperation *copy = event->operation;
+    FOR_EACH_LANE (lane, event->completed_by ? 0 : event->lanes)
+        if (copy->read_bytes[lane]) record_range(self, BYTE_READ, copy->reads[lane], copy->read_bytes[lane]);
+}
+
+FootprintRecorder *footprint_attach(Footprint *footprint, Launch *launch, const CheckPlan *plan) {
+    FootprintRecorder *recorder = allocate(1, sizeof *recorder);
+    recorder->footprint = footprint;
+    recorder->launch = launch;
+    recorder->plan = plan;
+    launch_observe(launch, (Observer){recorder, on_instruction, .async = on_async});
+    return recorder;
+}
