@@ -29,11 +29,12 @@ INLINE unsigned granule_of(const ShadowPage *page, uint64_t address) {
     return (unsigned)(address % SHADOW_PAGE) << page->split >> 2;
 }
 
-// A strong read that steers a branch races only with a plain write, which the latest such reads show.
+// Other reads are meant to race: they conflict only with a plain write, as the latest of them will show.
 static bool is_data_read(const Checker *checker, AccessRecord record) {
+    Order order = checker->launch->program->sites.items[record.site]->access.order;
     return record.kind == ACCESS_READ &&
-           (!checker->plan->sites[record.site].steers ||
-            checker->launch->program->sites.items[record.site]->access.order == ORDER_WEAK);
+           (order == ORDER_WEAK || (order == ORDER_VOLATILE && !checker->plan->sites[record.site].steers)) &&
+           !(checker->seeds.count && is_seed(checker, checker->site_places[record.site]));
 }
 
 // How much is lost by forgetting a read or an atomic. Those furthest from the running thread are the
@@ -50,6 +51,14 @@ INLINE bool is_in_flight(const Checker *checker, AccessRecord written) {
 
 INLINE bool is_before(const Checker *checker, Visit how, AccessRecord old, AccessRecord fresh) {
     return is_ordered(checker, old, fresh.thread, how.is_shared || is_own_block(checker, old.epoch));
+}
+
+// Whether the lanes on both sides have the same address, and know the same.
+static bool is_between_twins(const Checker *checker, const CheckedAccess *access, unsigned lane) {
+    if (!(access->lanes << 1 & access->lanes >> 1 & lane_bit(lane))) return false;
+    const uint64_t *address = &access->addresses[lane];
+    VectorClock *const *known = &checker->warp->known[lane];
+    return address[-1] == *address && address[1] == *address && known[-1] == *known && known[1] == *known;
 }
 
 // Compares an access with one record that may write, or that it may overwrite.
@@ -83,7 +92,8 @@ INLINE void visit(Checker *checker, const CheckedAccess *access, Visit how, Shad
                      : worths[0] <= 1 || worths[0] < worths[1]                ? 1
                                                                               : 2;
     if (!how.is_plain && how.kind != ACCESS_READ && page->readers) {
-        judge_readers(checker, access, fresh.thread, page, granule, horizon);
+        if (!plane || !is_between_twins(checker, access, lane))
+            judge_readers(checker, access, fresh.thread, page, granule, horizon);
         // What races with those reads from now on races with this write too.
         if (!plane && access->bytes >= 4 && (granule + 1) % (1U << page->split) == 0)
             forget_readers(checker, page, granule >> page->split);

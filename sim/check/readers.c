@@ -138,19 +138,23 @@ void keep_readers(Checker *checker, ShadowPage *page, unsigned granule, AccessRe
 void judge_readers(Checker *checker, const CheckedAccess *access, unsigned thread, const ShadowPage *page,
                    unsigned granule, Epoch horizon) {
     unsigned word = granule >> page->split;
+    uint32_t harmless = UINT32_MAX; // a site whose reads do not race with this access, ordered or not
     for (ReaderSet set = page->readers[word]; set; set = checker->reader_sets.nodes.items[set].next) {
         Readers readers = checker->reader_sets.nodes.items[set].readers;
         AccessRecord read = readers.record;
-        if (read.epoch < horizon || !(readers.bytes & bytes_of(page, granule))) continue;
+        if (read.epoch < horizon || read.site == harmless || !(readers.bytes & bytes_of(page, granule)))
+            continue;
         bool is_own = is_own_block(checker, read.epoch);
         if (read.epoch < clock_epoch(checker->warp->known[thread % WARP_SIZE],
                                      clock_key(block_of_epoch(checker, read.epoch), MAX_WARPS), 0))
             continue;
         FOR_EACH_LANE (lane, rotate_left(readers.lanes, rotation(word, readers.bytes))) {
             read.thread = (readers.record.thread + lane) & ((1U << THREAD_BITS) - 1);
-            if (!is_ordered(checker, read, thread, is_own) &&
-                judge_conflict(checker, access, thread % WARP_SIZE, read))
-                return;
+            if (is_ordered(checker, read, thread, is_own)) continue;
+            if (judge_conflict(checker, access, thread % WARP_SIZE, read)) return;
+            if (checker->plan->sites[read.site].is_speculative) continue; // each lane has its own verdict
+            harmless = read.site;
+            break;
         }
     }
 }
