@@ -7,17 +7,51 @@
 
 #include <stdlib.h>
 
-enum { IS_USED = 1, STEERS = 2 };
+enum { IS_USED = 1, STEERS = 2, IS_TRACED = 4 }; // the last: back to the stores that it was loaded from
 
 static uint8_t use_of_source(const Instruction *instruction, uint32_t source, const uint8_t *uses) {
     uint8_t onward = 0;
-    for (uint32_t r = 0; r < instruction->result_count; r++) onward |= uses[instruction->results[r].index];
+    for (uint32_t r = 0; r < instruction->result_count; r++)
+        onward |= uses[instruction->results[r].index] & (IS_USED | STEERS);
     Opcode opcode = instruction->opcode;
     if (opcode == OP_branch || opcode == OP_exit || opcode == OP_return || opcode == OP_branch_indexed ||
         source == instruction->source_count) // its guard
         return IS_USED | STEERS;
     if (OPERATIONS[opcode].traits & TRAIT_ACCESSES || (opcode == OP_call && source)) return IS_USED;
     return is_plain_move(instruction) ? onward : IS_USED | onward;
+}
+
+static bool have_same_base(const Instruction *one, const Instruction *other) {
+    const Operand *a = one->sources, *b = other->sources;
+    return a->kind == b->kind && (a->kind == OPERAND_REGISTER ? a->index == b->index : a->bits == b->bits);
+}
+
+static bool have_same_address(const Instruction *a, const Instruction *b) {
+    return a->offset == b->offset && have_same_base(a, b);
+}
+
+static bool is_plain(const Instruction *instruction, Opcode opcode) {
+    return instruction->opcode == opcode && instruction->access.order == ORDER_WEAK;
+}
+
+// Without optimisation, a variable lives on the stack: what is stored there steers if a load of it does.
+static bool steer_through_memory(const Body *body, uint8_t *uses) {
+    const Instruction *first = body->instructions, *end = first + body->instruction_count;
+    bool has_flags = false, has_changed = false;
+    for (const Instruction *each = first; each < end; each++)
+        has_flags |= each->access.order != ORDER_WEAK || each->opcode == OP_atomic;
+    for (const Instruction *load = first; has_flags && load < end; load++) {
+        if (!is_plain(load, OP_load) || (uses[load->results->index] & (STEERS | IS_TRACED)) != STEERS)
+            continue;
+        uses[load->results->index] |= IS_TRACED;
+        for (const Instruction *store = first; store < end; store++) {
+            if (!is_plain(store, OP_store) || !have_same_address(load, store) || !register_read(store, 1))
+                continue;
+            uses[store->sources[1].index] |= STEERS;
+            has_changed = true;
+        }
+    }
+    return has_changed;
 }
 
 // By register. What a function returns may steer its caller.
@@ -35,13 +69,9 @@ static uint8_t *uses_in(const Body *body) {
                 if (more) uses[source->index] |= more, has_changed = true;
             }
         }
+        has_changed = has_changed || steer_through_memory(body, uses);
     }
     return uses;
-}
-
-static bool have_same_base(const Instruction *one, const Instruction *other) {
-    const Operand *a = one->sources, *b = other->sources;
-    return a->kind == b->kind && (a->kind == OPERAND_REGISTER ? a->index == b->index : a->bits == b->bits);
 }
 
 static bool has_neighbour(const Body *body, uint32_t index) {
@@ -86,10 +116,6 @@ static bool is_surely_used(const Function *function, uint32_t index) {
         n = node->successor_count == 1 ? node->successors[0] : node->reconvergence;
     }
     return false;
-}
-
-static bool have_same_address(const Instruction *a, const Instruction *b) {
-    return a->offset == b->offset && have_same_base(a, b);
 }
 
 static bool only_updates(const Body *body, uint32_t index) {

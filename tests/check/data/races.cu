@@ -13,6 +13,7 @@
 // case scattered-bytes: race error; | of block 70
 // case read-after-swap: race error; | reads it
 // case turns: none
+// case flag-in-variable: none
 // case seed: none
 // case handed-over: none
 #include <cooperative_groups.h>
@@ -138,6 +139,14 @@ __global__ void chain(volatile int *turn, int *sum) {
     *turn = blockIdx.x + 1;
 }
 
+// Without optimisation, the flag's value passes through the stack on its way to the branch.
+__global__ void wait_in_variable(volatile int *flag) {
+    if (blockIdx.x == 0) *flag = 1;
+    int seen;
+    do seen = *flag;
+    while (!seen);
+}
+
 __global__ void unlock_by_store(int *mutex, int *sum) {
     if (threadIdx.x > 1) return;
     lock(mutex);
@@ -182,6 +191,7 @@ int main(int, char **argv) {
     if (is("restrict")) mirror<<<1, 32>>>(IS_MENDED ? rest : g, g);
     if (is("scattered-bytes")) scattered_bytes<<<200, 1>>>((unsigned char *)g);
     if (is("turns")) chain<<<4, 32>>>(g, g + 1), unlock_by_store<<<4, 32>>>(g + 2, g + 3);
+    if (is("flag-in-variable")) wait_in_variable<<<2, 1>>>(g);
     if (is("seed")) peak<<<2, 64>>>((float *)g, nullptr);
     if (is("read-after-swap")) peak<<<1, 64>>>((float *)g, (float *)rest);
     return cudaFree(g);
