@@ -74,6 +74,7 @@ void footprint_release(Footprint *footprint) {
 
 // Recording a launch
 
+enum { HALF_WARP = WARP_SIZE / 2 };
 enum { RECENT_PATCHES = 1021 }; // a prime, so that the rows of a matrix do not evict each other
 
 struct FootprintRecorder {
@@ -97,24 +98,26 @@ static inline void record_range(FootprintRecorder *recorder, ByteUse use, uint64
     patch_add(*recent, offset, bytes);
 }
 
-static bool is_global(uint64_t address) { return space_of_address(address) == SPACE_GLOBAL; }
+// Whether a half-warp's addresses step evenly. Those of idle lanes are 0, and so do not.
+static inline bool has_stride(const uint64_t *addresses, uint64_t stride) {
+    uint64_t strays = 0, expected = addresses[0];
+    for (unsigned lane = 0; lane < HALF_WARP; lane++, expected += stride)
+        strays |= addresses[lane] ^ expected;
+    return !strays;
+}
 
-// Lanes that repeat or continue the one before are recorded together.
+// A half-warp, which is a row of a 16 x 16 block, mostly uses one element or consecutive ones: one range.
 static void record_lanes(FootprintRecorder *recorder, ByteUse use, const InstructionEvent *event,
                          unsigned offset, unsigned bytes) {
-    uint64_t start = event->addresses[first_lane(event->lanes)], end = start, strays = 0;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        strays |= event->addresses[lane] ^ (start + (uint64_t)lane * bytes);
-    if (!strays) end += (uint64_t)WARP_SIZE * bytes;
-    FOR_EACH_LANE (lane, strays ? event->lanes : 0) {
-        uint64_t address = event->addresses[lane];
-        if (address - start > end - start) {
-            if (is_global(start)) record_range(recorder, use, start + offset, (unsigned)(end - start));
-            start = end = address;
-        }
-        end = MAX(end, address + bytes);
+    for (unsigned first = 0; first < WARP_SIZE; first += HALF_WARP) {
+        const uint64_t *addresses = event->addresses + first;
+        LaneMask lanes = event->lanes >> first & (lane_bit(HALF_WARP) - 1);
+        unsigned stride = addresses[1] == addresses[0] ? 0 : bytes, length = bytes;
+        if (lanes & 1 && has_stride(addresses, stride)) lanes = 1, length += (HALF_WARP - 1) * stride;
+        FOR_EACH_LANE (lane, lanes)
+            if (space_of_address(addresses[lane]) == SPACE_GLOBAL)
+                record_range(recorder, use, addresses[lane] + offset, length);
     }
-    if (is_global(start)) record_range(recorder, use, start + offset, (unsigned)(end - start));
 }
 
 static void signal_host(FootprintRecorder *recorder) {

@@ -56,7 +56,6 @@ void lift_guards(const StreamClock *clock) {
 
 // Whether the fault was a guard's, even one that another thread has lifted since.
 static bool explain_fault(uint64_t address, const void *context) {
-    __attribute__((cleanup(call_end))) CUresult entered = call_begin("a host access", NEEDS_LOCK);
     const Allocation *allocation = memory_nearest(session_memory(driver.device), address);
     const Guard *cause = NULL;
     FOR_EACH (guard, guards)
@@ -77,11 +76,13 @@ static bool explain_fault(uint64_t address, const void *context) {
 // Returning repeats the access. Any other fault then goes to the handler that was there before.
 static void on_fault(int number, siginfo_t *cause, void *context) {
     int program_errno = errno;
+    CUresult entered = call_begin("a host access", NEEDS_LOCK);
     if (cause->si_code != SEGV_ACCERR || !explain_fault(address_of(cause->si_addr), context)) {
         sigaction(number, &program_action, NULL);
         is_handling = false;
         if (cause->si_code <= 0) raise(number);
     }
+    call_end(&entered);
     errno = program_errno;
 }
 

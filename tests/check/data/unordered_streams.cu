@@ -6,6 +6,7 @@
 // case other_wait: race error; | kernel copy reads
 // case loop: race error; | Streams do not wait for each other
 // case interleaved: race error; | byte 62 of the 128 allocated at unordered_streams.cu
+// case adjacent: race error; | byte 60 of the 128
 // case memset: race error; | kernel count writes memory that a memset writes | A non-blocking stream does not wait
 // case destroyed: race error; | kernel set writes memory that kernel set writes
 // case graph: race error; | in another branch of the graph | copy<<<1, N, 0, t>>>(b, a)
@@ -75,6 +76,9 @@ int main(int, char **argv) {
     } else if (is("interleaved")) {
         every_other<<<1, N, 0, s>>>((char *)a);
         every_other<<<1, N, 0, t>>>((char *)a + (IS_MENDED ? 1 : 62));
+    } else if (is("adjacent")) {
+        set<<<1, N / 2, 0, s>>>(a, 1);
+        set<<<1, N / 2, 0, t>>>(a + N / 2 - !IS_MENDED, 2);
     } else if (is("memset")) {
         cudaMemsetAsync(a, 0, BYTES, IS_MENDED ? s : 0);
         count<<<1, N, 0, s>>>(a);
