@@ -18,14 +18,22 @@ const void *array_at(const Checker *checker, uint64_t address) {
     return memory_find(checker->launch->memory, address, 1);
 }
 
+// The lines of a header's inlined function, such as an operator on a vector, count as the line that uses it.
+static const Location *statement_of(const Location *place) {
+    const Location *caller = place->inlined_at;
+    return caller && caller->file != place->file && !caller->file->is_library ? caller : place;
+}
+
 Finding *count_cause(Checker *checker, FindingKind kind, Severity severity, const void *array,
                      const Location *place, const Location *other, bool is_one_for_array) {
     const Block *block = checker->running->block;
     CauseKey key = {.array = is_one_for_array ? array : NULL, .kind = kind, .severity = severity};
     const Location *places[2] = {place, other ? other : place};
-    unsigned first = places[0]->line > places[1]->line;
+    const Location *statements[2] = {statement_of(places[0]), statement_of(places[1])};
+    if (statements[0] != places[0] || statements[1] != places[1]) key.array = array;
+    unsigned first = statements[0]->line > statements[1]->line;
     for (unsigned i = 0; i < 2 && !is_one_for_array; i++)
-        key.files[i] = places[i ^ first]->file, key.lines[i] = places[i ^ first]->line;
+        key.files[i] = statements[i ^ first]->file, key.lines[i] = statements[i ^ first]->line;
     Cause *cause = names_find(&checker->known_causes, (const char *)&key, sizeof key);
     if (cause) {
         cause->finding.count++;

@@ -59,9 +59,21 @@ START_TEST(the_insides_of_cub_and_thrust_are_clean_but_their_input_is_checked) {
     }
 }
 
+START_TEST(a_race_in_a_headers_operator_is_one_finding) {
+    scratch_file("sum.h", "inline __device__ void operator+=(int3 &a, const int3 &b) {\n"
+                          "a.x += b.x;\na.y += b.y;\na.z += b.z;\n}\n");
+    scratch_file(
+        "k.cu",
+        "#include \"sum.h\"\n__global__ void k(int3 *p) { p[threadIdx.x] += p[threadIdx.x ^ 32]; }\n");
+    const cJSON *report =
+        run_for_report(3, "k.cu --compiler nvcc --grid 1 --block 64 --arg 'i32[192]=iota' --check");
+    ck_assert_str_eq(findings_in(report, "findings"), "race error;");
+}
+
 int main(void) {
     if (system("command -v nvcc >/dev/null")) skip_tests("nvcc is not installed");
-    return RUN_TESTS(PROGRAM_TESTS, the_insides_of_cub_and_thrust_are_clean_but_their_input_is_checked,
+    return RUN_TESTS(PROGRAM_TESTS, a_race_in_a_headers_operator_is_one_finding,
+                     the_insides_of_cub_and_thrust_are_clean_but_their_input_is_checked,
                      an_executable_keeps_the_options_that_were_meant_for_ptxas,
                      executables_run_however_their_ptx_is_packed,
                      one_that_cannot_be_simulated_gets_the_flag_to_use,
