@@ -44,6 +44,15 @@ static void check_case(const char *build, char *line) {
     run_case(build, "mended", argument, "none");
 }
 
+// ASan replaces glibc's malloc, and itself stops a copy that overruns one of its blocks.
+static bool can_run(__attribute__((unused)) const char *line) {
+#ifdef IS_SANITIZED
+    return !strstr(line, "from malloc or new");
+#else
+    return true;
+#endif
+}
+
 static void check_programs(const char *options) {
     const char *only = getenv("ONLY");
     Finished listing = expect_status(0, shell("cd $SOURCE/tests/check/data && ls %s.cu", only ? only : "*"));
@@ -55,7 +64,8 @@ static void check_programs(const char *options) {
                                file, build, build));
         char *cases = (char *)shell("sed -n 's|^// case ||p' %s", file).out;
         ck_assert_msg(*cases, "%s lists no case", file);
-        for (char *line; *(line = strsep(&cases, "\n"));) check_case(build, line);
+        for (char *line; *(line = strsep(&cases, "\n"));)
+            if (can_run(line)) check_case(build, line);
     }
 }
 
