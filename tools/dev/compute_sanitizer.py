@@ -49,13 +49,15 @@ def main() -> None:
 
         def row(name: str, case: str, verdict: str) -> str:
             written, mended = (reporters(f"{scratch}/{name}{flag}", case) for flag in ("-U", "-D"))
-            return f"{name + ':' + case:42} {'correct' if verdict == 'none' else 'wrong':8} {written:28} {mended}"
+            truth = "wrong" if re.search("(error|warning);", verdict) else "correct"
+            return f"{name + ':' + case:42} {truth:8} {written:28} {mended}"
 
         list(pool.map(lambda each: build(*each), product(sources, ("-U", "-D"))))
         cases = [
             (source.stem, case, verdict)
             for source in sources
-            for case, verdict in re.findall(r"^// case ([^:]*): (\S+)", source.read_text(), re.MULTILINE)
+            for case, verdict in re.findall(r"^// case ([^:]*): ([^|\n]*)", source.read_text(), re.MULTILINE)
+            if not verdict.startswith("leak")
         ]
         print(f"{'FILE:CASE':42} {'IS':8} {'REPORTED-BY':28} TWIN-REPORTED-BY")
         for line in pool.map(lambda each: row(*each), cases):
