@@ -1,7 +1,7 @@
 // Says what is wrong with an address: which array it missed, and by how much.
 //
 // Allocations have gaps between them, so the nearest is nearly always the one that was meant; a shared
-// address is blamed on the array of its origin.
+// address, and under --check any other, is blamed on the array that it came from.
 #include "sim/engine/access.h"
 #include "sim/engine/fault.h"
 
@@ -52,8 +52,7 @@ static Diagnosis diagnose_global(const Worker *worker, uint64_t address, uint64_
             format_string("at 0x%" PRIx64 ", which is in no device allocation", address),
             copy_string(
                 "If it points to the host's memory, use cudaMalloc and cudaMemcpy, or cudaMallocManaged.")};
-    char *name = allocation->name ? copy_string(allocation->name)
-                                  : format_string("the allocation at 0x%" PRIx64, allocation->start);
+    char *name = describe_allocation(launch, allocation);
     Diagnosis diagnosis;
     if (!allocation->host && allocation_holds(allocation, address, 1))
         diagnosis = (Diagnosis){format_string("in %s, after it was freed", name),
@@ -130,6 +129,17 @@ void report_shared_overrun(Worker *worker, const Op *op, unsigned lane, uint64_t
                            Use use, Origin origin) {
     report_out_of_bounds(worker, op, lane, bytes, use,
                          diagnose_shared(worker->launch, origin, (uint32_t)address, bytes));
+}
+
+void report_overrun(Worker *worker, const Op *op, unsigned lane, uint64_t address, uint64_t bytes,
+                    Extent array) {
+    const Allocation *allocation = launch_find_memory(worker->launch, array.start, 1);
+    char *name = allocation ? describe_allocation(worker->launch, allocation) : copy_string("a local array");
+    // Local addresses wrap round at 32 bits.
+    int64_t offset = allocation ? (int64_t)(address - array.start) : (int32_t)(address - array.start);
+    report_out_of_bounds(worker, op, lane, bytes, use_of(op->instruction),
+                         missed(name, offset, array.bytes, bytes));
+    free(name);
 }
 
 void report_local_atomic(Worker *worker, const Op *op, unsigned lane) {

@@ -55,6 +55,8 @@ typedef enum { FATE_RUN, FATE_HOISTED, FATE_DROPPED } Fate;
 // vector register.
 typedef enum { HOME_SCRATCH, HOME_FRAME, HOME_POOL } Home;
 
+typedef struct Base Base;
+
 typedef struct {
     Routine *routine;
     const Body *body;
@@ -62,6 +64,7 @@ typedef struct {
     uint8_t *fates;   // by instruction
     uint8_t *homes;   // by register
     int32_t *shadows; // by register: the operand that holds its origin; NULL if no origin varies
+    Base *bases;      // by register; NULL unless checking
 } Draft;
 
 // A vector register that the prelude fills, and one that holds a value in every lane.
@@ -91,6 +94,11 @@ int32_t *allocate_shadows(Builder *builder, Routine *routine);
 void emit_origin_checks(Builder *builder, const Draft *draft, Op op, Ops *ops);
 void emit_origin_updates(Builder *builder, const Draft *draft, uint32_t index, Ops *ops);
 const int32_t *origin_operands(Builder *builder, const Draft *draft, const Instruction *call);
+
+// bases.c. The same for global and local addresses.
+void find_bases(Draft *draft);
+void emit_bounds_check(Builder *builder, const Draft *draft, Op op, Ops *ops);
+void emit_base_updates(Builder *builder, const Draft *draft, uint32_t index, Ops *ops);
 
 void emit_routine(Builder *builder, const Draft *draft);
 void finish_prelude(Builder *builder);

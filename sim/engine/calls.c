@@ -65,10 +65,10 @@ static void copy_origins(const Worker *worker, Frame *to, const int32_t *targets
 // holds at least its local memory and a return address; the registers that ptxas saves there are left out.
 static uint32_t recursion_bytes(const Frame *caller, const Routine *routine) {
     enum { RETURN_ADDRESS_BYTES = 8 };
+    uint32_t so_far = caller->recursion_bytes;
     for (const Frame *frame = caller; frame; frame = frame->caller)
-        if (frame->routine == routine)
-            return caller->recursion_bytes + routine->function->body->local_bytes + RETURN_ADDRESS_BYTES;
-    return caller->recursion_bytes;
+        if (frame->routine == routine) return so_far + routine->function->body->local_bytes + RETURN_ADDRESS_BYTES;
+    return so_far;
 }
 
 static Finding *raise_overflow(Worker *worker, const Op *op, const Routine *routine) {

@@ -132,6 +132,13 @@ static void end_chains(Emitter *emitter, const BasicBlock *bb) {
     ARRAY_PUSH(*ops, (Op){.run = end_chain});
 }
 
+// What keeps the shadows of an instruction's results up to date, whether or not it still runs.
+static void emit_shadow_updates(Emitter *emitter, const Instruction *instruction) {
+    uint32_t index = (uint32_t)(instruction - emitter->draft->routine->instructions);
+    emit_origin_updates(emitter->builder, emitter->draft, index, &emitter->ops);
+    emit_base_updates(emitter->builder, emitter->draft, index, &emitter->ops);
+}
+
 static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
     Ops *ops = &emitter->ops;
     Op op = make_op(emitter, instruction);
@@ -143,12 +150,12 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
                               .flip = guard_flip(instruction),
                               .instruction = instruction});
     emit_origin_checks(emitter->builder, emitter->draft, op, ops);
+    emit_bounds_check(emitter->builder, emitter->draft, op, ops);
     if (is_for_host(instruction) && instruction->access.order >= ORDER_RELEASE)
         push_as(ops, op, run_host_fence);
     push_observed(emitter, op);
     if (is_for_host(instruction) && instruction->result_count) push_as(ops, op, run_host_fence);
-    emit_origin_updates(emitter->builder, emitter->draft,
-                        (uint32_t)(instruction - emitter->draft->routine->instructions), ops);
+    emit_shadow_updates(emitter, instruction);
     if (poll_of(emitter, instruction) == POLL_PLAIN) push_as(ops, op, watch_plain_poll);
     if (poll_of(emitter, instruction) == POLL_ORDERED) {
         push_as(ops, op, watch_poll);
@@ -211,7 +218,7 @@ static void emit_basic_block(Emitter *emitter, BasicBlock *bb) {
             ARRAY_PUSH(builder->prelude, (Op){.run = pause_chain});
         }
         if (emitter->draft->fates[i] != FATE_RUN) {
-            if (!is_guarded(&instructions[i])) emit_origin_updates(builder, emitter->draft, i, &emitter->ops);
+            if (!is_guarded(&instructions[i])) emit_shadow_updates(emitter, &instructions[i]);
             continue;
         }
         pause_if_due(emitter, &instructions[i]);

@@ -75,21 +75,27 @@ char *describe_thread(const Warp *warp, unsigned lane) {
     return describe_thread_of(warp->block->launch, warp->index * WARP_SIZE + lane, &warp->block->index);
 }
 
+char *describe_allocation(const Launch *launch, const Allocation *allocation) {
+    if (allocation->name) return copy_string(allocation->name);
+    const Function *kernel = launch_kernel(launch);
+    for (uint32_t p = 0; p < kernel->parameter_count; p++)
+        if (kernel->parameters[p].bytes == sizeof allocation->start &&
+            memcmp(launch->parameters.host + kernel->parameters[p].offset, &allocation->start,
+                   sizeof allocation->start) == 0)
+            return format_string("argument %u", p);
+    return format_string("the allocation at 0x%" PRIx64, allocation->start);
+}
+
 static char *describe_global_element(const Launch *launch, uint64_t address, unsigned element_bytes) {
     const Allocation *allocation = launch_find_memory(launch, address, 1);
     if (!allocation) return format_string("address 0x%" PRIx64, address);
     uint64_t index = (address - allocation->start) / element_bytes;
     if (allocation->is_variable && allocation->bytes <= element_bytes) return copy_string(allocation->name);
-    if (allocation->name)
-        return format_string(allocation->is_variable ? "%2$s[%1$" PRIu64 "]" : "element %" PRIu64 " of %s",
-                             index, allocation->name);
-    const Function *kernel = launch_kernel(launch);
-    for (uint32_t p = 0; p < kernel->parameter_count; p++)
-        if (kernel->parameters[p].bytes == sizeof address &&
-            memcmp(launch->parameters.host + kernel->parameters[p].offset, &allocation->start,
-                   sizeof address) == 0)
-            return format_string("element %" PRIu64 " of argument %u", index, p);
-    return format_string("element %" PRIu64 " of the allocation at 0x%" PRIx64, index, allocation->start);
+    char *name = describe_allocation(launch, allocation);
+    char *element = format_string(
+        allocation->is_variable ? "%2$s[%1$" PRIu64 "]" : "element %" PRIu64 " of %s", index, name);
+    free(name);
+    return element;
 }
 
 char *describe_element(const Launch *launch, uint64_t address, unsigned element_bytes) {

@@ -24,6 +24,8 @@ void describe_set(Text *text, const char *noun, uint32_t members);
 char *describe_thread(const Warp *warp, unsigned lane);
 // The same for any thread, by its number in its block; the block is left out if it is NULL.
 char *describe_thread_of(const Launch *launch, uint32_t thread, const uint64_t *block);
+// Its name, or "argument 0", or its address. Free it.
+char *describe_allocation(const Launch *launch, const Allocation *allocation);
 // "tile[33]" or "element 5 of argument 0", for a generic address that is in bounds. Free it.
 char *describe_element(const Launch *launch, uint64_t address, unsigned element_bytes);
 

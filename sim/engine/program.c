@@ -142,17 +142,15 @@ static bool place_variables(Search *search, Error *error) {
 
 static void build_routine(Builder *builder, Routine *routine) {
     const Body *body = routine->function->body;
-    Draft draft = {routine,
-                   body,
-                   routine->function->flow,
-                   allocate(body->instruction_count, 1),
-                   allocate(body->register_count, 1),
-                   NULL};
+    Draft draft = {routine, body, routine->function->flow, allocate(body->instruction_count, 1),
+                   .homes = allocate(body->register_count, 1)};
     routine->vreg_offsets = arena_allocate(&builder->program->arena, body->register_count, sizeof(int32_t));
     simplify(builder, &draft);
     allocate_registers(builder, &draft);
     draft.shadows = allocate_shadows(builder, routine);
+    if (builder->program->options.checks) find_bases(&draft);
     emit_routine(builder, &draft);
+    free(draft.bases);
     free(draft.shadows);
     free(draft.fates);
     free(draft.homes);
@@ -187,7 +185,7 @@ Program *program_build(Image *image, Function *kernel, ProgramOptions options, E
 
 void program_free(Program *program) {
     if (!program) return;
-    FOR_EACH (routine, program->routines) free((*routine)->unset.items);
+    FOR_EACH (routine, program->routines) free((*routine)->unset.items), free((*routine)->local_starts.items);
     free(program->routines.items);
     free(program->sites.items);
     free(program->polls.items);

@@ -81,8 +81,9 @@ struct Routine {
     bool has_block_barrier;   // itself, or in what it calls
     const int32_t *arguments, *returns;
     const int32_t *argument_origins, *return_origins; // operands that hold them; NULL if no origin varies
-    int32_t *vreg_offsets; // by register; meaningful after its first write, and only while it is live
-    ARRAY(uint32_t) unset; // registers that may be read before any write: they start as zero
+    int32_t *vreg_offsets;        // by register; meaningful after its first write, and only while it is live
+    ARRAY(uint32_t) local_starts; // when checking: of its local arrays, in no order
+    ARRAY(uint32_t) unset;        // registers that may be read before any write: they start as zero
 };
 
 // Arrays lie as on the chip: side by side, after the bytes that the system reserves.

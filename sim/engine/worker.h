@@ -43,6 +43,7 @@ struct Worker {
     uint64_t stack_bytes;  // of frames and local memory, which are kept for reuse
     Block *unused_blocks;
     uint32_t block_places;
+    bool mixes_arrays, has_stray_pointer; // the signs that bounds.c looks for
     Findings findings;
     Finding fault;
     ARRAY(BlockOutput) outputs;
