@@ -67,7 +67,8 @@ static uint32_t recursion_bytes(const Frame *caller, const Routine *routine) {
     enum { RETURN_ADDRESS_BYTES = 8 };
     uint32_t so_far = caller->recursion_bytes;
     for (const Frame *frame = caller; frame; frame = frame->caller)
-        if (frame->routine == routine) return so_far + routine->function->body->local_bytes + RETURN_ADDRESS_BYTES;
+        if (frame->routine == routine)
+            return so_far + routine->function->body->local_bytes + RETURN_ADDRESS_BYTES;
     return so_far;
 }
 
