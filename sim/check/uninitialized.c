@@ -34,7 +34,7 @@ static bool is_row_padding(const ShadowRegion *region, uint64_t offset) {
     if (end > region->bytes || !bits_at(region->defined, start, 1)) return false;
     for (uint64_t at = offset; at < end; at++)
         if (bits_at(region->defined, at, 1)) return false;
-    if (end < region->bytes) return bits_at(region->defined, end, 1);
+    if (end < region->bytes && bits_at(region->defined, end, 1)) return true;
     while (start && bits_at(region->defined, start - 1, 1)) start -= LINE;
     return start;
 }

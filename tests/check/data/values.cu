@@ -177,7 +177,7 @@ int main(int, char **argv) {
     if (is("bit-fields")) whole_bits<<<1, 8>>>((Bits *)fresh), some_bits<<<1, 8>>>((Bits *)fresh + 8);
     if (is("padding")) padded<<<1, 32>>>((Padded *)fresh), unpad<<<1, 32>>>((Padded *)fresh, g);
     if (is("unset-members")) probe_all<<<1, 32>>>((Hit *)fresh), sum_hits<<<1, 32>>>((Hit *)fresh, g);
-    if (is("row-padding")) cudaMemset2D(fresh, 256, 0, 200, 4), bump<<<1, 256>>>(fresh);
+    if (is("row-padding")) cudaMemset2D(fresh, 256, 0, 200, 3), bump<<<1, 192>>>(fresh);
     if (is("short-fill")) cudaMemset(fresh, 0, mended ? 1024 : 1020), bump<<<1, 256>>>(fresh);
     if (is("spare-lanes")) spare_lanes<<<1, 32>>>(g);
     if (is("hoisted")) hoisted<<<1, 64>>>(g, 3, g + 64), chosen<<<1, 64>>>(g, 2), squared<<<1, 64>>>((float *)g, 5);
