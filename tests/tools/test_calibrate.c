@@ -121,7 +121,7 @@ static Calibration start_calibration(void) {
     gpu.cuMemcpyHtoD = copy_to_device;
     gpu.cuEventElapsedTime = elapsed_time;
     device.machine = machine_named("hopper");
-    static cJSON *fields, *notes; // kept here, for the leak checker
+    static cJSON *volatile fields, *volatile notes; // so that the leak checker still sees them
     fields = cJSON_CreateObject(), notes = cJSON_CreateObject();
     return (Calibration){&gpu, device.machine, fields, notes, .error = &error, .ok = true};
 }
