@@ -72,7 +72,10 @@ static bool start_device(Gpu *gpu, Error *error) {
 Gpu *gpu_open(Error *error) {
     Gpu *gpu = allocate(1, sizeof *gpu);
     Error cause;
-    if (open_driver(gpu, &cause) && start_device(gpu, &cause)) return gpu;
+    if (open_driver(gpu, &cause) && start_device(gpu, &cause)) {
+        gpu->reserved = allocate(1, sizeof *gpu->reserved);
+        return gpu;
+    }
     error_set(error, "no CUDA device: %s", cause.message);
     free(gpu);
     return NULL;
@@ -83,6 +86,8 @@ void gpu_close(Gpu *gpu) {
     gpu->cuEventDestroy(gpu->start);
     gpu->cuEventDestroy(gpu->end);
     gpu->cuDevicePrimaryCtxRelease(gpu->device);
+    free(gpu->reserved->items);
+    free(gpu->reserved);
     free(gpu);
 }
 

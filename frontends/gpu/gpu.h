@@ -7,6 +7,7 @@
 #include "frontends/cuda/include/cuda.h"
 #include "frontends/library/warpsim.h"
 #include "isa/module.h"
+#include "support/alloc.h"
 #include "support/error.h"
 
 typedef struct {
@@ -19,8 +20,9 @@ typedef struct {
     CUevent start, end;
     char name[256];
     bool is_hardware;
-    int architecture;   // 90 for compute capability 9.0
-    int driver_version; // 13000 for CUDA 13.0
+    int architecture;           // 90 for compute capability 9.0
+    int driver_version;         // 13000 for CUDA 13.0
+    ARRAY(uint64_t) * reserved; // the regions of addresses that placed_memory.c holds
 } Gpu;
 
 // The first visible device, current on this thread. Otherwise NULL, and one line that says why.

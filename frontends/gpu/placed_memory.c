@@ -1,10 +1,12 @@
-// The driver maps memory in large granules, which neighbouring allocations share.
+// The driver maps memory in large granules, which neighbouring allocations share. Addresses are reserved a
+// whole region at a time, and kept: the driver puts memory of its own in any that are free, such as a
+// kernel's larger stacks.
 #include "frontends/gpu/placed_memory.h"
 
 #include <dlfcn.h>
 
-// It reserves at a chosen address only in multiples of this.
 enum { GRANULE = 32 << 20, PINNED = 1, ON_DEVICE = 1, READ_AND_WRITE = 3 };
+#define REGION (UINT64_C(1) << 36)
 
 typedef struct {
     int type, handle_types, location_type, location;
@@ -22,18 +24,26 @@ static bool overlaps(AddressRange a, AddressRange b) {
     return a.start < b.start + b.bytes && b.start < a.start + a.bytes;
 }
 
-static bool map_granules(PlacedMemory *memory, AddressRange range, Error *error) {
-    const Gpu *gpu = memory->gpu;
-    uint64_t reserved = 0, handle = 0;
+static bool reserve_region(const Gpu *gpu, uint64_t address, Error *error) {
+    uint64_t start = address / REGION * REGION, reserved = 0;
+    FOR_EACH (region, *gpu->reserved)
+        if (*region == start) return true;
     if (!gpu_succeeded(gpu,
                        DRIVER(gpu, cuMemAddressReserve, uint64_t *, size_t, size_t, uint64_t,
-                              uint64_t)(&reserved, range.bytes, 0, range.start, 0),
+                              uint64_t)(&reserved, REGION, 0, start, 0),
                        "cuMemAddressReserve", error))
         return false;
-    ARRAY_PUSH(memory->mappings, (AddressRange){reserved, range.bytes});
-    if (reserved != range.start)
-        return fail(error, "the driver cannot place memory at 0x%llx, where the program had it",
-                    (unsigned long long)range.start);
+    ARRAY_PUSH(*gpu->reserved, reserved);
+    return reserved == start ||
+           fail(error, "the driver cannot place memory at 0x%llx, where the program had it",
+                (unsigned long long)address);
+}
+
+static bool map_granules(PlacedMemory *memory, AddressRange range, Error *error) {
+    const Gpu *gpu = memory->gpu;
+    uint64_t handle = 0;
+    if (!reserve_region(gpu, range.start, error)) return false;
+    ARRAY_PUSH(memory->mappings, range);
     Properties properties = {PINNED, 0, ON_DEVICE, .location = gpu->device};
     if (!gpu_succeeded(gpu,
                        DRIVER(gpu, cuMemCreate, uint64_t *, size_t, Properties *,
@@ -41,13 +51,13 @@ static bool map_granules(PlacedMemory *memory, AddressRange range, Error *error)
                        "cuMemCreate", error))
         return false;
     CUresult mapped = DRIVER(gpu, cuMemMap, uint64_t, size_t, size_t, uint64_t,
-                             uint64_t)(reserved, range.bytes, 0, handle, 0);
+                             uint64_t)(range.start, range.bytes, 0, handle, 0);
     DRIVER(gpu, cuMemRelease, uint64_t)(handle); // it lasts until it is unmapped
     Permission permission = {ON_DEVICE, gpu->device, READ_AND_WRITE};
     return gpu_succeeded(gpu, mapped, "cuMemMap", error) &&
            gpu_succeeded(gpu,
                          DRIVER(gpu, cuMemSetAccess, uint64_t, size_t, Permission *,
-                                size_t)(reserved, range.bytes, &permission, 1),
+                                size_t)(range.start, range.bytes, &permission, 1),
                          "cuMemSetAccess", error);
 }
 
@@ -64,7 +74,7 @@ bool placed_allocate(PlacedMemory *memory, WarpsimMemoryKind kind, AddressRange 
     if (!memory->gpu->is_hardware) return allocate_in_stand_in(memory->gpu, kind, range, error);
     uint64_t start = range.start / GRANULE * GRANULE, end = round_up(range.start + range.bytes, GRANULE);
     while (start < end) {
-        uint64_t stop = end, covered = start;
+        uint64_t stop = MIN(end, round_up(start + 1, REGION)), covered = start;
         FOR_EACH (mapping, memory->mappings) {
             if (overlaps(*mapping, (AddressRange){start, 1})) covered = mapping->start + mapping->bytes;
             if (mapping->start > start) stop = MIN(stop, mapping->start);
@@ -88,7 +98,6 @@ static void unmap_unused(PlacedMemory *memory) {
             continue;
         }
         DRIVER(gpu, cuMemUnmap, uint64_t, size_t)(mapping->start, mapping->bytes);
-        DRIVER(gpu, cuMemAddressFree, uint64_t, size_t)(mapping->start, mapping->bytes);
     }
     memory->mappings.count = kept;
 }

@@ -136,7 +136,7 @@ Allocation *memory_allocate(Memory *memory, MemoryKind kind, uint64_t bytes, uin
     uint64_t address = choose_address(memory, kind, bytes, alignment);
     if (!address) return NULL;
     uint64_t chosen = address;
-    Storage storage = kind == MEMORY_MANAGED || kind == MEMORY_HOST
+    Storage storage = (kind == MEMORY_MANAGED || kind == MEMORY_HOST) && !memory->has_no_host
                           ? storage_obtain_shared(&memory->pool, kind - MEMORY_MANAGED, &address,
                                                   bytes + !bytes, memory->maps_twice)
                           : storage_obtain(&memory->pool, bytes + !bytes);

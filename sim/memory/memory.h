@@ -52,6 +52,8 @@ typedef struct {
     uint64_t capacity, heap_capacity;
     bool tracks_writes; // new device, managed and heap allocations have `defined`
     bool maps_twice;    // managed and pinned memory, so that the host's pages can be protected
+    bool has_no_host;   // as in a replay: managed and pinned memory need not be at their addresses in this
+                        // process
     StoragePool pool;
 } Memory;
 

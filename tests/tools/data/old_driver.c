@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { DRIVER_VERSION = 11080, NEWEST_PTX = 78 };
 
@@ -84,6 +86,21 @@ CUresult cuCtxSynchronize(void) {
 
 #ifdef POSES
 CUresult cuGetExportTable(const void **table, const CUuuid *id) { return CUDA_ERROR_INVALID_VALUE; }
+
+// Like NVIDIA's, it shares the process's addresses, and soon uses those that are freed.
+CUresult cuMemAddressReserve(char **start, size_t bytes, size_t alignment, char *wanted, size_t flags) {
+    *start = mmap(wanted, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAddressFree(void) { return CUDA_SUCCESS; }
+CUresult cuMemCreate(void) { return CUDA_SUCCESS; }
+CUresult cuMemMap(void) { return CUDA_SUCCESS; }
+CUresult cuMemRelease(void) { return CUDA_SUCCESS; }
+CUresult cuMemSetAccess(void) { return CUDA_SUCCESS; }
+CUresult cuMemUnmap(void) { return CUDA_SUCCESS; }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) { return usleep(1000); }
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) { return CUDA_SUCCESS; }
 
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t bytes) { return CUDA_SUCCESS; }
 

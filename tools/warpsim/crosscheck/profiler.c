@@ -51,11 +51,13 @@ static Readings read_metric(const char *output, const char *metric) {
     return readings;
 }
 
-// Its first error, or else the last line that it wrote.
+// The replay's own error, or else the profiler's first, or else the last line that it wrote.
 static bool explain_failure(const char *output, int status, Error *error) {
     const char *cause = NULL;
     for (const char *line = output; *(line += strspn(line, "\n")); line += strcspn(line, "\n")) cause = line;
     if (strstr(output, "ERROR")) cause = strstr(output, "ERROR");
+    if (strstr(output, "warpsim: error: "))
+        cause = strstr(output, "warpsim: error: ") + strlen("warpsim: error: ");
     if (!cause) return fail(error, "Nsight Compute failed, with exit status %d", status);
     return fail(error, "Nsight Compute failed: %.*s", (int)strcspn(cause, "\n"), cause);
 }
