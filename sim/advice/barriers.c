@@ -42,6 +42,8 @@ void advise_barriers(Survey *survey) {
     if (!first || rounds < LEAST_ROUNDS || 2 * worked > rounds ||
         shared_rounds(survey, 0) / blocks < rounds - 1)
         return;
+    // A tree that hands over to shuffles has a round for each halving of its warps, and one before them.
+    if (rounds <= last_lane(warps) + 1) return;
     const uint64_t *stalls = survey->timing->stalls.cycles;
     Prospect prospect = {
         ratio((double)(stalls[STALL_BARRIER] + stalls[STALL_BRANCH]), survey->timing->warp_cycles), false};
