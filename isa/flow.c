@@ -20,6 +20,11 @@ bool has_site(const Instruction *instruction) {
            instruction->opcode == OP_texture;
 }
 
+bool has_slow_path(const Instruction *instruction) {
+    Work work = is_lane_operation(instruction->opcode) ? OPERATIONS[instruction->opcode].work : WORK_COUNT;
+    return work == WORK_FLOAT_DIV || work == WORK_FLOAT_RCP || work == WORK_FLOAT_SQRT;
+}
+
 bool ends_basic_block(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
     unsigned traits = OPERATIONS[opcode].traits;
@@ -113,7 +118,26 @@ typedef struct {
     uint32_t *rank; // place in `order`, from 1; 0 for a node that the search never met
     uint32_t *stack, *visited_predecessors;
     bool *closes_endless_loop;
+    bool ignores_returns;
 } Search;
+
+static bool only_returns(const Flow *flow, uint32_t n) {
+    const FlowNode *node = &flow->nodes[n];
+    return n + 1 == flow->count ||
+           (node->control && node->control->opcode == OP_return && !is_guarded(node->control) &&
+            node->end_statement == node->first_statement + 1);
+}
+
+// Whether it is a forward branch of which just one side returns at once.
+static bool may_return(const Flow *flow, uint32_t n) {
+    const FlowNode *node = &flow->nodes[n];
+    return node->successor_count == 2 && node->successors[0] > n &&
+           only_returns(flow, node->successors[0]) != only_returns(flow, node->successors[1]);
+}
+
+static bool is_ignored(const Flow *flow, const Search *search, uint32_t from, uint32_t to) {
+    return search->ignores_returns && only_returns(flow, to) && may_return(flow, from);
+}
 
 static void search_back_from(const Flow *flow, Search *search, uint32_t root) {
     uint32_t depth = 0;
@@ -128,7 +152,7 @@ static void search_back_from(const Flow *flow, Search *search, uint32_t root) {
             continue;
         }
         uint32_t predecessor = flow->nodes[n].predecessors[search->visited_predecessors[n]++];
-        if (search->rank[predecessor]) continue;
+        if (search->rank[predecessor] || is_ignored(flow, search, predecessor, n)) continue;
         search->rank[predecessor] = NO_NODE;
         search->stack[depth++] = predecessor;
     }
@@ -158,14 +182,15 @@ static uint32_t common_post_dominator(const Flow *flow, const Search *search, ui
 }
 
 // The iterative algorithm of Cooper, Harvey and Kennedy, on the reversed graph.
-static void find_reconvergence_points(Flow *flow) {
+static void find_post_dominators(Flow *flow, bool ignores_returns) {
     uint32_t count = flow->count, end = count - 1;
     uint32_t *words = allocate(count, 4 * sizeof *words);
     Search search = {.order = words,
                      .rank = words + count,
                      .stack = words + 2 * count,
                      .visited_predecessors = words + 3 * count,
-                     .closes_endless_loop = allocate(count, sizeof(bool))};
+                     .closes_endless_loop = allocate(count, sizeof(bool)),
+                     .ignores_returns = ignores_returns};
     search_back(flow, &search);
     for (uint32_t n = 0; n < count; n++) flow->nodes[n].reconvergence = n == end ? end : NO_NODE;
     for (bool changed = true; changed;) {
@@ -175,7 +200,9 @@ static void find_reconvergence_points(Flow *flow) {
             uint32_t reconvergence = search.closes_endless_loop[search.order[i]] ? end : NO_NODE;
             for (uint32_t s = 0; s < node->successor_count; s++) {
                 uint32_t next = node->successors[s];
-                if (flow->nodes[next].reconvergence == NO_NODE) continue;
+                if (flow->nodes[next].reconvergence == NO_NODE ||
+                    is_ignored(flow, &search, search.order[i], next))
+                    continue;
                 reconvergence = reconvergence == NO_NODE
                                     ? next
                                     : common_post_dominator(flow, &search, reconvergence, next);
@@ -190,13 +217,26 @@ static void find_reconvergence_points(Flow *flow) {
     free(words);
 }
 
+static void find_reconvergence_points(Flow *flow, bool is_kernel) {
+    FlowNode *end = flow->nodes + flow->count;
+    find_post_dominators(flow, is_kernel);
+    for (FlowNode *node = flow->nodes; node < end; node++) node->meeting = node->reconvergence;
+    find_post_dominators(flow, false);
+    // A guard such as `if (i >= n) return` parts no lanes that stay, so its own are left to return together.
+    for (uint32_t n = 0; n < flow->count; n++) {
+        const FlowNode *node = &flow->nodes[n];
+        if (node->successor_count > 1 && node->meeting != node->reconvergence && !may_return(flow, n)) return;
+    }
+    for (FlowNode *node = flow->nodes; node < end; node++) node->meeting = node->reconvergence;
+}
+
 const Flow *function_flow(Module *module, Function *function) {
     if (function->flow) return function->flow;
     Flow *flow = arena_allocate(&module->arena, 1, sizeof *flow);
     split_into_nodes(&module->arena, function->body, flow);
     for (uint32_t n = 0; n + 1 < flow->count; n++) find_successors(&module->arena, function, flow, n);
     find_predecessors(&module->arena, flow);
-    find_reconvergence_points(flow);
+    find_reconvergence_points(flow, function->is_kernel);
     return function->flow = flow;
 }
 

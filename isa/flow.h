@@ -14,6 +14,9 @@ typedef struct {
     // The immediate post-dominator, or NO_NODE if only the function's end is one. Paths that trap, and
     // guarded exits, are left out: their lanes never hold the others up.
     uint32_t reconvergence;
+    // Where its lanes meet again as they run. That is the same, unless a kernel returns from within a branch:
+    // then those that stay meet where they would without the return, as ptxas has them do.
+    uint32_t meeting;
 } FlowNode;
 
 // One node for each basic block, in program order. The last is empty, and returns.
@@ -38,6 +41,8 @@ bool reads_clock(const Instruction *instruction);
 bool is_timed_event(const Instruction *instruction);
 // A site is an instruction that uses memory. The engine and the lowering number them alike.
 bool has_site(const Instruction *instruction);
+// A rounded division or root, for which machine code has a branch of its own.
+bool has_slow_path(const Instruction *instruction);
 bool ends_basic_block(const Instruction *instruction);
 // Whether every way from `earlier` to the function's end passes `later`, which is another node.
 bool post_dominates(const Flow *flow, uint32_t later, uint32_t earlier);

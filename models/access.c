@@ -118,6 +118,18 @@ static unsigned lanes_served_together(const Machine *machine, WarpAccess access)
     return MIN(lanes, most);
 }
 
+unsigned l1_passes(WarpAccess access) {
+    unsigned element_bytes = MAX(access.bytes, (unsigned)WORD_BYTES), passes = 0,
+             group_size = LINE_BYTES / element_bytes;
+    for (unsigned first = 0; first < WARP_SIZE; first += group_size) {
+        LaneMask group = access.lanes & lane_group(first, group_size);
+        if (group)
+            passes +=
+                any_word_passes(access.addresses, group, LINE_BYTES / WORD_BYTES, log2_of(element_bytes));
+    }
+    return passes;
+}
+
 SharedCost shared_access_cost(const Machine *machine, WarpAccess access) {
     unsigned banks = machine->shared.banks, group_size = lanes_served_together(machine, access);
     unsigned element_bytes = MAX(access.bytes, (unsigned)WORD_BYTES), passes = 0, fewest = 0;
@@ -197,4 +209,14 @@ unsigned most_alike(const uint64_t addresses[WARP_SIZE], LaneMask lanes, uint64_
         most = MAX(most, lane_count(alike & lanes));
     }
     return most;
+}
+
+unsigned sector_repeats(const uint64_t addresses[WARP_SIZE], LaneMask lanes) {
+    uint32_t low[WARP_SIZE] = {0};
+    unsigned repeats = 0;
+    low_halves(addresses, lanes, UINT32_MAX, low);
+    // Each round leaves out one lane of each address; the sectors that are left then need another.
+    while ((lanes &= ~distinct_lanes(low, lanes, 0)))
+        repeats += lane_count(distinct_lanes(low, lanes, log2_of(SECTOR_BYTES)));
+    return repeats;
 }

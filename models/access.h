@@ -58,3 +58,8 @@ unsigned half_warp_transactions(const uint64_t addresses[WARP_SIZE], LaneMask la
 // The most lanes whose addresses, masked, are equal.
 unsigned most_alike(const uint64_t addresses[WARP_SIZE], LaneMask lanes, uint64_t mask);
 unsigned distinct_addresses(const uint64_t addresses[WARP_SIZE], LaneMask lanes);
+// An atomic is done a sector at a time, with one lane for each address. This counts the rounds beyond each
+// sector's first.
+unsigned sector_repeats(const uint64_t addresses[WARP_SIZE], LaneMask lanes);
+// L1 has banks as shared memory does, but never serves more lanes at once than would fill a line.
+unsigned l1_passes(WarpAccess access);

@@ -17,5 +17,6 @@ typedef struct ControlCode {
     bool is_uniform;                    // it runs once for the warp, on a datapath of its own
     bool takes_other_unit;              // of the two that its operation may use
     bool is_indexed;                    // a constant load whose lanes may differ
+    bool reconverges;                   // BSYNC, which takes as long as a taken branch
     bool combines_lanes;                // as in MachineOp
 } ControlCode;

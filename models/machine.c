@@ -168,7 +168,42 @@ static Machine generation_of(const Machine *machine) {
 // Stored results stay a built-in machine's own when its figures are revised, so those are hashed as they
 // were.
 static Machine with_first_figures(Machine machine, const Machine *usual) {
-    static const char *const REVISED[] = {"memory.loaded_latency=300", "launch.sm_cycles_per_warp=4.91"};
+    static const char *const REVISED[] = {"sm.policy=greedy-then-oldest",
+                                          "memory.interleave_bytes=512",
+                                          "memory.latency_spread=260",
+                                          "memory.loaded_latency=300",
+                                          "memory.overhead_bytes=0",
+                                          "memory.row_miss_bytes=40",
+                                          "l2.cycles_per_request=1.2",
+                                          "l2.cycles_per_atomic=1.25",
+                                          "l2.cycles_per_atomic_repeat=1.45",
+                                          "l2.float_atomic_latency=3.5",
+                                          "l2.cycles_per_store=2.3",
+                                          "l2.dirty_bytes=6291456",
+                                          "launch.sm_cycles_per_warp=4.91",
+                                          "constant_cache.miss_latency=150",
+                                          "l1.latency=29",
+                                          "l1.cycles_per_line=0.5",
+                                          "crossbar.cycles_per_request=1",
+                                          "crossbar.queue_cycles=1500",
+                                          "operations.uint_div.passes=8",
+                                          "operations.uint_div.instructions=14",
+                                          "operations.int_div.passes=11",
+                                          "operations.int_div.instructions=19",
+                                          "operations.uint_rem.passes=7",
+                                          "operations.uint_rem.instructions=13",
+                                          "operations.int_rem.passes=10",
+                                          "operations.int_rem.instructions=18",
+                                          "operations.sfu_div.latency=28",
+                                          "operations.sfu_div.instructions=4",
+                                          "operations.branch.latency=12",
+                                          "operations.call.latency=40",
+                                          "operations.call_return.latency=24",
+                                          "operations.fence.latency=500",
+                                          "operations.shared_atomic.latency=40",
+                                          "operations.shared_atomic.passes=2",
+                                          "operations.shared_swap.latency=75",
+                                          "operations.shared_swap.passes=8"};
     Machine first = *usual;
     Error ignored;
     for (size_t i = 0; i < COUNT_OF(REVISED) && usual->architecture >= HOPPER; i++)

@@ -18,7 +18,12 @@ typedef enum { COALESCE_HALF_WARP_IN_ORDER, COALESCE_SECTORS } CoalescingRule;
 typedef enum { BROADCAST_ONE_WORD, BROADCAST_ANY_WORD } BroadcastRule;
 typedef enum { REGISTERS_PER_BLOCK, REGISTERS_PER_WARP } RegisterAllocation;
 
-typedef enum { POLICY_ROUND_ROBIN, POLICY_GREEDY_THEN_OLDEST, POLICY_TWO_LEVEL } SchedulingPolicy;
+typedef enum {
+    POLICY_ROUND_ROBIN,
+    POLICY_GREEDY_THEN_OLDEST,
+    POLICY_TWO_LEVEL,
+    POLICY_OLDEST_BLOCK
+} SchedulingPolicy;
 typedef enum { CACHES_TEXTURES, CACHES_EVERYTHING } CacheUse;
 
 // Each scheduler has its share of every unit but load_store, which the SM's schedulers take turns at.
@@ -155,8 +160,8 @@ typedef struct {
     } child_launch;
     bool unchecked; // its timing was never compared with a card's
     struct {
-        double link_cycles, l2_cycles_per_sector, l2_cycles_per_reduction, l2_line_turnaround,
-            dram_overhead_bytes;
+        double link_cycles, l2_cycles_per_sector, l2_cycles_per_reduction, dram_overhead_bytes;
+        uint32_t partial_bytes, merged_lines;
     } writes;
     struct {
         uint32_t least_bytes;
@@ -165,7 +170,11 @@ typedef struct {
     struct {
         uint32_t interval, cycles;
     } refresh;
-    uint32_t lines_fetched_ahead, block_release_latency;
+    uint32_t lines_fetched_ahead, block_release_latency, wavefront_latency, indirect_latency;
+    struct {
+        uint32_t latency;
+        double cycles_per_sector;
+    } l2_fabric; // between the sides of an L2 that has several read_copies
 } Machine;
 
 // `name` is a built-in machine, or the path of a JSON file, which may extend another machine.
@@ -181,6 +190,9 @@ bool machine_validate(const Machine *machine, Error *error);
 bool machine_get(const Machine *machine, const char *key, double *value);
 // A hash of every field, by which stored results are matched.
 uint64_t machine_fingerprint(uint64_t seed, const Machine *machine);
+
+// The share of lines whose home in L2 is on another side than an SM's own.
+static inline double far_share(const Machine *machine) { return 1 - 1.0 / machine->l2.read_copies; }
 
 // Whether a contracted multiply and add round only once. Single precision has had that since sm_20.
 static inline bool machine_contracts(const Machine *machine) { return machine->architecture >= 20; }

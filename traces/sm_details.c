@@ -24,7 +24,8 @@ static SmResources allocated_to_block(const Launch *launch) {
 static void put_machine(JsonWriter *json, const Launch *launch) {
     static const char *const POLICIES[] = {[POLICY_ROUND_ROBIN] = "round-robin",
                                            [POLICY_GREEDY_THEN_OLDEST] = "greedy-then-oldest",
-                                           [POLICY_TWO_LEVEL] = "two-level"};
+                                           [POLICY_TWO_LEVEL] = "two-level",
+                                           [POLICY_OLDEST_BLOCK] = "oldest-block"};
     const Machine *machine = launch->machine;
     json_begin_object(json, "machine");
     json_put_whole(json, "schedulers", machine->sm.schedulers);

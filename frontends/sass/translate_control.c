@@ -96,6 +96,11 @@ void translate_leave_convergence(Translation *t) {
 
 void translate_nothing(Translation *t) { t->next_operand = t->syntax.operand_count; }
 
+void translate_end_convergence(Translation *t) {
+    translate_nothing(t);
+    t->control->reconverges = true;
+}
+
 // The engine's own stacks keep return addresses and convergence barriers, so what code saves of them is 0.
 void translate_saved_state(Translation *t) {
     pass_over(t, "32 CLEAR");
@@ -191,6 +196,7 @@ void translate_leave(Translation *t) {
     pass_over(t, "REL ABS NODEC TRAP");
     take_condition(t);
     translate_nothing(t);
+    if (is_opcode(t, "RET")) t->control->operation = MACHINE_RETURN;
     emit(&t->l, is_opcode(t, "RET") ? OP_return : is_opcode(t, "EXIT") ? OP_exit : OP_trap, 0, 0);
 }
 

@@ -31,6 +31,36 @@ static Choice choose_product(const Lowerer *lowerer, const Instruction *instruct
     return as(adds ? MACHINE_INT_MAD : MACHINE_INT_MUL, 1);
 }
 
+// Whether a loop holds `node` that does not hold `outside`, an earlier one.
+static bool is_in_loop(const Flow *flow, uint32_t node, uint32_t outside) {
+    for (uint32_t n = node; n < flow->count; n++) {
+        const FlowNode *latch = &flow->nodes[n];
+        if (latch->successor_count && latch->successors[0] <= node && latch->successors[0] > outside)
+            return true;
+    }
+    return false;
+}
+
+// Half of a 32-bit division makes the divisor's reciprocal. ptxas shares that with an earlier division, and
+// takes it out of loops, in which the divisor does not change.
+static bool has_reciprocal(const Lowerer *lowerer, const Instruction *division) {
+    enum { REACH = 400 };
+    const Operand *divisor = &division->sources[1];
+    uint32_t node = lowerer->choices[division - lowerer->code].node;
+    const Instruction *writer = only_writer(lowerer, divisor);
+    if (is_register(divisor) && !writer) return false;
+    if (is_in_loop(lowerer->flow, node, writer ? lowerer->choices[writer - lowerer->code].node : 0))
+        return true;
+    // Folding has made all parameters alike, so the divisors are compared as they were written.
+    const Instruction *code = lowerer->body->instructions, *own = &code[division - lowerer->code];
+    for (const Instruction *earlier = own - MIN(own - code, REACH); earlier < own; earlier++)
+        if (work_of(earlier) >= WORK_UINT_DIV && work_of(earlier) <= WORK_INT_REM &&
+            is_register(&earlier->sources[1]) && is_register(&own->sources[1]) &&
+            earlier->sources[1].index == own->sources[1].index)
+            return true;
+    return false;
+}
+
 // By a power of two it is a shift or a mask, with two more steps to round a signed one towards zero.
 static Choice choose_division(const Instruction *instruction, MachineOperation operation) {
     bool is_wide = instruction->results[0].width == WIDTH_64,
@@ -61,6 +91,13 @@ static MachineOperation choose_special_function(const Lowerer *lowerer, const In
         return MACHINE_SFU_REDUCED;
     return operation->allowed_modifiers & MOD_FLUSH & ~instruction->modifiers ? MACHINE_SFU_SCALED
                                                                               : MACHINE_SFU;
+}
+
+// Only a 32-bit integer has the quick way to a float.
+static bool has_narrow_source(const Lowerer *lowerer, const Instruction *conversion) {
+    const Instruction *writer = only_writer(lowerer, conversion->sources);
+    return writer && writer->statement == conversion->statement && work_of(writer) == WORK_INT_EXTEND &&
+           has_modern_ptxas(lowerer->machine);
 }
 
 static Choice choose_lane(const Lowerer *lowerer, const Instruction *instruction) {
@@ -104,7 +141,7 @@ static Choice choose_lane(const Lowerer *lowerer, const Instruction *instruction
     case WORK_SFU_SQRT: return as(choose_special_function(lowerer, instruction), 1);
     case WORK_HALF_CONVERT: return as(MACHINE_HALF, 1);
     case WORK_CONVERT:
-        return as(operation->result == TYPE_F32 &&
+        return as(operation->result == TYPE_F32 && !has_narrow_source(lowerer, instruction) &&
                           (operation->sources[0] == TYPE_S32 || operation->sources[0] == TYPE_U32)
                       ? MACHINE_INT_TO_FLOAT
                       : MACHINE_CONVERT,
@@ -206,6 +243,8 @@ void choose_operations(Lowerer *lowerer) {
         choice->operation = chosen.operation;
         choice->times = chosen.times;
         choice->combines_lanes = combines_lanes(lowerer, &lowerer->code[i]);
+        choice->has_reciprocal = is_straight_division(lowerer->machine, chosen.operation) &&
+                                 has_reciprocal(lowerer, &lowerer->code[i]);
         // Such as a parameter's load, on a machine whose instructions read parameters as operands.
         if (!lowerer->machine->costs[chosen.operation].instructions && !lowerer->code[i].result_count &&
             !ends_basic_block(&lowerer->code[i]))

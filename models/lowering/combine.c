@@ -54,6 +54,14 @@ static bool is_known_offset(const Operand *operand) {
                                    operand->variable->space == SPACE_SHARED);
 }
 
+// A load of a byte or two has cleared the other bits already.
+static bool masks_narrow_load(const Lowerer *lowerer, const Instruction *mask) {
+    if (mask->opcode != OP_and_32 || mask->source_count != 2 || !is_literal(&mask->sources[1])) return false;
+    const Instruction *load = only_writer(lowerer, mask->sources);
+    return load && load->opcode == OP_load && load->access.element_bytes < 4 && !load->access.is_signed &&
+           mask->sources[1].bits == (1U << 8 * load->access.element_bytes) - 1;
+}
+
 // Work that an operand does for nothing, however many instructions read it: SASS's modifiers (-x, |x|, !p),
 // naming half of a register pair, an address's constant offset, and glue within one statement.
 static bool is_free_for(const Lowerer *lowerer, const Instruction *producer, const Instruction *consumer,
@@ -73,6 +81,7 @@ static bool is_free_for(const Lowerer *lowerer, const Instruction *producer, con
             has_modern_ptxas(lowerer->machine))
             return true;
     }
+    if (has_modern_ptxas(lowerer->machine) && masks_narrow_load(lowerer, producer)) return true;
     if (is_rounding(producer))
         return consumer->opcode == OP_s32_from_f32 || consumer->opcode == OP_u32_from_f32;
     if (producer->opcode == OP_neg_32 || producer->opcode == OP_not_32)

@@ -48,6 +48,12 @@ Role role_of(const Instruction *instruction, MachineOperation operation, bool ha
                : ROLE_COMPUTE;
 }
 
+uint16_t target_latency(const Machine *machine, const Instruction *instruction) {
+    bool is_indirect = instruction->opcode == OP_branch_indexed ||
+                       (instruction->opcode == OP_call && is_register(instruction->sources));
+    return is_indirect ? (uint16_t)machine->indirect_latency : 0;
+}
+
 // The repeats of an operation are pipelined: each adds its cycles in the unit, or a short dependent latency.
 void set_costs(const Machine *machine, MachineOp *op, MachineOperation operation, uint32_t times) {
     const OperationCost *cost = &machine->costs[operation];
@@ -59,7 +65,7 @@ void set_costs(const Machine *machine, MachineOp *op, MachineOperation operation
     op->other_cycles = whole_cycles(times * cost->other_passes * cycles_per_pass(machine, cost->other_unit));
     op->latency = times ? whole_cycles(cost->latency + (times - 1) * MAX(cycles, MIN(cost->latency, 4))) : 0;
     op->instructions = (uint16_t)(times * cost->instructions);
-    op->holds_warp = is_long_sequence(machine, operation);
+    op->holds_warp = has_own_branches(machine, operation);
 }
 
 static MachineOp costed(Lowerer *lowerer, const Step *step) {
@@ -74,8 +80,24 @@ static MachineOp costed(Lowerer *lowerer, const Step *step) {
                     .address = lowerer->lowered_kernel->instruction_count,
                     .instruction = step->instruction};
     set_costs(lowerer->machine, &op, step->choice.operation, step->choice.times);
+    if (step->choice.has_reciprocal) op.cycles /= 2, op.other_cycles /= 2, op.instructions /= 2;
+    op.latency = (uint16_t)step_latency(lowerer->machine, step, op.latency);
+    if (!step->is_spill) op.latency += target_latency(lowerer->machine, step->instruction);
     lowerer->lowered_kernel->instruction_count += op.instructions;
     return op;
+}
+
+// ptxas gives work that either of two units can do to the one that has less so far.
+static void balance_units(MachineOps ops) {
+    uint32_t load[UNIT_COUNT] = {0};
+    for (const MachineOp *op = ops.items; op < ops.items + ops.count; op++)
+        if (op->other_unit == op->unit) load[op->unit] += op->cycles;
+    for (MachineOp *op = ops.items; op < ops.items + ops.count; op++) {
+        if (op->other_unit == op->unit) continue;
+        if (load[op->other_unit] < load[op->unit]) op->unit = op->other_unit, op->cycles = op->other_cycles;
+        op->other_unit = op->unit, op->other_cycles = op->cycles;
+        load[op->unit] += op->cycles;
+    }
 }
 
 typedef struct {
@@ -123,6 +145,7 @@ MachineOps emit_operations(Lowerer *lowerer, const Sequence *sequence) {
     }
     lowerer->lowered_kernel->slot_count =
         MAX(lowerer->lowered_kernel->slot_count, MIN(next_slot, UINT16_MAX + 1));
+    if (has_modern_ptxas(lowerer->machine)) balance_units(ops);
     free(slot_uses);
     free(unused.items);
     return ops;

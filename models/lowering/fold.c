@@ -18,6 +18,7 @@ void count_uses(Lowerer *lowerer) {
         }
         for (uint32_t s = 0; s < read_count(instruction); s++)
             if (register_read(instruction, s)) lowerer->values[register_read(instruction, s)->index].reads++;
+        if (is_register(&instruction->guard)) lowerer->values[instruction->guard.index].is_guard = true;
     }
     // The caller writes the arguments and reads the results. Two writes stop either from being folded away.
     for (uint32_t a = 0; a < body->argument_count; a++) lowerer->values[body->arguments[a].index].writes += 2;

@@ -33,6 +33,7 @@ typedef struct {
     bool needs_high;                // some reader uses the upper half of its 64 bits
     bool is_small;                  // fits 24 bits
     bool fits_uniform_register;     // one for the warp, which takes none of a thread's
+    bool is_guard;                  // of a branch, or of any other instruction
     bool is_uniform;                // the same in every thread of a block
 } Value;
 
@@ -41,6 +42,7 @@ typedef struct {
     bool is_dropped;
     bool is_combined;    // it has absorbed another operation, and has room for no more
     bool combines_lanes; // a warp-aggregated atomic
+    bool has_reciprocal; // an integer division whose divisor's is known already
     MachineOperation operation;
     uint32_t times; // 2 for most 64-bit integer work
     uint32_t node;
@@ -110,7 +112,7 @@ typedef struct {
     const Instruction *instruction;
     Choice choice;
     uint32_t request; // as in MachineOp; for a spill, which word of the stack frame
-    bool is_spill;
+    bool is_spill, makes_guard;
     uint32_t *results, *sources;
     uint32_t result_count, source_count;
 } Step;
@@ -154,15 +156,26 @@ static inline bool leaves_the_sm(MachineOperation operation) {
 static inline bool is_long_sequence(const Machine *machine, MachineOperation operation) {
     return machine->costs[operation].instructions > 6;
 }
+static inline bool is_straight_division(const Machine *machine, MachineOperation operation) {
+    return has_modern_ptxas(machine) && operation >= MACHINE_UINT_DIV && operation <= MACHINE_INT_REM;
+}
 // Most have a slow path to call. A 32-bit integer division is straight-line code.
 static inline bool has_own_branches(const Machine *machine, MachineOperation operation) {
-    bool is_straight =
-        has_modern_ptxas(machine) && operation >= MACHINE_UINT_DIV && operation <= MACHINE_INT_REM;
-    return is_long_sequence(machine, operation) && !is_straight;
+    return is_long_sequence(machine, operation) && !is_straight_division(machine, operation);
+}
+
+// From its operation's usual latency. That of a comparison is a mean: in ptxas's stall counts, a predicate
+// takes 13 cycles to guard an instruction, and 5 to be an operand.
+static inline uint32_t step_latency(const Machine *machine, const Step *step, uint32_t usual) {
+    if (step->choice.operation == MACHINE_COMPARE && has_modern_ptxas(machine))
+        return usual * (step->makes_guard ? 13 : 5) / 8;
+    return step->choice.has_reciprocal ? usual / 2 : usual;
 }
 
 // What a product amounts to, in those that the machine gives a cost for.
 unsigned tensor_repeats(const struct MatrixProduct *product);
+// What a call or branch takes beyond its operation's latency.
+uint16_t target_latency(const Machine *machine, const Instruction *instruction);
 Role role_of(const Instruction *instruction, MachineOperation operation, bool has_request);
 
 // sass.c, in the place of all the passes.

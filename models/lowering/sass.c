@@ -39,7 +39,7 @@ static MachineOp sass_op(const Machine *machine, const ControlCode *code, const 
         .unit = (uint8_t)unit,
         .other_unit = (uint8_t)unit,
         .cycles = (uint16_t)lround(passes * cycles_per_pass(machine, unit)),
-        .latency = (uint16_t)cost->latency,
+        .latency = (uint16_t)(cost->latency + target_latency(machine, instruction)),
         .instructions = 1,
         .request = has_site(instruction) ? (uint16_t)request : NO_REQUEST,
         .combines_lanes = code->combines_lanes,

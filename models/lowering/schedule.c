@@ -32,7 +32,8 @@ typedef struct {
 
 static uint32_t expected_latency(const Machine *machine, const Step *step) {
     MachineOperation operation = step->choice.operation;
-    return machine->costs[operation].latency + (leaves_the_sm(operation) ? machine->memory.latency : 0);
+    return step_latency(machine, step, machine->costs[operation].latency) +
+           (leaves_the_sm(operation) ? machine->memory.latency : 0);
 }
 
 static void link_steps(Graph *graph, uint32_t from, uint32_t to, uint32_t latency) {

@@ -46,6 +46,7 @@ static void add_step(Renamer *renamer, uint32_t index, uint32_t request) {
                                 (renamer->current[reg] || renamer->is_live_in[reg]);
         if (keeps_some_lanes) step.sources[step.source_count++] = value_now(renamer, reg);
         step.results[r] = new_value(renamer, reg);
+        step.makes_guard |= lowerer->values[reg].is_guard;
     }
     ARRAY_PUSH(renamer->sequence->steps, step);
 }
@@ -126,10 +127,13 @@ uint32_t sequence_pressure(const Lowerer *lowerer, const Sequence *sequence, uin
 }
 
 // A model of spill traffic, not a choice of values: each word too many costs one reload, just before a step
-// that then waits for it, and every second one a store too. The loop's condition spreads them evenly: by step
-// i, (i + 1) / steps of the words have spilled.
+// that then waits for it, and a store too; or every second one, where few values are rewritten. The loop's
+// condition spreads them evenly: by step i, (i + 1) / steps of the words have spilled.
 void add_spills(Lowerer *lowerer, Sequence *sequence, uint32_t words) {
     __auto_type steps = sequence->steps;
+    uint32_t rewritten = 0;
+    for (uint32_t v = 0; v < sequence->values.count; v++)
+        rewritten += sequence->values.items[v].is_live_out ? value_words(lowerer, sequence, v) : 0;
     sequence->steps.items = NULL;
     sequence->steps.count = sequence->steps.capacity = 0;
     for (size_t i = 0, spilled = 0; i < steps.count; i++) {
@@ -144,7 +148,7 @@ void add_spills(Lowerer *lowerer, Sequence *sequence, uint32_t words) {
                           .sources = operands + 1,
                           .source_count = 1};
             operands[1] = step->sources[0];
-            if (spilled % 2) ARRAY_PUSH(sequence->steps, spill); // half of what spills is only read
+            if (spilled % 2 || rewritten > words) ARRAY_PUSH(sequence->steps, spill);
             uint32_t reg = sequence->values.items[operands[1]].reg;
             ARRAY_PUSH(sequence->values, (LocalValue){reg, false});
             step->sources[0] = operands[0] = (uint32_t)sequence->values.count - 1;

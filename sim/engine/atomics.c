@@ -52,7 +52,8 @@ static LaneMask one_for_each_bank(const Op *op, char *registers, LaneMask lanes,
                                   const uint64_t addresses[WARP_SIZE]) {
     LaneMask banks = 0, chosen = 0;
     FOR_EACH_LANE (lane, lanes) {
-        LaneMask bank = lane_bit(addresses[lane] / sizeof(uint32_t) % WARP_SIZE);
+        LaneMask bank =
+            lane_bit(addresses[lane] / MAX(op->instruction->access.element_bytes, 4U) % WARP_SIZE);
         if (!(banks & bank))
             chosen |= lane_bit(lane);
         else if (op->instruction->result_count)

@@ -157,6 +157,7 @@ static void emit_instruction(Emitter *emitter, const Instruction *instruction) {
     emit_bounds_check(emitter->builder, emitter->draft, op, ops);
     if (is_for_host(instruction) && instruction->access.order >= ORDER_RELEASE)
         push_as(ops, op, run_host_fence);
+    if (program->options.observes_requests && has_slow_path(instruction)) push_as(ops, op, count_slow_path);
     push_observed(emitter, op);
     if (is_for_host(instruction) && instruction->result_count) push_as(ops, op, run_host_fence);
     emit_shadow_updates(emitter, instruction);
@@ -261,9 +262,9 @@ void emit_routine(Builder *builder, const Draft *draft) {
             (BasicBlock){.index = program->basic_block_count++,
                          .routine = routine,
                          .node = node,
-                         .reconvergence = node->reconvergence == NO_NODE || is_sass(draft->body)
+                         .reconvergence = node->meeting == NO_NODE || is_sass(draft->body)
                                               ? NULL
-                                              : &routine->basic_blocks[node->reconvergence],
+                                              : &routine->basic_blocks[node->meeting],
                          .guard = constant_vreg(builder, WIDTH_PREDICATE, 1)};
         emit_basic_block(&emitter, &routine->basic_blocks[n]);
     }

@@ -40,7 +40,7 @@ Handler end_chain, pause_chain, stop_chain, run_guarded, skip_op;
 Handler run_observer, run_basic_block_observer;
 Handler follow_if_asked, tell_followed, tell_followed_ending;
 Handler read_special, read_local_address, run_sleep;
-Handler watch_aliases, watch_poll, watch_plain_poll, end_back_off;
+Handler watch_aliases, watch_poll, watch_plain_poll, end_back_off, count_slow_path;
 Handler load_checked, store_checked, run_atomic, run_atomic_128, run_host_fence;
 Handler run_async_copy, run_async_commit, run_async_wait, run_mbarrier, run_bulk_copy, run_tensor_copy;
 Handler run_broadcast, run_vote, run_match, run_warp_reduce, run_elect;

@@ -103,7 +103,8 @@ struct Warp {
     const uint32_t *thread_ids;  // vector registers for x, y and z
     char *local;                 // each lane's memory in turn
     uint32_t local_stride;
-    uint32_t slot; // on its SM
+    uint32_t slot;       // on its SM
+    uint32_t slow_paths; // that it has taken, and timing has yet to play
     LaneMask launched;
     uint32_t partial_barriers; // a bit for each barrier that only some lanes have reached
     bool is_followed;          // by an observer, instruction by instruction

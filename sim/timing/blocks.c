@@ -7,6 +7,7 @@
 static void clear_place(Scheduler *scheduler, size_t place) {
     scheduler->ready[place] = NEVER;
     scheduler->wants[place] = WANTS_NOTHING;
+    scheduler->ranks[place] = scheduler->places[place] = (uint8_t)place;
 }
 
 static Scheduler *create_schedulers(Chip *chip) {
@@ -17,6 +18,9 @@ static Scheduler *create_schedulers(Chip *chip) {
     for (Scheduler *scheduler = schedulers; scheduler < schedulers + sm->schedulers; scheduler++) {
         *scheduler = (Scheduler){.ready = arena_allocate(arena, places, sizeof(Cycle)),
                                  .short_ready = arena_allocate_aligned(arena, places * sizeof(uint32_t)),
+                                 .ranks = arena_allocate_aligned(arena, places * sizeof(uint32_t)),
+                                 .places = arena_allocate(arena, places, sizeof *scheduler->places),
+                                 .mates = arena_allocate(arena, places, sizeof *scheduler->mates),
                                  .wants = arena_allocate_aligned(arena, places * sizeof(uint32_t)),
                                  .warps = arena_allocate(arena, places, sizeof(TimedWarp *))};
         for (size_t place = 0; place < places; place++) clear_place(scheduler, place);
@@ -30,6 +34,7 @@ void activate_sm(Chip *chip, Sm *sm, Cycle now) {
     if (!sm->schedulers) sm->schedulers = create_schedulers(chip);
     sm->next = sm->next_reply = NEVER;
     sm->next_scheduler = 0;
+    sm->load_store_user = &sm->schedulers[machine->sm.schedulers - 1];
     sm->load_store_free = 0;
     sm->starter = sm->barriers = sm->copy_engine = sm->network = sm->releases = (Server){0};
     port_start(&sm->port, &sm->shard->arena, sm->index % machine->l2.read_copies);
@@ -71,10 +76,23 @@ static void create_warps(TimedBlock *block) {
                         .block = block};
 }
 
+// Ranks the warps by age again, from the block of this place on.
+static void find_mates(Scheduler *scheduler, uint32_t from) {
+    for (uint32_t first = scheduler->mates[from].first, end; first < scheduler->count; first = end) {
+        for (end = first + 1; end < scheduler->count; end++)
+            if (scheduler->warps[end]->block != scheduler->warps[first]->block) break;
+        for (uint32_t place = first; place < end; place++) {
+            scheduler->mates[place].first = (uint8_t)first, scheduler->mates[place].last = (uint8_t)(end - 1);
+            scheduler->ranks[place] = scheduler->places[place] = (uint8_t)place;
+        }
+    }
+}
+
 static void join_scheduler(TimedWarp *warp, Scheduler *scheduler) {
     warp->scheduler = scheduler;
     warp->place = scheduler->count++;
     scheduler->warps[warp->place] = warp;
+    find_mates(scheduler, MAX(warp->place, 1) - 1);
 }
 
 static void leave_scheduler(TimedWarp *warp) {
@@ -87,6 +105,7 @@ static void leave_scheduler(TimedWarp *warp) {
         (scheduler->warps[place] = scheduler->warps[place + 1])->place = place;
     }
     clear_place(scheduler, scheduler->count);
+    find_mates(scheduler, warp->place);
     if (scheduler->last > warp->place) scheduler->last--;
     warp->scheduler = NULL;
 }

@@ -20,6 +20,7 @@ Cycle hold_load_store(Sm *sm, const TimedWarp *warp, Cycle now, double cycles) {
     }
     double start = MAX(sm->load_store_free, (double)now);
     sm->load_store_free = start + cycles;
+    sm->load_store_user = warp->scheduler;
     tell_schedulers(machine, sm);
     return (Cycle)start;
 }
@@ -34,24 +35,38 @@ void hold_back(Sm *sm, TimedWarp *warp, Cycle until) {
     }
 }
 
+// What a load's passes after the first add to its latency.
+static Cycle further_latency(const Machine *machine, double further_cycles) {
+    return (Cycle)(MAX(further_cycles, 0) * MAX(machine->wavefront_latency, 1));
+}
+
+// A loop of a load and a compare-and-swap, in each round of which one lane of every bank succeeds. Half of
+// the load's conflicts are gone by the middle round.
+static ReadyTime play_swap_loop(Sm *sm, TimedWarp *warp, const MachineOp *op, const Request *request,
+                                Cycle now) {
+    double rounds = request->repeats, cycles = rounds * (op->cycles + request->conflicts / 2.0);
+    Cycle start = hold_load_store(sm, warp, now, cycles);
+    return warp->ready = ready_time(start + (Cycle)MAX(rounds * op->latency, cycles), STALL_SHARED);
+}
+
 static ReadyTime play_shared(Sm *sm, TimedWarp *warp, const MachineOp *op, const Request *request,
                              Cycle now) {
     const Machine *machine = warp->launch->machine;
+    if (op->operation == MACHINE_SHARED_SWAP) return play_swap_loop(sm, warp, op, request, now);
     // A merged load's words come at least two a pass; its first word's conflicts stand for all.
     unsigned passes = MAX(request->passes, op->words / 2U), conflicts = op->words ? 0 : request->conflicts;
     double ideal = (passes - conflicts) * machine->shared.cycles_per_pass,
            replays = conflicts * machine->shared.cycles_per_conflict;
     double cycles = (op->operation == MACHINE_SHARED_OPERAND ? op->cycles : MAX(ideal, op->cycles)) + replays;
     Cycle latency = op->operation == MACHINE_GLOBAL ? machine->operations.shared.latency : op->latency;
-    if (request->repeats)
+    if (op->instruction->modifiers & MOD_SPIN)
+        cycles = 2 * op->cycles; // two operands, and at most one lane in each bank
+    else if (request->repeats)
         cycles =
             (op->combines_lanes ? passes : MAX(request->repeats, passes)) * machine->shared.cycles_per_pass +
             op->cycles - 1;
-    if (op->operation == MACHINE_SHARED_SWAP) {
-        latency *= request->repeats;
-        cycles = request->repeats * (op->cycles + 2 * replays); // a load, then a compare-and-swap
-    }
-    return ready_time(hold_load_store(sm, warp, now, cycles) + latency + (Cycle)MAX(cycles - op->cycles, 0),
+    return ready_time(hold_load_store(sm, warp, now, cycles) + latency +
+                          further_latency(machine, cycles - op->cycles),
                       STALL_SHARED);
 }
 
@@ -100,16 +115,6 @@ static Traffic traffic_of(const MachineOp *op) {
                : TRAFFIC_LOAD;
 }
 
-// L1 has banks as shared memory does: sectors at the same place in their lines take a pass each. Multiplying
-// by 0x204081 moves bit k of a line's four sector bits to bit 8k, so that one addition counts all four
-// places.
-static unsigned bank_passes(Transactions transactions) {
-    uint32_t depths = 0; // a byte for each place
-    for (uint32_t i = 0; i < transactions.count; i++)
-        depths += (transactions.items[i] & 15) * 0x204081U & 0x01010101U;
-    return MAX(MAX(depths & 255, depths >> 8 & 255), MAX(depths >> 16 & 255, depths >> 24));
-}
-
 // The engine runs one SM after another, so a read may see a write from later in the window. It then waits as
 // it would have had to: for the write's way to L2, and its own way back.
 static Cycle order_with_other_sms(Chip *chip, const Sm *sm, const Transactions *transactions) {
@@ -128,7 +133,7 @@ static ReadyTime play_global(Sm *sm, TimedWarp *warp, const MachineOp *op, Trans
     const Machine *machine = timed_launch->machine;
     double cycles = MAX(op->cycles, transactions.count * machine->l1.cycles_per_line);
     if (machine->l1.caches == CACHES_EVERYTHING)
-        cycles = MAX(cycles, bank_passes(transactions) * machine->shared.cycles_per_pass);
+        cycles = MAX(cycles, transactions.passes * machine->shared.cycles_per_pass);
     Cycle start = hold_load_store(sm, warp, now, cycles);
     RequestRanges ranges;
     Service service = port_access(&sm->port, machine, &transactions, start, &ranges, &warp->share->traffic);
@@ -151,7 +156,7 @@ static ReadyTime play_request(Sm *sm, TimedWarp *warp, const MachineOp *op, cons
                            (Transactions){warp->transactions.items + request->first, request->count,
                                           request->requests, request->bytes,
                                           op->combines_lanes ? 0 : request->repeats, traffic_of(op),
-                                          op->results[0] != UNREAD_SLOT},
+                                          op->results[0] != UNREAD_SLOT, request->passes, &warp->last_store},
                            copy, now);
     if (request->remote_sectors) return play_remote(sm, warp, op, request, now);
     if (request->passes) return play_shared(sm, warp, op, request, now);

@@ -27,7 +27,7 @@ typedef struct {
     uint32_t waited; // its longest wait so far
     uint8_t traffic;
     uint8_t bytes;     // that its lanes write
-    uint8_t repeats;   // lanes of an atomic that have an earlier one's address
+    uint8_t repeats;   // of an atomic: see sector_repeats
     uint8_t side;      // of the SM: which of L2's copies of a line it reads
     bool wants_result; // of an atomic
     // The reply.

@@ -3,16 +3,17 @@
 #pragma once
 
 #include "sim/timing/cache.h"
-#include "sim/timing/memory_request.h"
-#include "sim/timing/server.h"
+#include "sim/timing/dram.h"
 
-enum { OPEN_ROWS = 64, ATOMIC_LINES = 16 };
+enum { RECENT_LINES = 16 };
 
-// Atomics on one line go one after another.
+// The latest writes to those lines whose numbers end alike.
 typedef struct {
-    Server server;
-    Transaction latest;
-} AtomicLine;
+    uint64_t updated;              // the line of the latest atomic
+    Server sums[SECTORS_PER_LINE]; // float atomics on one sector go one after another
+    Transaction stored;            // the latest store of less than a sector
+    Cycle store_served;            // when its slice takes that
+} RecentWrites;
 
 // Outlasts a launch, so that L2 can stay warm.
 typedef struct {
@@ -21,18 +22,14 @@ typedef struct {
     // A ring of the latest lines to become dirty: each one's number plus 1, or 0 for none.
     uint64_t *unwritten;
     uint32_t unwritten_count, next_unwritten;
+    uint32_t partial_count; // so many of the latest may have partly written sectors
     Server *slices;
     uint32_t slice_count;
-    double slice_scale;     // of a slice's cycles: the slices may not divide among the partitions
-    double slowness;        // above 1 where a sample simulates only some of the SMs
-    double cycles_per_byte; // on the bus
-    Server bus;
-    uint32_t open_rows[OPEN_ROWS];         // by bank
-    AtomicLine atomic_lines[ATOMIC_LINES]; // by the low bits of the line's number
-    double load;                           // the share of recent time that the bus was busy
-    double busy_then;                      // the bus's total when that was worked out
-    Cycle then, start;
-    uint32_t mean_refresh_wait;
+    double slice_scale; // of a slice's cycles: the slices may not divide among the partitions
+    double slowness;    // above 1 where a sample simulates only some of the SMs
+    Server fabric;
+    RecentWrites recent[RECENT_LINES]; // by the low bits of the line's number
+    Dram dram;
 } Partition;
 
 // Starts a launch, with every queue idle. `partition` is zeroed, or as the last launch left it. `share` is
@@ -52,6 +49,3 @@ static inline uint32_t partition_of(const Machine *machine, uint64_t line) {
     return machine->memory.hashes_addresses ? scatter(stripe, machine->memory.partitions)
                                             : (uint32_t)stripe % machine->memory.partitions;
 }
-
-// No reply comes sooner after its request.
-Cycle shortest_trip(const Machine *machine);

@@ -32,8 +32,13 @@ static Cycle send_request(MemoryPort *port, const Machine *machine, const Transa
     *request = (MemoryRequest){transaction, .traffic = (uint8_t)all->traffic, .side = port->side,
                                .wants_result = all->wants_result};
     if (is_write(all->traffic)) {
-        cycles = MAX(MAX(cycles, machine->writes.link_cycles), bytes / crossbar->store_bytes_per_cycle);
         request->bytes = (uint8_t)MIN(all->bytes / all->count, (unsigned)LINE_BYTES);
+        // Partly written sectors need a mask, which is what makes a write of one word take link_cycles.
+        double mask = request->bytes < bytes
+                          ? machine->writes.link_cycles - SECTOR_BYTES / crossbar->store_bytes_per_cycle
+                          : 0;
+        cycles =
+            MAX(MAX(cycles, machine->writes.link_cycles), bytes / crossbar->store_bytes_per_cycle + mask);
         request->repeats = (uint8_t)((all->repeats + index) / all->count); // shared out evenly
     }
     double sent = serve(&port->requests, at, cycles);
@@ -74,12 +79,31 @@ static unsigned look_in_l1(MemoryPort *port, CacheLine *line, unsigned sectors, 
     return missing;
 }
 
+// Stores to neighbouring members of a structure become one, if the first is still in the buffer. The lines of
+// the second push that many out of it.
+static bool joins_last_store(MemoryPort *port, const Machine *machine, const Transactions *all,
+                             uint32_t index, Cycle at) {
+    if (all->traffic != TRAFFIC_STORE || !all->last_store) return false;
+    uint32_t number = all->last_store->first + index;
+    if (all->last_store->end - all->last_store->first != all->count ||
+        all->count + index >= machine->writes.merged_lines ||
+        number - port->posted >= port->next - port->posted)
+        return false;
+    MemoryRequest *earlier = port_request(port, number);
+    if (earlier->transaction != all->items[index] || earlier->sent < at ||
+        earlier->bytes >= sector_count(sectors_of(earlier->transaction)) * SECTOR_BYTES)
+        return false;
+    earlier->bytes = (uint8_t)MIN(earlier->bytes + all->bytes / all->count, (unsigned)LINE_BYTES);
+    return true;
+}
+
 Service port_access(MemoryPort *port, const Machine *machine, const Transactions *transactions, Cycle at,
                     RequestRanges *awaited, TrafficCounts *counts) {
     if (port->next - port->oldest + WARP_SIZE > port->capacity) grow_ring(port);
     bool uses_l1 = is_kept_in_l1(port, machine, transactions->traffic);
     uint32_t first = port->next;
-    Cycle done = at, queued = at;
+    Cycle done = at, queued = at,
+          last_pass = at + (Cycle)(MAX(transactions->passes, 1) - 1) * machine->wavefront_latency;
     awaited->count = 0;
     for (uint32_t i = 0; i < transactions->count; i += 2)
         __builtin_prefetch(port_request(port, first + WARP_SIZE + i), 1);
@@ -94,14 +118,18 @@ Service port_access(MemoryPort *port, const Machine *machine, const Transactions
             unsigned missing = look_in_l1(port, line, sectors_of(wanted), transactions->traffic, counts);
             if (!missing) {
                 Cycle filled = await_fill(port, line->fill, awaited);
-                done = MAX(done, MAX((Cycle)now + machine->l1.latency, filled));
+                done = MAX(done, MAX(MAX((Cycle)now, last_pass) + machine->l1.latency, filled));
                 continue;
             }
             wanted = line_of(wanted) << SECTORS_PER_LINE | missing;
         }
+        if (joins_last_store(port, machine, transactions, i, at)) continue;
         Cycle leaves = send_request(port, machine, transactions, i, wanted, now);
         queued = MAX(queued, leaves);
     }
+    if (transactions->traffic == TRAFFIC_STORE && transactions->last_store &&
+        port->next - first == transactions->count)
+        *transactions->last_store = (RequestRange){first, port->next, true};
     if (port->next != first) awaited->items[awaited->count++] = (RequestRange){first, port->next, true};
     return (Service){done, queued - machine->crossbar.queue_cycles};
 }
@@ -118,6 +146,7 @@ Service port_replies(const MemoryPort *port, const Machine *machine, RequestRang
         counts->l2_hits += request->l2_hits;
         counts->dram_bytes += request->dram_bytes;
     }
+    done += (Cycle)(range.end - range.first - 1) * machine->wavefront_latency;
     return (Service){done, queued - machine->crossbar.queue_cycles};
 }
 

@@ -29,13 +29,15 @@ typedef struct {
     uint32_t count;
     uint32_t requests; // that cross the link, where the coalescing rule makes more than `count`
     uint32_t bytes;    // that the lanes move
-    uint32_t repeats;  // lanes of an atomic that have an earlier one's address
+    uint32_t repeats;  // of an atomic: see sector_repeats
     Traffic traffic;
-    bool wants_result; // of an atomic
+    bool wants_result;               // of an atomic
+    uint32_t passes;                 // through L1's banks
+    struct RequestRange *last_store; // of the same warp, which a store may join and then replaces; or NULL
 } Transactions;
 
 // Requests that an access waits for: its own, or those that were already fetching its lines.
-typedef struct {
+typedef struct RequestRange {
     uint32_t first, end;
     bool is_own;
 } RequestRange;

@@ -28,6 +28,7 @@ static void note_range(TimedWarp *warp, Request *request, uint64_t first, uint32
         out[count++] = sector / SECTORS_PER_LINE << SECTORS_PER_LINE | (mask & ALL_SECTORS);
     }
     warp->transactions.count += request->count = (uint16_t)count;
+    request->passes = (uint16_t)divide_up(request->bytes, LINE_BYTES);
 }
 
 // Whether a whole warp's lanes are all at one address, or `bytes` apart.
@@ -51,6 +52,10 @@ static void note_lines(const Machine *machine, TimedWarp *warp, Request *request
     request->count = (uint16_t)(is_by_half_warp ? half_warp_transactions(addresses, lanes, bytes, out)
                                                 : line_transactions(addresses, lanes, out));
     warp->transactions.count += request->count;
+    if (machine->l1.caches != CACHES_EVERYTHING) return;
+    uint32_t low[WARP_SIZE];
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) low[lane] = (uint32_t)addresses[lane];
+    request->passes = (uint16_t)l1_passes((WarpAccess){.addresses = low, .lanes = lanes, .bytes = bytes});
 }
 
 // A warp's local memory is interleaved word by word, so that lanes at one offset coalesce. Each warp slot
@@ -64,10 +69,9 @@ static void interleave_local(const RequestEvent *event, uint64_t bytes, uint64_t
 }
 
 static unsigned atomic_repeats(const Machine *machine, const Instruction *atomic,
-                               const uint64_t addresses[WARP_SIZE], LaneMask lanes, bool is_shared) {
-    if (!is_shared) return lane_count(lanes) - distinct_addresses(addresses, lanes);
-    bool is_retried = OPERATIONS[atomic->combine].work == WORK_FLOAT_ADD;
-    return most_alike(addresses, lanes, is_retried ? UINT64_MAX : 4 * (machine->shared.banks - 1));
+                               const uint64_t addresses[WARP_SIZE], LaneMask lanes, Space space) {
+    if (space != SPACE_SHARED) return sector_repeats(addresses, lanes);
+    return most_alike(addresses, lanes, MAX(atomic->access.element_bytes, 4U) * (machine->shared.banks - 1));
 }
 
 void note_request(void *self, const RequestEvent *event) {
@@ -98,12 +102,11 @@ void note_request(void *self, const RequestEvent *event) {
     Space space = space_of_address(addresses[first_lane(lanes)]);
     bool is_constant = instruction->access.space >= SPACE_CONSTANT;
     if (instruction->opcode == OP_atomic)
-        request->repeats =
-            (uint16_t)atomic_repeats(machine, instruction, addresses, lanes, space == SPACE_SHARED);
+        request->repeats = (uint16_t)atomic_repeats(machine, instruction, addresses, lanes, space);
     if (is_constant) request->repeats = (uint16_t)distinct_addresses(addresses, lanes);
     if (space == SPACE_SHARED) return;
     request->bytes = (uint16_t)(lane_count(lanes) * bytes);
-    uint64_t interleaved[WARP_SIZE];
+    uint64_t interleaved[WARP_SIZE] = {0};
     if (space == SPACE_LOCAL) {
         bytes = MAX(bytes, 4);
         interleave_local(event, bytes, interleaved);

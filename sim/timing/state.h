@@ -35,8 +35,8 @@ typedef struct {
     uint32_t first;             // of its transactions, in the warp's list
     uint16_t count;             // of them
     uint16_t requests;          // under the machine's coalescing rule
-    uint16_t passes, conflicts; // through shared memory's banks
-    // The most lanes in one shared bank or word; in global memory, all that repeat an address.
+    uint16_t passes, conflicts; // through the banks of shared memory or L1
+    // Of an atomic: the most lanes in one shared bank; or in global memory, its sector_repeats.
     uint16_t repeats;
     uint16_t remote_sectors; // in other SMs' shared memory
     uint16_t bytes;          // that its lanes move together
@@ -95,6 +95,7 @@ typedef struct {
     const MachineOp *last_op;
     Cycle started, slept, arrives; // the last is at its latest barrier
     ReadyTime accesses_done;
+    RequestRange last_store;
     uint32_t basic_blocks;
     uint32_t unrun_request; // the engine has stopped before that access; else NO_REQUEST
     bool has_diverged, is_parked, awaits_reply;
@@ -154,6 +155,11 @@ struct Scheduler {
     // By place, oldest first, and padded to whole vectors: each warp's next operation.
     Cycle *ready;
     uint32_t *short_ready;
+    uint32_t *ranks; // in the order that breaks ties; the oldest are first, unless a block's warps take turns
+    uint8_t *places; // by rank
+    struct {
+        uint8_t first, last;
+    } * mates;       // the neighbouring places that have the same block
     uint32_t *wants; // its unit, and above that its other unit; or WANTS_NOTHING
     TimedWarp **warps;
 };
@@ -187,6 +193,7 @@ typedef struct Sm {
     alignas(64) uint32_t index, resident, next_scheduler;
     Shard *shard;
     Scheduler *schedulers;
+    Scheduler *load_store_user; // the latest. The others go first, so that all get their turn
     double load_store_free;
     Server starter, copy_engine, network; // the last is its link to other SMs
     Server barriers;

@@ -16,7 +16,7 @@ void measure_shared_resources(const Chip *chip, double busy[RESOURCE_COUNT]) {
         const Partition *partition = &chip->crossbar.partitions[i];
         double l2 = partition_l2_busy(partition);
         busy[RESOURCE_L2] = MAX(busy[RESOURCE_L2], l2);
-        busy[RESOURCE_DRAM] = MAX(busy[RESOURCE_DRAM], partition->bus.busy);
+        busy[RESOURCE_DRAM] = MAX(busy[RESOURCE_DRAM], partition->dram.bus.busy);
     }
 }
 

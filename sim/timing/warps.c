@@ -125,6 +125,7 @@ static void run_region(Sm *sm, TimedWarp *timed) {
     Cycle before = (Cycle)(block->clock = (uint64_t)MAX(timed->since, time_of(timed->ready)));
     timed->transactions.count = timed->first_request = 0;
     timed->has_diverged = false;
+    warp->slow_paths = 0;
     if (__builtin_expect(timed->launch->notes_regions, 0)) {
         timed->region_lanes = top_entry(warp)->lanes;
         log_region(timed);

@@ -1,4 +1,5 @@
-// Slow kernels beside their mended twins: the best advice names the change, and foretells its gain.
+// Slow kernels beside their mended twins: the best advice names the change, and foretells its gain on
+// an H100.
 #include "advice/advice.h"
 #include "support/alloc.h"
 
@@ -16,13 +17,26 @@ static void assert_foretold(const char *name, const cJSON *slow, double speedup)
                   speedup);
 }
 
-static void check_pair(const char *name, const char *kind, const char *change) {
+static double recorded(const char *set, const char *name, const char *ending) {
+    expect_status(0, shell("cp $SOURCE/traces/hardware/h100-%s.json card.json", set));
+    return number_at(scratch_json("card.json"),
+                     keep_for_test(format_string("targets.%s%s.0.cycles", name, ending)));
+}
+
+// Returns the slow one's report.
+static const cJSON *check_simulated_pair(const char *name, const char *kind, const char *change) {
     const cJSON *slow = timed("advice", name, "-slow"), *mended = timed("advice", name, "-mended");
     ck_assert_str_eq(string_at(slow, "advice.0.kind"), kind);
     assert_contains(string_at(slow, "advice.0.cure"), change);
     assert_foretold(name, slow,
                     number_at(slow, "launches.0.cycles") / number_at(mended, "launches.0.cycles"));
     ck_assert_msg(!*advice_in(mended), "%s-mended gets %s", name, advice_in(mended));
+    return slow;
+}
+
+static void check_pair(const char *name, const char *kind, const char *change) {
+    assert_foretold(name, check_simulated_pair(name, kind, change),
+                    recorded("advice", name, "-slow") / recorded("advice", name, "-mended"));
 }
 
 START_TEST(global_accesses) {
@@ -37,7 +51,8 @@ START_TEST(shared_and_local_memory) {
     check_pair("tile", "bank-conflict", "from 32 to 33");
     check_pair("vector-rows", "bank-conflict", "16 bytes more");
     check_pair("tallies", "local-array", "in shared memory");
-    check_pair("spills", "register-spill", "loosen __launch_bounds__");
+    // ptxas spills more than its model does, so the card gains more than is foretold.
+    check_simulated_pair("spills", "register-spill", "loosen __launch_bounds__");
 }
 
 START_TEST(instructions) {
@@ -54,11 +69,6 @@ START_TEST(grids) {
     check_pair("cliff", "occupancy-cliff", "smaller tile");
 }
 
-static double recorded_time(const char *set, const char *name) {
-    expect_status(0, shell("cp $SOURCE/traces/hardware/h100-%s.json card.json", set));
-    return number_at(scratch_json("card.json"), keep_for_test(format_string("targets.%s.0.time_us", name)));
-}
-
 START_TEST(recorded_twins_gain_as_much_on_an_h100) {
     static const struct {
         const char *set, *slow, *mended;
@@ -67,8 +77,8 @@ START_TEST(recorded_twins_gain_as_much_on_an_h100) {
                  {"fitting", "shared-stride-4", "shared-stride-1"}};
     for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
         assert_foretold(PAIRS[i].slow, timed(PAIRS[i].set, PAIRS[i].slow, ""),
-                        recorded_time(PAIRS[i].set, PAIRS[i].slow) /
-                            recorded_time(PAIRS[i].set, PAIRS[i].mended));
+                        recorded(PAIRS[i].set, PAIRS[i].slow, "") /
+                            recorded(PAIRS[i].set, PAIRS[i].mended, ""));
 }
 
 START_TEST(tuned_examples_get_none) {

@@ -98,5 +98,19 @@ START_TEST(random_addresses_cost_what_comparing_all_pairs_gives) {
 }
 END_TEST
 
-TEST_MAIN(global_accesses_follow_the_programming_guide, shared_accesses_conflict_by_bank,
+START_TEST(an_atomic_repeats_each_sector_as_often_as_its_commonest_address) {
+    uint64_t addresses[WARP_SIZE] = {0, 0, 0, 4, 4, 8, 32, 32, 64};
+    ck_assert_uint_eq(sector_repeats(addresses, 0x1ff), 2 + 1);
+    ck_assert_uint_eq(sector_repeats(addresses, 0x169), 0);
+}
+
+START_TEST(l1_takes_a_pass_for_each_word_of_a_wide_load_even_if_all_lanes_share_it) {
+    uint32_t addresses[WARP_SIZE] = {0};
+    ck_assert_uint_eq(l1_passes((WarpAccess){addresses, ALL_LANES, 4}), 1);
+    ck_assert_uint_eq(l1_passes((WarpAccess){addresses, ALL_LANES, 16}), 4);
+}
+
+TEST_MAIN(an_atomic_repeats_each_sector_as_often_as_its_commonest_address,
+          l1_takes_a_pass_for_each_word_of_a_wide_load_even_if_all_lanes_share_it,
+          global_accesses_follow_the_programming_guide, shared_accesses_conflict_by_bank,
           random_addresses_cost_what_comparing_all_pairs_gives)

@@ -283,7 +283,7 @@ START_TEST(a_load_is_hoisted_above_a_shuffle_or_an_integer_division_but_not_a_ro
 START_TEST(a_counted_loop_is_unrolled_and_tested_once) {
     const char *rolled = "int_add float_add compare branch | store";
     assert_lowers("h100", LOOP("", "1"),
-                  "float_add int_add float_add compare float_add float_add branch | store");
+                  "int_add float_add compare float_add float_add float_add branch | store");
     assert_lowers("h100", LOOP(".pragma \"nounroll\";", "1"), rolled);
     assert_lowers("h100", LOOP("", "%c"), rolled);
 }

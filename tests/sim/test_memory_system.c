@@ -30,7 +30,10 @@ static const char *const PLAIN[] = {"l1.latency=30",
                                     "writes.link_cycles=0",
                                     "writes.l2_cycles_per_sector=0",
                                     "writes.l2_cycles_per_reduction=0",
-                                    "writes.l2_line_turnaround=0",
+                                    "l2.read_copies=1",
+                                    "l2_fabric.latency=0",
+                                    "l2_fabric.cycles_per_sector=0",
+                                    "wavefront_latency=0",
                                     "refresh.interval=0",
                                     "writes.dram_overhead_bytes=0",
                                     "l1.cycles_per_line=0",
@@ -108,7 +111,7 @@ static Service answer(const Asked *asked) {
 
 static Service send(Traffic traffic, uint64_t line, unsigned sectors, uint32_t bytes, uint32_t repeats) {
     Transaction transaction = line << SECTORS_PER_LINE | sectors;
-    Asked asked = ask(0, now, (Transactions){&transaction, 1, 1, bytes, repeats, traffic, false});
+    Asked asked = ask(0, now, (Transactions){&transaction, 1, 1, bytes, repeats, .traffic = traffic});
     return answer(&asked);
 }
 
@@ -336,16 +339,14 @@ START_TEST(a_full_queue_holds_the_sm_back) {
 // DRAM's penalties. Each test takes its one from the built-in H100, so it pins that figure too.
 
 START_TEST(opening_another_row_costs_the_bus_40_bytes) {
-    start_with(NULL);
-    machine.memory.row_miss_bytes = machine_named("h100").memory.row_miss_bytes;
+    start_with("memory.row_miss_bytes=40");
     ck_assert_int_eq(cycles_for_ten_more(TRAFFIC_LOAD, 1600, 1), 1280 + 40);
     ck_assert_int_eq(cycles_for_ten_more(TRAFFIC_LOAD, 3200, 16), 1280 + 400);
 }
 
 START_TEST(near_and_far_addresses_are_260_cycles_apart_around_the_latency) {
     enum { LINES = 4000 };
-    start_with(NULL);
-    machine.memory.latency_spread = machine_named("h100").memory.latency_spread;
+    start_with("memory.latency_spread=260");
     Cycle least = LATER, most = 0, sum = 0;
     for (uint64_t line = 0; line < LINES; line++) {
         Cycle cycles = load(line);
@@ -381,8 +382,7 @@ static double latency_with_a_line_every(Cycle interval) {
 }
 
 START_TEST(a_busy_bus_adds_up_to_150_cycles_by_the_square_of_its_load) {
-    start_with(NULL);
-    machine.memory.loaded_latency = machine_named("h100").memory.loaded_latency;
+    start_with("memory.loaded_latency=150");
     ck_assert_double_eq_tol(latency_with_a_line_every(128), DRAM_LATENCY + 150, 2);
     ck_assert_double_eq_tol(latency_with_a_line_every(256), DRAM_LATENCY + 37, 2);
     ck_assert_double_eq_tol(latency_with_a_line_every(LATER), DRAM_LATENCY, 2);
@@ -411,20 +411,18 @@ START_TEST(an_atomic_is_quicker_with_no_result_and_quickest_on_a_counter) {
     ck_assert_int_eq(cycles_for_ten_more(TRAFFIC_ATOMIC, 1, 1), 30);
     ck_assert_int_eq(cycles_for_ten_more(TRAFFIC_ATOMIC, 1, 0), 20);
     wait_cycles(LATER);
-    const Transaction line = 1 << SECTORS_PER_LINE | 0x1;
+    const Transaction line = 12 << SECTORS_PER_LINE | 0x1;
     Asked asked = ask(0, now, (Transactions){&line, 1, .traffic = TRAFFIC_ATOMIC, .wants_result = true});
     answer(&asked);
     ck_assert_int_eq(take(TRAFFIC_ATOMIC, 2, 0x1), L2_LATENCY + 5);
 }
 
-START_TEST(a_line_takes_time_to_turn_to_other_sectors) {
-    start_with("writes.l2_line_turnaround=9");
-    load(1), load(2);
-    take_alone(TRAFFIC_ATOMIC, 1, 0x1);
-    take_alone(TRAFFIC_ATOMIC, 1, 0x1);
-    ck_assert_int_eq(take(TRAFFIC_ATOMIC, 1, 0x2), L2_LATENCY);
-    ck_assert_int_eq(take(TRAFFIC_ATOMIC, 2, 0x1), L2_LATENCY);
-    ck_assert_int_eq(take(TRAFFIC_ATOMIC, 1, 0x1), L2_LATENCY + 9);
+START_TEST(float_atomics_on_other_sectors_of_a_line_do_not_wait) {
+    start_with("l2.float_atomic_latency=7");
+    load(1);
+    take_alone(TRAFFIC_FLOAT_ATOMIC, 1, 0x1);
+    ck_assert_int_eq(take(TRAFFIC_FLOAT_ATOMIC, 1, 0x2), L2_LATENCY);
+    ck_assert_int_eq(take(TRAFFIC_FLOAT_ATOMIC, 1, 0x1), L2_LATENCY + 7);
 }
 
 START_TEST(a_float_atomic_waits_for_the_sum_before_it) {
@@ -441,18 +439,105 @@ START_TEST(without_a_cache_an_atomic_reads_and_writes_dram) {
     ck_assert_uint_eq(memory.dram_bytes, 2 * 32);
 }
 
-TEST_MAIN(requests_are_served_by_their_cycle_and_then_their_sm,
+// The sides of L2
+
+enum { FABRIC_LATENCY = 100, PAGE_LINES = 32 };
+
+// The first line of a page whose home is on the first SM's side, or is not.
+static uint64_t line_with_home(bool is_far) {
+    uint64_t line = PAGE_LINES;
+    while ((shuffle(line / PAGE_LINES, 2) != 0) != is_far) line += PAGE_LINES;
+    return line;
+}
+
+START_TEST(a_far_line_is_slower_from_dram_and_then_has_a_near_copy) {
+    start_with("l2.read_copies=2", "l2_fabric.latency=100");
+    ck_assert_int_eq(load_from_l2(line_with_home(false)), DRAM_LATENCY - FABRIC_LATENCY / 2);
+    ck_assert_int_eq(load_from_l2(line_with_home(true)), DRAM_LATENCY + FABRIC_LATENCY / 2);
+    ck_assert_int_eq(load_from_l2(line_with_home(true)), L2_LATENCY);
+}
+
+START_TEST(an_atomic_always_goes_to_its_lines_home) {
+    start_with("l2.read_copies=2", "l2_fabric.latency=100");
+    load(line_with_home(false)), load(line_with_home(true));
+    ck_assert_int_eq(take_alone(TRAFFIC_ATOMIC, line_with_home(false), 0x1), L2_LATENCY);
+    ck_assert_int_eq(take_alone(TRAFFIC_ATOMIC, line_with_home(true), 0x1), L2_LATENCY + FABRIC_LATENCY);
+}
+
+START_TEST(far_writes_and_far_misses_share_the_fabric) {
+    start_with("l2.read_copies=2", "l2_fabric.cycles_per_sector=3");
+    uint64_t far = line_with_home(true);
+    ck_assert_int_eq(cycles_for_ten_more(TRAFFIC_STORE, line_with_home(false), 1), 0);
+    ck_assert_int_eq(cycles_for_ten_more(TRAFFIC_STORE, far, 1), 10 * 4 * 3);
+    take_alone(TRAFFIC_STORE, far, WHOLE_LINE);
+    ck_assert_int_eq(take(TRAFFIC_UNCACHED_LOAD, far + 1, WHOLE_LINE), L2_LATENCY);
+    ck_assert_int_eq(take(TRAFFIC_UNCACHED_LOAD, far + 20, WHOLE_LINE), DRAM_LATENCY + 4 * 3);
+}
+
+// Partial writes
+
+START_TEST(a_partial_store_costs_a_sector_more_on_the_link_and_in_l2) {
+    start_with("writes.link_cycles=2", "crossbar.store_bytes_per_cycle=32");
+    send(TRAFFIC_STORE, 1, WHOLE_LINE, LINE_BYTES - 1, 0);
+    ck_assert_int_eq(take(TRAFFIC_STORE, 2, WHOLE_LINE), L2_LATENCY + 5);
+    start_with("writes.l2_cycles_per_sector=10");
+    send(TRAFFIC_STORE, 1, WHOLE_LINE, LINE_BYTES - 1, 0);
+    ck_assert_int_eq(take(TRAFFIC_STORE, 2, WHOLE_LINE), L2_LATENCY + 50);
+}
+
+START_TEST(only_a_partly_written_line_goes_to_dram_early) {
+    start_with("writes.partial_bytes=128");
+    take_alone(TRAFFIC_STORE, 1, 0x1);
+    send(TRAFFIC_STORE, 2, 0x1, 4, 0);
+    ck_assert_uint_eq(memory.dram_bytes, 0);
+    take_alone(TRAFFIC_STORE, 3, 0x1);
+    ck_assert_uint_eq(memory.dram_bytes, 2 * 32);
+}
+
+START_TEST(a_flag_that_is_set_again_and_again_merges_in_the_queue) {
+    start_with("l2.cycles_per_store=5");
+    for (int i = 0; i < 10; i++) send(TRAFFIC_STORE, 1, 0x1, 4, 0);
+    ck_assert_int_eq(take(TRAFFIC_STORE, 2, 0x1), L2_LATENCY + 2 * 5);
+}
+
+// The requests that two stores make, each to a half of every sector of so many lines.
+static uint32_t requests_of_two_stores(uint32_t count, Cycle pause) {
+    Transaction lines[WARP_SIZE];
+    RequestRange last = {0};
+    for (uint32_t i = 0; i < count; i++) lines[i] = (i + 1) << SECTORS_PER_LINE | WHOLE_LINE;
+    start_with("writes.merged_lines=8");
+    uint32_t first = ports[0].next;
+    Transactions store = {lines, count, .bytes = count * LINE_BYTES / 2, .traffic = TRAFFIC_STORE,
+                          .last_store = &last};
+    ask(0, now, store), ask(0, now + pause, store);
+    return ports[0].next - first;
+}
+
+START_TEST(a_store_joins_the_last_one_while_that_is_in_the_buffer) {
+    ck_assert_uint_eq(requests_of_two_stores(4, 0), 4);
+    ck_assert_uint_eq(requests_of_two_stores(4, 1), 8);
+    ck_assert_uint_eq(requests_of_two_stores(7, 0), 13);
+    ck_assert_uint_eq(requests_of_two_stores(8, 0), 16);
+}
+
+TEST_MAIN(a_far_line_is_slower_from_dram_and_then_has_a_near_copy, an_atomic_always_goes_to_its_lines_home,
+          far_writes_and_far_misses_share_the_fabric,
+          a_partial_store_costs_a_sector_more_on_the_link_and_in_l2,
+          only_a_partly_written_line_goes_to_dram_early,
+          a_flag_that_is_set_again_and_again_merges_in_the_queue,
+          a_store_joins_the_last_one_while_that_is_in_the_buffer,
+          requests_are_served_by_their_cycle_and_then_their_sm,
           a_hit_on_a_line_with_no_reply_yet_shares_its_request, no_reply_comes_sooner_than_the_shortest_trip,
           a_written_sector_has_a_cost_of_its_own_in_l2, a_small_store_holds_the_link_for_a_least_time,
           a_write_back_wastes_more_of_the_bus_than_a_read,
           an_atomic_is_quicker_with_no_result_and_quickest_on_a_counter,
-          a_line_takes_time_to_turn_to_other_sectors, a_refresh_delays_a_few_reads_and_leaves_the_mean_alone,
-          a_second_load_hits_in_l1, a_load_that_skips_l1_hits_in_l2,
-          a_hit_waits_for_a_fill_that_is_on_its_way, an_evicted_line_comes_from_the_next_level,
-          l2_stays_warm_between_launches_unless_they_are_cold, texture_caches_keep_nothing_else,
-          only_the_wanted_sectors_are_fetched, a_wide_dram_access_brings_the_neighbouring_sector_into_l2,
-          a_store_goes_through_l1_and_stops_in_l2, an_eviction_writes_back_the_dirty_sectors,
-          one_dirty_line_too_many_writes_back_the_oldest,
+          float_atomics_on_other_sectors_of_a_line_do_not_wait,
+          a_refresh_delays_a_few_reads_and_leaves_the_mean_alone, a_second_load_hits_in_l1,
+          a_load_that_skips_l1_hits_in_l2, a_hit_waits_for_a_fill_that_is_on_its_way,
+          an_evicted_line_comes_from_the_next_level, l2_stays_warm_between_launches_unless_they_are_cold,
+          texture_caches_keep_nothing_else, only_the_wanted_sectors_are_fetched,
+          a_wide_dram_access_brings_the_neighbouring_sector_into_l2, a_store_goes_through_l1_and_stops_in_l2,
+          an_eviction_writes_back_the_dirty_sectors, one_dirty_line_too_many_writes_back_the_oldest,
           a_partly_written_sector_is_read_before_it_is_written_back, the_dram_bus_moves_one_line_at_a_time,
           each_dram_access_wastes_some_of_the_bus, partitions_work_side_by_side_unless_a_stride_camps_on_one,
           an_l2_slice_serves_one_sector_at_a_time, an_sms_link_has_a_width_each_way,

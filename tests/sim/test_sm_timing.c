@@ -85,6 +85,24 @@ START_TEST(greedy_then_oldest_runs_one_warp_until_it_stalls) {
     expect_endings("--set sm.policy=greedy-then-oldest", (double[]){1, 2, 3, 4});
 }
 
+// Two warps would fill each other's stalls. A lifetime is summed over the blocks.
+START_TEST(the_oldest_blocks_warps_take_turns_while_younger_blocks_wait) {
+    write_kernel("", times(1000, FMA("%x")));
+    const char *options = "--set sm.count=1 --set operations.float_fma.latency=2 --block 96";
+    const cJSON *one = run(options), *two = run(keep_for_test(format_string("%s --grid 2", options)));
+    for (int w = 0; w < 3; w++) {
+        ck_assert_double_eq_tol(lifetime(one, w), 3000, 100);
+        ck_assert_double_eq_tol(lifetime(two, w), 3000 + 6000, 200);
+    }
+}
+
+START_TEST(schedulers_take_turns_at_the_load_store_unit) {
+    write_kernel("",
+                 times(250, "shfl.sync.bfly.b32 %w, %w, 1, 31, -1; shfl.sync.bfly.b32 %x, %x, 1, 31, -1;\n"));
+    const cJSON *launch = run("--block 128 --set sm.schedulers=4 --set operations.shuffle.passes=40");
+    ck_assert_double_eq_tol(lifetime(launch, 0) / lifetime(launch, 3), 1, 0.02);
+}
+
 START_TEST(two_level_takes_turns_within_one_group_until_it_stalls) {
     expect_endings("--set sm.policy=two-level --set sm.warps_per_group=2", (double[]){2, 2, 4, 4});
 }
@@ -273,7 +291,77 @@ START_TEST(l1_is_what_the_carve_out_leaves) {
         l1_hit_rate(8, "--set l1.bytes=33792 --set sm.blocks=1 --set carve_out.least_bytes=0"), 0.5);
 }
 
-TEST_MAIN(l1_is_what_the_carve_out_leaves, fetching_ahead_hides_as_much_of_a_miss_as_the_lines_take_to_run,
+// Passes through L1 and shared memory
+
+// What 100 of these add to one warp's time, with its lanes `stride` bytes apart in %d and in the shared %n.
+static double hundred_take(const char *instruction, unsigned stride, const char *options) {
+    double taken[2];
+    for (unsigned i = 0; i < 2; i++) {
+        write_kernel(keep_for_test(format_string(
+                         ".shared .align 16 .u32 s[2048]; mov.u32 %%n, s; "
+                         "mad.lo.u32 %%n, %%tid.x, %u, %%n; mad.wide.u32 %%d, %%tid.x, %u, %%d;\n",
+                         stride, stride)),
+                     times(100 * (i + 1), instruction));
+        taken[i] = number_at(
+            run_for_report(0, "k.ptx --gpu plain.json --timing --advice none --block 32 --arg 'u32[2048]' %s",
+                           options),
+            "launches.0.cycles");
+    }
+    return (taken[1] - taken[0]) / 100;
+}
+
+#define GLOBAL_CHAIN "ld.global.u32 %a, [%d]; mad.wide.u32 %d, %a, 4, %d;\n"
+
+START_TEST(each_further_pass_adds_two_cycles_to_a_load) {
+    const char *shared = "ld.volatile.shared.u32 %a, [%n]; add.u32 %n, %n, %a;\n";
+    ck_assert_double_eq(hundred_take(shared, 128, "") - hundred_take(shared, 4, ""), 31 * 2);
+    ck_assert_double_eq(hundred_take(GLOBAL_CHAIN, 128, "") - hundred_take(GLOBAL_CHAIN, 4, ""), 31 * 2);
+}
+
+START_TEST(l1s_banks_are_a_word_wide) {
+    const char *free_lookups = "--set l1.cycles_per_line=0";
+    ck_assert_double_eq(hundred_take(GLOBAL_CHAIN, 132, free_lookups),
+                        hundred_take(GLOBAL_CHAIN, 4, free_lookups));
+}
+
+START_TEST(a_float_atomic_in_shared_memory_holds_its_warp_for_a_round_of_each_lane_in_a_bank) {
+    const char *add = "red.shared.add.f32 [%n], %x;\n", *round = "--set operations.shared_swap.latency=100";
+    ck_assert_double_eq_tol(hundred_take(add, 4, round), 100, 6);
+    ck_assert_double_eq_tol(hundred_take(add, 8, round), 200, 6);
+}
+
+// Division
+
+START_TEST(a_zero_in_one_lane_sends_a_division_down_its_slow_path) {
+    const char *format = "setp.eq.u32 %%p, %%tid.x, 5; selp.f32 %%x, %s, 2.0, %%p; mov.f32 %%y, 1.0;\n";
+    double taken[2];
+    for (int has_zero = 0; has_zero < 2; has_zero++) {
+        write_kernel(keep_for_test(format_string(format, has_zero ? "0.0" : "3.0")),
+                     times(10, "div.rn.f32 %x, %x, %y;\n"));
+        taken[has_zero] = cycles("--set operations.call.latency=100 --set operations.call_return.latency=30 "
+                                 "--set operations.float_div.latency=60");
+    }
+    ck_assert_double_eq(taken[1] - taken[0], 10 * (100 + 60 + 30));
+}
+
+START_TEST(divisions_by_one_divisor_share_its_reciprocal) {
+    const char *latency = "--set operations.uint_div.latency=200";
+    ck_assert_double_eq(hundred_take("div.u32 %a, %a, %w;\n", 4, latency), 100);
+    ck_assert_double_eq(hundred_take("div.u32 %a, %n, %a;\n", 4, latency), 200);
+}
+
+START_TEST(a_branch_through_a_register_takes_longer) {
+    write_kernel("", "WAYS: .branchtargets FIRST, SECOND;\nbrx.idx %a, WAYS;\nFIRST: " FMA("%x") "SECOND:\n");
+    ck_assert_double_eq(cycles("--set indirect_latency=100") - cycles("--set indirect_latency=0"), 100);
+}
+
+TEST_MAIN(the_oldest_blocks_warps_take_turns_while_younger_blocks_wait,
+          schedulers_take_turns_at_the_load_store_unit, each_further_pass_adds_two_cycles_to_a_load,
+          l1s_banks_are_a_word_wide,
+          a_float_atomic_in_shared_memory_holds_its_warp_for_a_round_of_each_lane_in_a_bank,
+          a_zero_in_one_lane_sends_a_division_down_its_slow_path,
+          divisions_by_one_divisor_share_its_reciprocal, a_branch_through_a_register_takes_longer,
+          l1_is_what_the_carve_out_leaves, fetching_ahead_hides_as_much_of_a_miss_as_the_lines_take_to_run,
           a_blocks_room_is_free_only_some_time_after_its_end,
           barriers_take_turns_but_leave_shared_memory_free, round_robin_lets_every_warp_advance,
           greedy_then_oldest_runs_one_warp_until_it_stalls,

@@ -100,7 +100,7 @@ static double second_launch_saves(const char *options) {
 
 #define FIXED_LATENCIES                                                                                    \
     "\"gpu\": \"h100\", \"timing\": true, \"set\": [\"memory.latency=600\", \"memory.latency_spread=0\", " \
-    "\"refresh.interval=0\", "                                                                             \
+    "\"refresh.interval=0\", \"l2.read_copies=1\", "                                                       \
     "\"l2.latency=200\"]"
 
 START_TEST(an_h100s_second_launch_finds_its_data_in_l2_unless_caches_are_cold) {

@@ -128,7 +128,7 @@ static double flag_latency(unsigned writer, unsigned delay, const char *detour, 
                       writer, delay, detour, write)));
     Finished run = expect_status(
         0, shell("warpsim run k.ptx --gpu h100 --timing --grid 2 --block 1 --arg 'u64[512]' --print 0 "
-                 "--set memory.latency_spread=0 --set refresh.interval=0"));
+                 "--set memory.latency_spread=0 --set refresh.interval=0 --set l2.read_copies=1"));
     return (double)printed_element(run, 1);
 }
 

@@ -173,10 +173,11 @@ START_TEST(memory_latencies_leave_out_the_address_arithmetic) {
 START_TEST(bandwidths_become_costs) {
     Calibration calibration = start_calibration();
     measure_memory(&calibration);
-    // At 80% of the peak a line takes the time of 160 bytes: its own 128, a quarter of a row miss's 40,
-    // and 22. A random word takes DRAM's least 64, a whole row miss, and the same 22.
-    ck_assert_double_eq(fitted(&calibration, "memory.row_miss_bytes"), 40);
-    ck_assert_double_eq(fitted(&calibration, "memory.overhead_bytes"), 22);
+    // At 80% of the peak a line takes the time of 160 bytes: its own 128, an eighth of a row miss, and the
+    // overhead. A random word takes 126: DRAM's least 64, a whole row miss, and the same overhead.
+    double row_miss = (62.0 - 32) * 8 / 7;
+    ck_assert_double_eq_tol(fitted(&calibration, "memory.row_miss_bytes"), row_miss, 0.01);
+    ck_assert_double_eq_tol(fitted(&calibration, "memory.overhead_bytes"), 32 - row_miss / 8, 0.01);
     ck_assert_double_eq(fitted(&calibration, "l2.cycles_per_sector"), 80 * 32 / L2_BYTES_PER_CYCLE);
     ck_assert_double_eq(fitted(&calibration, "crossbar.bytes_per_cycle"), SM_LOAD_BYTES_PER_CYCLE);
     ck_assert_double_eq(fitted(&calibration, "crossbar.store_bytes_per_cycle"), SM_STORE_BYTES_PER_CYCLE);

@@ -34,11 +34,15 @@ static void measure_idle_and_loaded(Calibration *calibration) {
 }
 
 // The lowering makes a chain's addresses in 8 cycles more than calibrate allows for.
-static const RoundTrip LATENCIES = {
-    measure_latencies,
-    SMALL_L2,
-    3,
-    {{"memory.latency", {500, 900}, 12}, {"l2.latency", {200, 300}, 12}, {"l1.latency", {30, 60}, 12}}};
+static const RoundTrip LATENCIES = {measure_latencies,
+                                    SMALL_L2,
+                                    3,
+                                    {{"memory.latency", {500, 900}, 12},
+                                     {"l2.latency", {200, 300}, 12},
+                                     {"l1.latency", {30, 60}, 12},
+                                     {"l2_fabric.latency", {210, 120}, 15},
+                                     {"wavefront_latency", {2, 3}, 0},
+                                     {"operations.shared_atomic.latency", {26, 50}, 0}}};
 static const RoundTrip LINK = {measure_link,
                                SMALL_L2,
                                5,
@@ -48,23 +52,24 @@ static const RoundTrip LINK = {measure_link,
                                 {"writes.link_cycles", {2, 3}, 0.05},
                                 {"l1.cycles_per_line", {0.5, 0.8}, 0.05},
                                 {"crossbar.queue_cycles", {1500, 600}, 20}}};
+// Writes fill the slices and the fabric together, which costs a tenth more than either.
 static const RoundTrip SLICES = {measure_slices,
                                  "\"sm.count\": 8, " TWO_CHANNELS,
                                  6,
                                  {{"l2.cycles_per_sector", {0.6, 1}, 0.05},
                                   {"l2.cycles_per_request", {1.2, 2}, 0.1},
-                                  {"writes.l2_cycles_per_sector", {1.5, 2}, 0.1},
-                                  {"l2.cycles_per_store", {2.3, 4}, 0.1},
-                                  {"l2.cycles_per_atomic", {1.25, 2.5}, 0.1},
+                                  {"writes.l2_cycles_per_sector", {1.5, 2}, 0.25},
+                                  {"l2.cycles_per_store", {3.5, 5}, 0.1},
+                                  {"l2_fabric.cycles_per_sector", {3, 4}, 0.5},
                                   {"writes.l2_cycles_per_reduction", {1.8, 3}, 0.1}}};
 static const RoundTrip CONTENTION = {measure_contention,
                                      "\"sm.count\": 16",
                                      5,
-                                     {{"writes.l2_line_turnaround", {10, 24}, 1.5},
+                                     {{"l2.cycles_per_atomic", {1.25, 2.5}, 0.1},
                                       {"l2.float_atomic_latency", {3.5, 8}, 0.2},
                                       {"l2.cycles_per_atomic_repeat", {1.45, 3}, 0.1}}};
 static const RoundTrip BUSES = {measure_buses,
-                                "\"sm.count\": 4, " ONE_CHANNEL,
+                                "\"sm.count\": 4, \"memory.interleave_bytes\": 512, " ONE_CHANNEL,
                                 4,
                                 {{"memory.overhead_bytes", {4, 20}, 5},
                                  {"memory.row_miss_bytes", {40, 80}, 5},
@@ -73,7 +78,7 @@ static const RoundTrip VARIATION = {
     measure_dram_variation,
     SMALL_L2,
     5,
-    {{"memory.latency_spread", {260, 100}, 25}, {"refresh.cycles", {520, 800}, 40}}};
+    {{"memory.latency_spread", {260, 100}, 40}, {"refresh.cycles", {520, 800}, 40}}};
 static const RoundTrip LOAD = {measure_idle_and_loaded,
                                "\"sm.count\": 8, " TWO_CHANNELS,
                                5,

@@ -64,6 +64,18 @@ START_TEST(a_cooperative_launch_gets_its_arguments) {
                     "The data agrees: 4 bytes");
 }
 
+START_TEST(memory_is_placed_for_one_program_after_another_and_where_it_is_managed) {
+    build_driver("-DPOSES");
+    scratch_file("a.cu", "#include <cuda_runtime.h>\n"
+                         "__global__ void k(int *p, int *q) { *p = *q; }\n"
+                         "int main() { int *p, *q; cudaMalloc(&p, 4); cudaMallocManaged(&q, 4);\n"
+                         "  k<<<1, 1>>>(p, q); return cudaDeviceSynchronize(); }\n");
+    assert_contains(expect_status(0, shell("cp a.cu b.cu && " ON(
+                                         "a100") "warpsim crosscheck a.cu b.cu --no-data --no-profiler"))
+                        .out,
+                    "\n  b       250 ");
+}
+
 START_TEST(calibration_starts_from_the_nearest_machine_and_fits_a_small_l2) {
     build_driver("-DPOSES");
     scratch_file("small.json", "{\"extends\": \"t4\", \"description\": \"GTX 1650\", \"l2.bytes\": 1048576}");
@@ -72,13 +84,13 @@ START_TEST(calibration_starts_from_the_nearest_machine_and_fits_a_small_l2) {
     Machine mine = machine_named(scratch_path("mine.json"));
     ck_assert_uint_eq(mine.architecture, 75);
     ck_assert_uint_eq(mine.l2.bytes, 1 << 20);
-    ck_assert_uint_le(mine.l2.dirty_bytes, mine.l2.bytes / 4);
+    ck_assert_uint_le(mine.l2.dirty_bytes, mine.l2.bytes / 2);
     ck_assert(!mine.unchecked);
     // The masks of the spans that its loads go round: a line's, those of the SM's caches, and two each of L2
     // and DRAM.
     ck_assert_str_eq(
         shell("grep -aoE 'and.b32 %%[ab]32, %%[ab]32, [0-9]+' loaded | cut -d' ' -f4 | sort -nu").out,
-        "127\n511\n4095\n16383\n65535\n262143\n268435455\n1073741823\n");
+        "127\n511\n4095\n16383\n262143\n268435455\n1073741823\n");
 }
 
 static Finished calibrate_with(const char *profiler) {
@@ -143,7 +155,8 @@ START_TEST(a_counter_with_no_number_is_not_recorded_as_zero) {
     ck_assert(cJSON_IsNull(json_at(compared, "sectors")));
 }
 
-TEST_MAIN(source_is_compiled_for_the_card_and_compared_with_its_machine,
+TEST_MAIN(memory_is_placed_for_one_program_after_another_and_where_it_is_managed,
+          source_is_compiled_for_the_card_and_compared_with_its_machine,
           ptx_for_hopper_is_retargeted_for_a_card_that_has_no_machine,
           a_cooperative_launch_gets_its_arguments,
           calibration_starts_from_the_nearest_machine_and_fits_a_small_l2,

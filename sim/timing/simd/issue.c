@@ -32,16 +32,30 @@ static void hold_after(TimedLaunch *timed_launch, TimedWarp *warp, const Machine
             STALL_COPY_ENGINE);
     }
     if (op->role == ROLE_SLEEP) warp->ready = ready_time(now + warp->slept, STALL_SLEEP);
-    if (op->role != ROLE_BRANCH || (op->control && !warp->has_jumped)) return;
-    bool splits = warp->has_diverged && !warp->turns_left;
+    if (op->role != ROLE_BRANCH || (op->control && !warp->has_jumped && !op->control->reconverges)) return;
+    // SASS has instructions of its own for what a split costs.
+    bool splits = warp->has_diverged && !warp->turns_left && !op->control;
     warp->ready = ready_time(now + op->latency + (splits ? diverge->latency : 0), STALL_BRANCH);
-    if (!splits || op->control) return;
+    if (!splits) return;
     ExecutionUnit unit = actual_unit(timed_launch->machine, diverge->unit);
     Cycle cycles = (Cycle)(diverge->passes * cycles_per_pass(timed_launch->machine, unit));
     warp->scheduler->free += (Cycle)diverge->instructions * timed_launch->machine->sm.issue_cycles;
     occupy_unit(warp->scheduler, unit, MAX(warp->scheduler->unit_free[unit], now) + cycles);
     warp->share->unit_busy[unit] += (double)cycles;
     warp->share->instructions += diverge->instructions;
+}
+
+// The subroutine that a division calls for unusual operands is about as long as the division itself.
+static ReadyTime play_slow_path(const Machine *machine, TimedWarp *warp, const MachineOp *op,
+                                ReadyTime result) {
+    const __auto_type costs = &machine->operations;
+    if (!has_slow_path(op->instruction) || !machine->sm.independent_thread_scheduling) return result;
+    uint32_t instructions = costs->call.instructions + op->instructions + costs->call_return.instructions;
+    warp->warp->slow_paths--;
+    warp->share->instructions += instructions;
+    warp->scheduler->free += (Cycle)instructions * machine->sm.issue_cycles;
+    return ready_time(time_of(result) + costs->call.latency + op->latency + costs->call_return.latency,
+                      STALL_ARITHMETIC);
 }
 
 // A warp's cycles since its last operation: waiting for operands, then for its turn or unit, then issuing.
@@ -106,7 +120,10 @@ INLINE void issue(Sm *sm, Scheduler *scheduler, Cycle now, bool is_watched) {
                             op->unit == UNIT_LOAD_STORE ? STALL_SHARED : STALL_ARITHMETIC);
         if (op->role != ROLE_COMPUTE) hold_after(timed_launch, warp, op, now);
     }
-    if (op->holds_warp) warp->ready = MAX(warp->ready, result & ~UNANSWERED);
+    if (op->holds_warp) {
+        if (warp->warp->slow_paths) result = play_slow_path(timed_launch->machine, warp, op, result);
+        warp->ready = MAX(warp->ready, result & ~UNANSWERED);
+    }
     if (op->control) {
         obey_control_code(sm, warp, op, result, now);
     } else {
@@ -125,11 +142,16 @@ INLINE void run_by_policy(Chip *chip, Sm *sm, Cycle until, SchedulingPolicy poli
     Scheduler *end = sm->schedulers + chip->machine->sm.schedulers;
     while (sm->next < until) {
         Cycle now = sm->next, next = NEVER;
-        for (Scheduler *scheduler = sm->schedulers; scheduler < end && !sm->needs_choices; scheduler++)
+        for (Scheduler *last = sm->load_store_user, *scheduler = last; !sm->needs_choices;) {
+            scheduler = scheduler + 1 < end ? scheduler + 1 : sm->schedulers;
             // Another scheduler may have taken the load/store unit since the choice was made.
             if (scheduler->next <= now && (scheduler->unit_free[UNIT_LOAD_STORE] <= now ||
-                                           earliest_issue(scheduler, scheduler->chosen) <= now))
+                                           earliest_issue(scheduler, scheduler->chosen) <= now)) {
+                if (policy == POLICY_OLDEST_BLOCK) end_turn(scheduler, scheduler->chosen);
                 issue(sm, scheduler, now, is_watched);
+            }
+            if (scheduler == last) break;
+        }
         if (sm->woken.count) refill_woken_warps(sm);
         // Choosing only now lets the host finish the writes that the choices read as vectors.
         for (Scheduler *scheduler = sm->schedulers; scheduler < end; scheduler++) {
@@ -153,6 +175,8 @@ void SIMD(run_sm)(Chip *chip, Sm *sm, Cycle until) {
     SchedulingPolicy policy = chip->machine->sm.policy;
     if (chip->is_watched)
         run_watched(chip, sm, until);
+    else if (policy == POLICY_OLDEST_BLOCK)
+        run_by_policy(chip, sm, until, POLICY_OLDEST_BLOCK, false);
     else if (policy == POLICY_GREEDY_THEN_OLDEST)
         run_by_policy(chip, sm, until, POLICY_GREEDY_THEN_OLDEST, false);
     else if (policy == POLICY_TWO_LEVEL)

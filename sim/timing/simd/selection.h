@@ -1,6 +1,7 @@
 // Which warp a scheduler issues next. Of the warps that can issue soonest, the policy's order picks one:
 //
 //   greedy then oldest   the warp that issued last; else the oldest (Rogers et al., MICRO 2012)
+//   oldest block         the same, but the warps of that block take turns, as was measured on an H100
 //   round robin          the first after the warp that issued last
 //   two-level            round robin within that warp's group, then the other groups (Narasiman et al., MICRO
 //   2011)
@@ -61,21 +62,31 @@ typedef struct {
     Cycle time;
 } Candidate;
 
-// Ties go to the first in the rotation; or, with none, to the oldest.
+// Ties go to the first in the rotation; or, with none, in the scheduler's own ranks.
 INLINE Candidate soonest_warp(const Scheduler *scheduler, const Rotation *rotation) {
     Vector least = ~(Vector){0};
     for (uint32_t first = 0; first < scheduler->count; first += VECTOR_LANES) {
-        Vector places = lane_numbers(0) + first, ranks = rotation ? ranks_in(*rotation, places) : places;
+        Vector ranks = rotation ? ranks_in(*rotation, lane_numbers(0) + first)
+                                : *(const UnalignedVector *)(scheduler->ranks + first);
         least = vector_least(least, waits_of(scheduler, first) << RANK_BITS | ranks);
     }
     uint32_t key = least_element(least), place = key % MOST_WARPS_PER_SCHEDULER, wait = key >> RANK_BITS;
+    if (!rotation) place = scheduler->places[place];
     return (Candidate){place,
                        wait < LONGEST_WAIT ? scheduler->free + wait : earliest_issue(scheduler, place)};
 }
 
+// A warp that starts to issue goes behind the others of its block.
+INLINE void end_turn(Scheduler *scheduler, uint32_t place) {
+    uint32_t last = scheduler->mates[place].last;
+    for (uint32_t rank = scheduler->ranks[place]; rank < last; rank++)
+        scheduler->ranks[scheduler->places[rank] = scheduler->places[rank + 1]] = rank;
+    scheduler->ranks[scheduler->places[last] = (uint8_t)place] = last;
+}
+
 // The policy's favourite is tried alone first, since it can usually go at once.
 INLINE void choose_warp(const Machine *machine, Scheduler *scheduler, SchedulingPolicy policy) {
-    bool is_greedy = policy == POLICY_GREEDY_THEN_OLDEST;
+    bool is_greedy = policy == POLICY_GREEDY_THEN_OLDEST || policy == POLICY_OLDEST_BLOCK;
     uint32_t last = scheduler->last < scheduler->count ? scheduler->last : 0;
     Rotation rotation = rotation_after(machine, scheduler, last, policy);
     uint32_t favourite = is_greedy ? last : rotation.first;

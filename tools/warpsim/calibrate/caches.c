@@ -12,11 +12,10 @@ enum { PASSES = 8, LEAST_SWEEP = CHAIN_COPIES * LINE_BYTES };
 // One warp's chain of loads goes over each line of `bytes` in turn. Its block is a large one, so that few
 // would fit an SM, and the shared memory that is reserved for each does not decide the carve-out.
 static double sweep(Calibration *calibration, const char *load, uint32_t bytes) {
-    char *body = format_string(
-        "@%%idle bra done; %s %%a32, [%%a64]; add.u32 %%b32, %%b32, %%a32; add.u32 %%b32, %%b32, %u; "
-        "setp.lt.u32 %%p, %%b32, %u; selp.u32 %%b32, %%b32, 0, %%p; "
-        "cvt.u64.u32 %%a64, %%b32; add.u64 %%a64, %%a64, %%buffer;",
-        load, LINE_BYTES, bytes);
+    char *body = format_string("@%%idle bra done; %s; add.u32 %%b32, %%b32, %%a32; add.u32 %%b32, %%b32, %u; "
+                               "setp.lt.u32 %%p, %%b32, %u; selp.u32 %%b32, %%b32, 0, %%p; "
+                               "cvt.u64.u32 %%a64, %%b32; add.u64 %%a64, %%a64, %%buffer;",
+                               load, LINE_BYTES, bytes);
     const char *setup =
         ".reg .pred %idle; setp.ge.u32 %idle, %t, 32; mov.u32 %b32, 0; mov.u64 %a64, %buffer;";
     Reading reading = run_microbenchmark(

@@ -46,8 +46,9 @@ Reading run_microbenchmark(Calibration *calibration, Microbenchmark benchmark);
 // The same, built for sm_90a: its blocks are one cluster, and `scratch` has 40 KB.
 Reading run_on_hopper(Calibration *calibration, Microbenchmark benchmark);
 
-#define PAST_L1 "ld.global.cg.u32"
-#define THROUGH_L1 "ld.global.ca.u32"
+#define PAST_L1 "ld.global.cg.u32 %a32, [%a64]"
+#define THROUGH_L1 "ld.global.ca.u32 %a32, [%a64]"
+#define READ_BY_ATOMIC "atom.global.add.u32 %a32, [%a64], %y0"
 enum { CHAIN_COPIES = 32 };
 // Strides that are odd in lines, and so visit them all. With the second, no two in a row share a DRAM row.
 enum { FAR_APART = 33 * LINE_BYTES, RANDOM_LINE = 1000003 * LINE_BYTES };

@@ -12,27 +12,34 @@ static double area_under_ramp(double x, double width) {
     return x <= 0 ? 0 : x < width ? x * x / 2 / width : x - width / 2;
 }
 
-// The chance that a load is at most `x` slower than the fastest. Its distance is uniform across the spread,
-// and if it meets a refresh, its wait is uniform too.
-static double chance_within(const Machine *machine, Variation variation, double x) {
+// The chance that a load on the SM's own side is at most `x` slower than the fastest. Its distance is uniform
+// across the spread, and if it meets a refresh, its wait is uniform too.
+static double chance_if_near(const Machine *machine, Variation variation, double x) {
     double spread = fmax(variation.spread, 1);
     return (1 - variation.refresh / machine->refresh.interval) * fmin(fmax(x / spread, 0), 1) +
            (area_under_ramp(x, spread) - area_under_ramp(x - variation.refresh, spread)) /
                machine->refresh.interval;
 }
 
+static double chance_within(const Machine *machine, Variation variation, double x) {
+    double far = far_share(machine);
+    return (1 - far) * chance_if_near(machine, variation, x) +
+           far * chance_if_near(machine, variation, x - machine->l2_fabric.latency);
+}
+
 // The expected wait for the slowest of so many lines, which leave the SM one after another.
 static double slowest_of(const Machine *machine, Variation variation, unsigned lines) {
     enum { STEPS = 256 };
     double gap = machine->crossbar.cycles_per_request, sum = 0,
-           step = (variation.spread + variation.refresh + lines * gap + 1) / STEPS;
+           step =
+               (variation.spread + variation.refresh + machine->l2_fabric.latency + lines * gap + 1) / STEPS;
     for (unsigned i = 0; i < STEPS; i++) {
         double all_in = 1;
         for (unsigned line = 0; line < lines; line++)
             all_in *= chance_within(machine, variation, (i + 0.5) * step - line * gap);
         sum += (1 - all_in) * step;
     }
-    return sum;
+    return sum + (lines - 1) * machine->wavefront_latency;
 }
 
 // Bisects for the value of `*unknown`, a member of `variation`, at which so many lines take `extra` longer
@@ -57,8 +64,8 @@ static double chase_lines(Calibration *calibration, uint32_t lines) {
 void measure_dram_variation(Calibration *calibration) {
     enum { ROUNDS = 16 };
     const Machine *machine = &calibration->machine;
-    set_field(calibration, "refresh.interval", round(3.9 * machine->clock_mhz),
-              "not measured: JEDEC's 3.9 us for HBM");
+    set_field(calibration, "refresh.interval", round(1.95 * machine->clock_mhz),
+              "not measured: 1.95 us, as on an H100");
     double one = chase_lines(calibration, 1), two = chase_lines(calibration, 2),
            all = chase_lines(calibration, WARP_SIZE);
     Variation variation = {0};

@@ -10,12 +10,13 @@ double address_cycles(const Machine *machine) { return 4.0 * machine->operations
 
 double chase(Calibration *calibration, Chain chain) {
     char *setup = format_string("div.u32 %%a32, %%t, %u; rem.u32 %%b32, %%t, %u; shl.b32 %%b32, %%b32, 2; "
-                                "mad.lo.u32 %%b32, %%a32, %u, %%b32; mov.u64 %%a64, %%buffer;",
+                                "mad.lo.u32 %%b32, %%a32, %u, %%b32; mov.u64 %%a64, %%buffer; "
+                                "sub.u32 %%y0, %%one, 1;",
                                 chain.together, chain.together, chain.stride),
-         *body = format_string(
-             "%s %%a32, [%%a64]; add.u32 %%b32, %%b32, %%a32; add.u32 %%b32, %%b32, %u; and.b32 "
-             "%%b32, %%b32, %u; cvt.u64.u32 %%a64, %%b32; add.u64 %%a64, %%a64, %%buffer;",
-             chain.load, chain.blocks * chain.threads / chain.together * chain.stride, chain.span - 1);
+         *body = format_string("%s; add.u32 %%b32, %%b32, %%a32; add.u32 %%b32, %%b32, %u; and.b32 "
+                               "%%b32, %%b32, %u; cvt.u64.u32 %%a64, %%b32; add.u64 %%a64, %%a64, %%buffer;",
+                               chain.load, chain.blocks * chain.threads / chain.together * chain.stride,
+                               chain.span - 1);
     Reading reading = run_microbenchmark(
         calibration, (Microbenchmark){setup, body, CHAIN_COPIES, chain.turns, chain.blocks, chain.threads});
     free(setup);
@@ -34,12 +35,41 @@ uint32_t span_within_l2(const Machine *machine) {
     return span;
 }
 
+// A load finds a copy of its line on its own side of L2, but an atomic must go to the line's home.
+static void measure_fabric_latency(Calibration *calibration) {
+    const Machine *machine = &calibration->machine;
+    double atomic = latency_of(calibration, READ_BY_ATOMIC, span_within_l2(machine), FAR_APART, 1 << 12);
+    set_field(calibration, "l2_fabric.latency",
+              round(fmax(atomic - machine->l2.latency, 0) / far_share(machine)),
+              "one thread's chain of atomics, against its chain of loads");
+}
+
+// Each lane reads its own address back, from a word of its own that is `stride` bytes from the next lane's.
+static double shared_latency(Calibration *calibration, const char *body, unsigned stride) {
+    char *setup = format_string("mov.u32 %%a32, scratch; mad.lo.u32 %%a32, %%t, %u, %%a32; "
+                                "st.shared.u32 [%%a32], %%a32; sub.u32 %%y0, %%one, 1;",
+                                stride);
+    double cycles =
+        run_microbenchmark(calibration, (Microbenchmark){setup, body, 256, 16, 1, WARP_SIZE}).cycles;
+    free(setup);
+    return cycles;
+}
+
+static void measure_shared_latencies(Calibration *calibration) {
+    const char *load = "ld.shared.u32 %a32, [%a32];";
+    double plain = shared_latency(calibration, load, sizeof(uint32_t));
+    set_field(calibration, "operations.shared.latency", round(plain), "one warp's chain of dependent loads");
+    set_field(calibration, "wavefront_latency",
+              round(fmax(shared_latency(calibration, load, LINE_BYTES) - plain, 0) / (WARP_SIZE - 1)),
+              "the same, with every lane in one bank");
+    set_field(calibration, "operations.shared_atomic.latency",
+              round(shared_latency(calibration, "atom.shared.add.u32 %a32, [%a32], %y0;", sizeof(uint32_t))),
+              "one warp's chain of dependent atomics");
+}
+
 void measure_latencies(Calibration *calibration) {
     const char *method = "one thread's chain of dependent loads";
-    Microbenchmark shared = {
-        "mov.u32 %a32, scratch; st.shared.u32 [%a32], %a32;", "ld.shared.u32 %a32, [%a32];", 256, 16, 1, 1};
-    set_field(calibration, "operations.shared.latency", round(run_microbenchmark(calibration, shared).cycles),
-              method);
+    measure_shared_latencies(calibration);
     Microbenchmark constant = {"mul.lo.u32 %b32, %t, 4; mov.u32 %a32, table; add.u32 %a32, %a32, %b32;",
                                "ld.const.u32 %b32, [%a32]; add.u32 %a32, %a32, %b32;",
                                256,
@@ -56,6 +86,7 @@ void measure_latencies(Calibration *calibration) {
     set_field(calibration, "l2.latency",
               latency_of(calibration, PAST_L1, span_within_l2(&calibration->machine), FAR_APART, 1 << 12),
               method);
+    if (far_share(&calibration->machine) > 0) measure_fabric_latency(calibration);
     set_field(calibration, "l1.latency", latency_of(calibration, THROUGH_L1, 4 << 10, 128, 1 << 10), method);
 }
 

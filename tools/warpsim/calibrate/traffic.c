@@ -114,47 +114,33 @@ void measure_slices(Calibration *calibration) {
     set_field(calibration, "l2.cycles_per_request",
               slice_cycles(calibration, LOAD_WORD, SCATTERED, read, WARP_SIZE),
               "all SMs reading a word of each line from L2");
-    set_field(calibration, "writes.l2_cycles_per_sector",
-              slice_cycles(calibration, STORE_VECTOR, VECTOR_BYTES, written, VECTOR_SECTORS),
-              "all SMs writing whole lines to L2");
+    double write = slice_cycles(calibration, STORE_VECTOR, VECTOR_BYTES, written, VECTOR_SECTORS),
+           far = far_share(&calibration->machine);
+    set_field(calibration, "writes.l2_cycles_per_sector", write, "all SMs writing whole lines to L2");
+    if (far > 0)
+        set_field(calibration, "l2_fabric.cycles_per_sector", write / far,
+                  "the same, for the share of them that go to another side");
     set_field(calibration, "l2.cycles_per_store",
               slice_cycles(calibration, STORE_WORD, SCATTERED, written, WARP_SIZE),
               "all SMs writing a word of each line to L2");
-    set_field(calibration, "l2.cycles_per_atomic",
-              slice_cycles(calibration, ADD, sizeof(uint32_t), written, SECTORS_PER_LINE),
-              "all SMs adding to whole lines");
     set_field(calibration, "writes.l2_cycles_per_reduction",
               slice_cycles(calibration, ADD, SCATTERED, written, WARP_SIZE),
               "all SMs adding to a word of each line");
 }
 
-// Each lane keeps to one line, and picks its sector by the top bits of a linear congruential generator. So
-// three times in four the line must turn to another sector.
-static double line_turnaround(Calibration *calibration) {
-    uint32_t blocks = calibration->machine.sm.count, turns = shortened(calibration, 16);
-    char *setup = format_string("mov.u32 %%y0, %%laneid; mad.wide.u32 %%b64, %%y0, %u, %%buffer; "
-                                "sub.u32 %%y0, %%one, 1; mul.lo.u32 %%a32, %%a32, %%b32;",
-                                FAR_APART);
-    const char *body = "mad.lo.u32 %a32, %a32, 1664525, 1013904223; shr.u32 %x0, %a32, 30; "
-                       "mad.wide.u32 %a64, %x0, 32, %b64; red.global.add.u32 [%a64], %y0;";
-    Reading reading =
-        run_microbenchmark(calibration, (Microbenchmark){setup, body, COPIES, turns, blocks, THREADS});
-    free(setup);
-    return reading.elapsed / (0.75 * blocks * THREADS / WARP_SIZE * COPIES * turns);
-}
-
 void measure_contention(Calibration *calibration) {
     const Machine *machine = &calibration->machine;
-    set_field(calibration, "writes.l2_line_turnaround", line_turnaround(calibration),
-              "all SMs adding to random sectors of 32 lines");
-    Pattern pattern = {FIRST_LANE_ADDS_FLOAT, 0, LINE_BYTES, machine->sm.count, 256};
-    set_field(calibration, "l2.float_atomic_latency", cycles_per_access(calibration, pattern),
-              "a lane of each warp adding to one float");
-    pattern.access = ADD, pattern.turns = 16;
+    Pattern pattern = {ADD, sizeof(uint32_t), LINE_BYTES, machine->sm.count, 128};
+    set_field(calibration, "l2.cycles_per_atomic", cycles_per_access(calibration, pattern) / SECTORS_PER_LINE,
+              "every warp adding to the whole of one line");
+    pattern.stride = 0, pattern.turns = 16;
     set_field(calibration, "l2.cycles_per_atomic_repeat",
               fmax(cycles_per_access(calibration, pattern) - machine->l2.cycles_per_atomic, 0) /
                   (WARP_SIZE - 1),
               "every lane adding to one integer");
+    pattern.access = FIRST_LANE_ADDS_FLOAT, pattern.turns = 256;
+    set_field(calibration, "l2.float_atomic_latency", cycles_per_access(calibration, pattern),
+              "a lane of each warp adding to one float");
 }
 
 // The bytes that the buses could have moved in the time of each of the `parts` of a warp's access.

@@ -36,8 +36,8 @@ static void ask_driver(Calibration *calibration) {
         set_field(calibration, ATTRIBUTES[i].key,
                   gpu_attribute(gpu, ATTRIBUTES[i].attribute) / ATTRIBUTES[i].unit, "the driver");
     const __auto_type l2 = &calibration->machine.l2;
-    if (l2->dirty_bytes > l2->bytes / 4)
-        set_field(calibration, "l2.dirty_bytes", MAX(l2->bytes / 8, 128), "an estimate: an eighth of L2");
+    if (l2->dirty_bytes > l2->bytes / 2)
+        set_field(calibration, "l2.dirty_bytes", MAX(l2->bytes / 2, 128), "an estimate: half of L2");
     if (calibration->machine.unchecked) cJSON_AddFalseToObject(calibration->fields, "unchecked");
 }
 

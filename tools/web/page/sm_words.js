@@ -182,7 +182,7 @@ function whyChosen(history, { warps }, issue) {
   while (before >= 0 && history.issues[before].scheduler !== issue.scheduler) before--;
   return history.issues[before]?.warp === issue.warp
     ? "which issued last and is ready again"
-    : `the first in greedy-then-oldest order ${among}`;
+    : `the first in ${policy} order ${among}`;
 }
 
 /** @param {Issue} issue @param {NonNullable<Issue["access"]>} access */

@@ -64,7 +64,7 @@ export const KNOBS = [
     label: "Scheduling policy",
     hint: "How a scheduler picks among ready warps",
     fields: ["sm.policy"],
-    choices: ["round-robin", "greedy-then-oldest", "two-level"],
+    choices: ["round-robin", "greedy-then-oldest", "two-level", "oldest-block"],
   },
   {
     key: "arithmetic-latency",
