@@ -92,12 +92,16 @@ static bool set_field(Machine *machine, const Field *field, const char *text, Er
     return parse_field(machine, field, text, error) || fail(error, "%s: %s", field->key, error->message);
 }
 
+// calibrate wrote this field before a card showed that it has no such cost.
+static bool is_retired(const char *key) { return strcmp(key, "writes.l2_line_turnaround") == 0; }
+
 bool machine_set(Machine *machine, const char *assignment, Error *error) {
     const char *equals = strchr(assignment, '=');
     if (!equals) return fail(error, "expected KEY=VALUE, such as sm.count=32");
     char *key = format_string("%.*s", (int)(equals - assignment), assignment);
     const Field *field = find_field(key);
-    bool ok = field ? set_field(machine, field, equals + 1, error) : refuse_key(key, error);
+    bool ok =
+        field ? set_field(machine, field, equals + 1, error) : is_retired(key) || refuse_key(key, error);
     free(key);
     return ok;
 }
@@ -165,8 +169,7 @@ static Machine generation_of(const Machine *machine) {
     return built_in;
 }
 
-// Stored results stay a built-in machine's own when its figures are revised, so those are hashed as they
-// were.
+// The first release's results stay h100's own when its figures are revised, so those are hashed as they were.
 static Machine with_first_figures(Machine machine, const Machine *usual) {
     static const char *const REVISED[] = {"sm.policy=greedy-then-oldest",
                                           "memory.interleave_bytes=512",
@@ -257,7 +260,8 @@ static bool read_value(Reader *reader, const char *key, const cJSON *value, Erro
     const Field *field = find_field(key);
     if (!field && (cJSON_IsObject(value) || cJSON_IsArray(value)))
         return read_group(reader, key, value, error);
-    if (!field) return refuse_key(key, error) || json_blame_key(reader->file, value, error);
+    if (!field)
+        return is_retired(key) || refuse_key(key, error) || json_blame_key(reader->file, value, error);
     char *text = json_scalar_text(reader->file, value);
     bool ok =
         text ? set_field(reader->machine, field, text, error) : fail(error, "%s takes a single value", key);

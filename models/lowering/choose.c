@@ -33,7 +33,8 @@ static Choice choose_product(const Lowerer *lowerer, const Instruction *instruct
 
 // Whether a loop holds `node` that does not hold `outside`, an earlier one.
 static bool is_in_loop(const Flow *flow, uint32_t node, uint32_t outside) {
-    for (uint32_t n = node; n < flow->count; n++) {
+    enum { LONGEST_LOOP = 1000 };
+    for (uint32_t n = node; n < MIN(flow->count, node + LONGEST_LOOP); n++) {
         const FlowNode *latch = &flow->nodes[n];
         if (latch->successor_count && latch->successors[0] <= node && latch->successors[0] > outside)
             return true;

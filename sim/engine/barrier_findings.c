@@ -35,7 +35,8 @@ static const Location *waiting_location(const Block *block, const BasicBlock *si
 static const Location *deciding_branch(const BasicBlock *site) {
     for (const BasicBlock *branch = site; branch-- > site->routine->basic_blocks;) {
         bool is_conditional = branch->ending == END_BRANCH && branch->node->successor_count > 1;
-        if (is_conditional && (!branch->reconvergence || branch->reconvergence > site))
+        if (is_conditional && (is_sass(site->routine->function->body) ||
+                               branch->node->reconvergence > basic_block_node_index(site)))
             return location_shown(
                 site->routine->function->body->statements[branch->node->end_statement - 1].location);
     }

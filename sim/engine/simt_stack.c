@@ -1,7 +1,8 @@
 // Lanes reconverge at the immediate post-dominator of the branch that split them; or in SASS, only at the
 // convergence barriers that the code sets up.
 //
-// Invariants: leaves have no lane in common; and an entry's reconvergence point post-dominates its place.
+// Invariants: leaves have no lane in common; and an entry's reconvergence point post-dominates its place, but
+// for lanes that leave the kernel early (see FlowNode.meeting).
 #include "sim/engine/simt_stack.h"
 
 #include <string.h>

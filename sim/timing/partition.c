@@ -22,7 +22,8 @@ void partition_start(Partition *partition, Arena *arena, const Machine *machine,
         partition->unwritten_count = MAX(machine->l2.dirty_bytes / LINE_BYTES / partitions, 1);
         partition->unwritten =
             arena_allocate(arena, partition->unwritten_count, sizeof *partition->unwritten);
-        partition->partial_count = machine->writes.partial_bytes / LINE_BYTES / partitions;
+        partition->partial_count = MAX(machine->writes.partial_bytes / LINE_BYTES / partitions,
+                                       machine->writes.partial_bytes ? 1U : 0U);
     }
     if (is_cold || !partition->machine)
         cache_resize(&partition->l2, arena, machine->l2.bytes / partitions, false);
@@ -218,7 +219,8 @@ static double past_l2(Partition *partition, MemoryRequest *request) {
     unsigned crossings = is_atomic(request->traffic) ? 2 : 1; // there and back
     dram_transfer(&partition->dram, request, line, crossings * sector_count(sectors_of(request->transaction)),
                   is_write(request->traffic));
-    return (double)(request->sent + request->waited) + dram_latency(&partition->dram, request);
+    return (double)(request->sent + request->waited) + dram_latency(&partition->dram, request) +
+           (is_far(partition->machine, request) ? partition->machine->l2_fabric.latency : 0);
 }
 
 void partition_serve(Partition *partition, MemoryRequest *const *requests, size_t count) {

@@ -54,6 +54,11 @@ START_TEST(bad_machines_are_refused_by_name) {
 }
 END_TEST
 
+START_TEST(a_field_that_is_no_longer_used_is_ignored) {
+    scratch_file("old.json", "{\"extends\": \"h100\", \"writes\": {\"l2_line_turnaround\": 10}}");
+    ck_assert_uint_eq(machine_named(scratch_path("old.json")).sm.count, 132);
+}
+
 START_TEST(set_changes_one_field) {
     Machine machine = machine_named("g80");
     Error error;
@@ -84,5 +89,6 @@ START_TEST(cost_tables_weigh_classes) {
 }
 END_TEST
 
-TEST_MAIN(the_8800_gtx_has_its_published_shape, a_file_extends_one_beside_it,
-          bad_machines_are_refused_by_name, set_changes_one_field, cost_tables_weigh_classes)
+TEST_MAIN(a_field_that_is_no_longer_used_is_ignored, the_8800_gtx_has_its_published_shape,
+          a_file_extends_one_beside_it, bad_machines_are_refused_by_name, set_changes_one_field,
+          cost_tables_weigh_classes)

@@ -457,6 +457,11 @@ START_TEST(a_far_line_is_slower_from_dram_and_then_has_a_near_copy) {
     ck_assert_int_eq(load_from_l2(line_with_home(true)), L2_LATENCY);
 }
 
+START_TEST(the_far_side_is_as_far_without_a_cache) {
+    start_with("l2.read_copies=2", "l2_fabric.latency=100", "l2.caches=textures");
+    ck_assert_int_eq(load_from_l2(line_with_home(true)), DRAM_LATENCY + FABRIC_LATENCY / 2);
+}
+
 START_TEST(an_atomic_always_goes_to_its_lines_home) {
     start_with("l2.read_copies=2", "l2_fabric.latency=100");
     load(line_with_home(false)), load(line_with_home(true));
@@ -520,8 +525,8 @@ START_TEST(a_store_joins_the_last_one_while_that_is_in_the_buffer) {
     ck_assert_uint_eq(requests_of_two_stores(8, 0), 16);
 }
 
-TEST_MAIN(a_far_line_is_slower_from_dram_and_then_has_a_near_copy, an_atomic_always_goes_to_its_lines_home,
-          far_writes_and_far_misses_share_the_fabric,
+TEST_MAIN(the_far_side_is_as_far_without_a_cache, a_far_line_is_slower_from_dram_and_then_has_a_near_copy,
+          an_atomic_always_goes_to_its_lines_home, far_writes_and_far_misses_share_the_fabric,
           a_partial_store_costs_a_sector_more_on_the_link_and_in_l2,
           only_a_partly_written_line_goes_to_dram_early,
           a_flag_that_is_set_again_and_again_merges_in_the_queue,
