@@ -2,6 +2,8 @@
 #include "harness/findings.h"
 #include "harness/suite.h"
 
+#include <stdlib.h>
+
 #define DATA "$SOURCE/tests/frontends/data/compilers/"
 
 static double count_of(const cJSON *report, const char *kernel, const char *field) {
@@ -39,4 +41,7 @@ START_TEST(math_is_within_its_documented_error) {
     ck_assert_str_eq(expect_status(0, shell("warpsim run " DATA "math.cu --compiler clang")).out, "done\n");
 }
 
-TEST_MAIN(answers_and_counts_agree, math_is_within_its_documented_error)
+int main(void) {
+    if (system("command -v nvcc >/dev/null")) skip_tests("nvcc is not installed");
+    return RUN_TESTS(answers_and_counts_agree, math_is_within_its_documented_error);
+}
