@@ -26,9 +26,9 @@ set_tests_properties(page PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(check/programs tools/validation frontends/nvcc frontends/sass_nvcc frontends/device_nvcc tools/docs
   tools/endings tools/scaling tools/memory tools/slurm page PROPERTIES COST 100)
 # CI has no time to run these a second time.
-set_tests_properties(advice/pairs frontends/clang frontends/turnaround sim/known_counts sim/windows tools/calibrate
-  tools/calibrate_round_trip tools/cards tools/endings tools/exercises tools/old_driver tools/progress tools/progress_line
-  PROPERTIES LABELS slow-when-sanitized)
+set_tests_properties(advice/pairs frontends/clang frontends/device_clang frontends/turnaround sim/known_counts sim/windows
+  tools/calibrate tools/calibrate_round_trip tools/cards tools/endings tools/exercises tools/old_driver tools/progress
+  tools/progress_line PROPERTIES LABELS slow-when-sanitized)
 
 # Every python/test_NAME.py is one test. An interpreter cannot load libraries that are built with a sanitizer.
 set(WARPSIM_TEST_PYTHON "${PROJECT_SOURCE_DIR}/build-tools/python/bin/python" CACHE FILEPATH
