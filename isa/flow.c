@@ -123,9 +123,7 @@ typedef struct {
 
 static bool only_returns(const Flow *flow, uint32_t n) {
     const FlowNode *node = &flow->nodes[n];
-    return n + 1 == flow->count ||
-           (node->control && node->control->opcode == OP_return && !is_guarded(node->control) &&
-            node->end_statement == node->first_statement + 1);
+    return n + 1 == flow->count || (is_lone_return(node) && !is_guarded(node->control));
 }
 
 // Whether it is a forward branch of which just one side returns at once.
@@ -221,6 +219,7 @@ static void find_reconvergence_points(Flow *flow, bool is_kernel) {
     FlowNode *end = flow->nodes + flow->count;
     find_post_dominators(flow, is_kernel);
     for (FlowNode *node = flow->nodes; node < end; node++) node->meeting = node->reconvergence;
+    if (!is_kernel) return;
     find_post_dominators(flow, false);
     // A guard such as `if (i >= n) return` parts no lanes that stay, so its own are left to return together.
     for (uint32_t n = 0; n < flow->count; n++) {

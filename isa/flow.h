@@ -35,6 +35,11 @@ static inline uint32_t node_of_label(const Flow *flow, const Operand *label) {
 static inline bool is_guarded(const Instruction *instruction) {
     return instruction->guard.kind != OPERAND_NONE;
 }
+// Whether a node has one statement, which returns. That may have a guard.
+static inline bool is_lone_return(const FlowNode *node) {
+    return node->control && node->control->opcode == OP_return &&
+           node->end_statement == node->first_statement + 1;
+}
 bool reads_clock(const Instruction *instruction);
 // Whether the moment at which it runs matters to others. It has a basic block to itself, so that timing runs
 // it on time.

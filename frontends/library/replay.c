@@ -79,8 +79,8 @@ static bool replay_allocation(Replay *replay, const CaptureHeader *header, Error
                      header->address - DEVICE_ADDRESS_BASE < fresh - DEVICE_ADDRESS_BASE;
     if (header->size != (size_t)header->size) // where pointers have 32 bits
         return fail(error, "this computer has no room for the capture's %" PRIu64 " bytes", header->size);
-    session_memory(replay->device)->has_no_host =
-        true; // a real driver or another replay may have the addresses
+    // A real driver, or another replay, may have this process's pages at the same addresses.
+    session_memory(replay->device)->has_no_host = true;
     if (header->id == WARPSIM_MEMORY_REGISTERED || is_graphs)
         return memory_allocate_at(session_memory(replay->device), header->address, header->size) ||
                is_inconsistent(error);

@@ -68,8 +68,7 @@ static bool starts_own_region(const Lowerer *lowerer, uint32_t n) {
     const FlowNode *node = &lowerer->flow->nodes[n];
     for (uint32_t i = node->first_instruction; i < node->end_instruction; i++)
         if (is_timed_event(&lowerer->body->instructions[i])) return true;
-    return n + 1 == lowerer->flow->count || (node->control && node->control->opcode == OP_return &&
-                                             node->end_statement == node->first_statement + 1);
+    return n + 1 == lowerer->flow->count || is_lone_return(node);
 }
 
 // Whether control goes only forwards from `from` to `to`, and enters nowhere between.

@@ -55,12 +55,10 @@ void dram_transfer(Dram *dram, MemoryRequest *request, uint64_t line, unsigned s
     unsigned bytes = sectors * SECTOR_BYTES;
     double cost = MAX(bytes, memory->access_bytes) + memory->overhead_bytes +
                   (*open == row ? 0 : memory->row_miss_bytes) +
-                  (is_write_back ? machine->writes.dram_overhead_bytes : 0),
-           at = (double)request->sent;
+                  (is_write_back ? machine->writes.dram_overhead_bytes : 0);
     *open = row;
     request->dram_bytes += (uint16_t)bytes;
-    uint32_t waited = (uint32_t)(serve(&dram->bus, at, cost * dram->cycles_per_byte) - at);
-    request->waited = MAX(request->waited, waited);
+    note_wait(request, serve(&dram->bus, (double)request->sent, cost * dram->cycles_per_byte));
 }
 
 unsigned fetched_sectors(const Machine *machine, unsigned sectors) {

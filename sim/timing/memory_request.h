@@ -8,6 +8,7 @@
 
 #include "models/access.h"
 #include "sim/device/cycle.h"
+#include "support/alloc.h"
 
 typedef enum {
     TRAFFIC_LOAD,
@@ -35,6 +36,11 @@ typedef struct {
     uint16_t dram_bytes;
     uint32_t trip; // cycles from `sent` until the SM has it
 } MemoryRequest;
+
+// It waits in a queue until then.
+static inline void note_wait(MemoryRequest *request, double until) {
+    request->waited = MAX(request->waited, (uint32_t)(until - (double)request->sent));
+}
 
 // Sets of sectors are masks of four bits.
 enum { ALL_SECTORS = (1 << SECTORS_PER_LINE) - 1 };

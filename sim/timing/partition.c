@@ -93,10 +93,6 @@ static double wait_for_sums(const Partition *partition, RecentWrites *recent, co
     return start;
 }
 
-static void note_wait(MemoryRequest *request, double until) {
-    request->waited = MAX(request->waited, (uint32_t)(until - (double)request->sent));
-}
-
 // A partition's slices take stripes in turn. With a hash, each run of stripes starts at its own slice, or a
 // stride of two stripes would use only one.
 static Server *slice_of(const Partition *partition, const MemoryRequest *request) {

@@ -63,6 +63,7 @@ static void note_lines(const Machine *machine, TimedWarp *warp, Request *request
 static void interleave_local(const RequestEvent *event, uint64_t bytes, uint64_t addresses[WARP_SIZE]) {
     const Block *block = event->warp->block;
     uint64_t slot = (uint64_t)block->sm * block->launch->machine->sm.threads / WARP_SIZE + event->warp->slot;
+    memset(addresses, 0, WARP_SIZE * sizeof *addresses);
     FOR_EACH_LANE (lane, event->lanes)
         addresses[lane] = LOCAL_WINDOW * 2 + slot * LOCAL_BYTES_PER_WARP +
                           ((uint32_t)event->addresses[lane] / bytes * WARP_SIZE + lane) * bytes;
@@ -106,7 +107,7 @@ void note_request(void *self, const RequestEvent *event) {
     if (is_constant) request->repeats = (uint16_t)distinct_addresses(addresses, lanes);
     if (space == SPACE_SHARED) return;
     request->bytes = (uint16_t)(lane_count(lanes) * bytes);
-    uint64_t interleaved[WARP_SIZE] = {0};
+    uint64_t interleaved[WARP_SIZE];
     if (space == SPACE_LOCAL) {
         bytes = MAX(bytes, 4);
         interleave_local(event, bytes, interleaved);
